@@ -1,0 +1,111 @@
+package agents
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+// A Question is what an expert is asked.
+type Question struct {
+	Text    string `json:"text"`
+	Speaker string `json:"speaker,omitempty"`
+	// Time is when it was asked, and Zone the IANA name of the asker's time zone.
+	Time time.Time `json:"time"`
+	Zone string    `json:"zone,omitempty"`
+	// Original is the person's own words, when a model wrote Text from them.
+	Original string `json:"original,omitempty"`
+	// Context is untrusted text that the question refers to: the talk around
+	// it, or the answers to earlier steps of a plan.
+	Context string `json:"context,omitempty"`
+	// Facts are texts that the answer may take figures from.
+	Facts []string `json:"facts,omitempty"`
+	// Private reports that Text or Context may hold rows or documents of the team's.
+	Private bool `json:"private,omitempty"`
+	// Uploads are the ids of the files in the [Scope] that came with the question.
+	Uploads []string `json:"uploads,omitempty"`
+}
+
+// When spells out the question's time for a prompt, in the asker's zone.
+func (q Question) When() string {
+	zone, err := time.LoadLocation(q.Zone)
+	if err != nil {
+		zone = time.UTC
+	}
+	return q.Time.In(zone).Format("Monday 2006-01-02 15:04 ") + zone.String()
+}
+
+// An Answer is an expert's Markdown and what stands behind it.
+type Answer struct {
+	Text string `json:"text"`
+	Evidence
+}
+
+// Evidence is what code, not the model, knows about an answer. The bot renders
+// it under the text.
+type Evidence struct {
+	// Queries are the statements that ran without error, in order.
+	Queries []Query `json:"queries,omitempty"`
+	// Sources are what was read. The citation [1] is the first.
+	Sources []Source `json:"sources,omitempty"`
+	Files   []File   `json:"files,omitempty"`
+	// Notes are shown to the person: what was skipped, say, or is unverified.
+	Notes []string `json:"notes,omitempty"`
+	// Facts are further texts that figures may come from, such as calculations.
+	Facts []string `json:"facts,omitempty"`
+	// Private reports that the model saw rows or documents of the team's.
+	Private bool `json:"private,omitempty"`
+	// Unchecked reports that the text holds figures that no evidence supports.
+	Unchecked bool `json:"unchecked,omitempty"`
+}
+
+// Add appends other to e, leaving out repeated notes.
+func (e *Evidence) Add(other Evidence) {
+	e.Queries = append(e.Queries, other.Queries...)
+	e.Sources = append(e.Sources, other.Sources...)
+	e.Files = append(e.Files, other.Files...)
+	e.Facts = append(e.Facts, other.Facts...)
+	for _, note := range other.Notes {
+		if !slices.Contains(e.Notes, note) {
+			e.Notes = append(e.Notes, note)
+		}
+	}
+	e.Private = e.Private || other.Private
+	e.Unchecked = e.Unchecked || other.Unchecked
+}
+
+// A Query is a statement that ran, and its result.
+type Query struct {
+	Database string   `json:"database"`
+	SQL      string   `json:"sql"`
+	Columns  []string `json:"columns"`
+	Rows     Rows     `json:"rows"`
+	// Truncated reports that the result reached a limit, the statement's or the bot's.
+	Truncated bool `json:"truncated"`
+}
+
+// Rows hold exact values: each is nil, a bool, a json.Number or a string.
+type Rows [][]any
+
+// UnmarshalJSON keeps every digit of a number.
+func (r *Rows) UnmarshalJSON(data []byte) error {
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	return d.Decode((*[][]any)(r))
+}
+
+// A Source is a passage that was read.
+type Source struct {
+	// Title names a page, or a file and the heading or page within it.
+	Title string `json:"title"`
+	// URL is empty for a document of the team's.
+	URL  string `json:"url,omitempty"`
+	Text string `json:"text,omitempty"`
+}
+
+// A File is attached to an answer.
+type File struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}

@@ -1,0 +1,73 @@
+// Package agents says what an expert is, and holds the one tool-calling loop
+// that most experts run on. [New] makes an expert from instructions and tools;
+// [FromGraph] makes one from any graph.
+package agents
+
+import (
+	"context"
+
+	"github.com/switchboard/switchboard/graph"
+)
+
+// A Profile is an expert as the router sees it.
+type Profile struct {
+	// Name is the expert's route, in lower-case letters, digits and underscores.
+	Name string
+	// Description says what the expert is for. With none, the router never
+	// picks it, and a question reaches it only by starting with "name:".
+	Description string
+	// Examples are questions that belong to it.
+	Examples []string
+	// Offer, if set, says whether the expert is open to the conversation whose
+	// [Scope] ctx carries, and what it has there. It is called for every
+	// question, so it must not wait for a network.
+	Offer func(ctx context.Context) (Offer, bool)
+}
+
+// An Offer is what an expert has for one conversation.
+type Offer struct {
+	// Detail follows the description in the router's prompt.
+	Detail string
+	// Words hint that a question is for this expert: table names, say.
+	Words []string
+}
+
+// An Expert answers one kind of question, as a subgraph. It is safe for concurrent use.
+type Expert struct {
+	Profile
+	ask   func(ctx context.Context, key string, q Question) (Answer, error)
+	edges func() []graph.Edge
+	loop  *loop // nil unless the expert came from New
+}
+
+// FromGraph makes an expert that runs g on in(question) and answers with out
+// of the final state. Both functions must be pure.
+func FromGraph[S, U any](p Profile, g *graph.Graph[S, U], in func(Question) U, out func(S) Answer) *Expert {
+	return &Expert{Profile: p, edges: g.Edges, ask: func(ctx context.Context, key string, q Question) (Answer, error) {
+		state, err := graph.Call(ctx, key, g, in(q))
+		if err != nil {
+			return Answer{}, err
+		}
+		return out(state), nil
+	}}
+}
+
+// Ask runs the expert to its answer. Inside a graph's node it runs as that
+// node's subgraph, so its steps are saved and it may pause; a node can ask
+// each expert once.
+func (e *Expert) Ask(ctx context.Context, q Question) (Answer, error) { return e.ask(ctx, e.Name, q) }
+
+// Edges describes the expert's graph, for drawing.
+func (e *Expert) Edges() []graph.Edge { return e.edges() }
+
+// Open reports whether the conversation whose [Scope] ctx carries may use the
+// expert, and what the expert has for it.
+func (e *Expert) Open(ctx context.Context) (Offer, bool) {
+	switch {
+	case !ScopeOf(ctx).allowsExpert(e.Name):
+		return Offer{}, false
+	case e.Offer == nil:
+		return Offer{}, true
+	}
+	return e.Offer(ctx)
+}
