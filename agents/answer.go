@@ -54,6 +54,10 @@ type Evidence struct {
 	Notes []string `json:"notes,omitempty"`
 	// Facts are further texts that figures may come from, such as calculations.
 	Facts []string `json:"facts,omitempty"`
+	// Heard are the person's answers to questions that the expert asked back.
+	Heard []string `json:"heard,omitempty"`
+	// Seen are the ids of the images that the model was shown.
+	Seen []string `json:"seen,omitempty"`
 	// Private reports that the model saw rows or documents of the team's.
 	Private bool `json:"private,omitempty"`
 	// Unchecked reports that the text holds figures that no evidence supports.
@@ -66,6 +70,8 @@ func (e *Evidence) Add(other Evidence) {
 	e.Sources = append(e.Sources, other.Sources...)
 	e.Files = append(e.Files, other.Files...)
 	e.Facts = append(e.Facts, other.Facts...)
+	e.Heard = append(e.Heard, other.Heard...)
+	e.Seen = append(e.Seen, other.Seen...)
 	for _, note := range other.Notes {
 		if !slices.Contains(e.Notes, note) {
 			e.Notes = append(e.Notes, note)

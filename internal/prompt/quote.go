@@ -1,6 +1,9 @@
 package prompt
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 var dataTag = regexp.MustCompile(`(?i)<(\s*/?\s*data)`)
 
@@ -8,4 +11,12 @@ var dataTag = regexp.MustCompile(`(?i)<(\s*/?\s*data)`)
 // delimiters that the text cannot forge.
 func Quote(text string) string {
 	return "<data>\n" + dataTag.ReplaceAllString(text, "‹$1") + "\n</data>"
+}
+
+// Close ends the quotation that text, having been cut short, leaves open.
+func Close(text string) string {
+	if strings.LastIndex(text, "<data>") > strings.LastIndex(text, "</data>") {
+		return text + "\n</data>"
+	}
+	return text
 }

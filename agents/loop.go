@@ -1,0 +1,234 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/switchboard/switchboard/graph"
+	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/model"
+)
+
+// Config describes an expert that runs on the tool-calling loop. Beside the
+// tools given here it has calculate and ask_user.
+type Config struct {
+	Profile
+	Model model.Model
+	// Instructions open the system message.
+	Instructions string
+	Tools        []Tool
+	// MaxSteps bounds the model calls that may use tools; one more writes the
+	// answer from what was found. Zero means 8.
+	MaxSteps int
+	// Quiet keeps drafts from the person, for an answer that Finish transforms.
+	Quiet bool
+
+	// Brief, if set, adds what depends on the conversation or the question, in
+	// about the given number of tokens. It is called before every model and
+	// tool call, perhaps before the router has chosen this expert, so it
+	// should be quick and must change nothing.
+	Brief func(ctx context.Context, q Question, tokens int) (Brief, error)
+	// Check, if set, may object to an answer. The model is given one
+	// objection for each question, and answers again.
+	Check func(ctx context.Context, w Work, answer string) (objection string)
+	// Finish, if set, has the last word on the answer and its evidence.
+	Finish func(ctx context.Context, w Work, a Answer) (Answer, error)
+}
+
+// A Brief is what an expert is told and given for one question.
+type Brief struct {
+	// Instructions follow those of the Config. Keep them the same from question
+	// to question where possible, so that servers can cache the prompt.
+	Instructions string
+	// Hints go last, beside the question.
+	Hints string
+	Tools []Tool
+	// MustCall makes the model begin with a tool call.
+	MustCall bool
+	// Evidence joins the answer's.
+	Evidence Evidence
+}
+
+// Work is the state of the loop: what has happened for one question so far.
+type Work struct {
+	Question Question `json:"question"`
+	// Messages are the model's calls and their results.
+	Messages []model.Message `json:"messages,omitempty"`
+	Evidence
+}
+
+type state struct {
+	Work
+	Steps    int     `json:"steps,omitempty"`
+	Objected bool    `json:"objected,omitempty"`
+	Answer   *Answer `json:"answer,omitempty"`
+}
+
+// An update is saved with the run, so later releases must be able to read it.
+type update struct {
+	Question  *Question      `json:"question,omitempty"`
+	Reply     *model.Message `json:"reply,omitempty"`
+	Objection string         `json:"objection,omitempty"`
+	Result    *model.Message `json:"result,omitempty"`
+	Evidence  Evidence       `json:"evidence,omitzero"`
+	Answer    *Answer        `json:"answer,omitempty"`
+}
+
+type toolTask struct {
+	Work Work
+	Call model.ToolCall
+}
+
+type loop struct{ Config }
+
+// New makes an expert that calls tools until it can answer.
+func New(cfg Config) (*Expert, error) {
+	if cfg.Name == "" || cfg.Model == nil {
+		return nil, errors.New("an expert needs a name and a model")
+	}
+	cfg.MaxSteps = cmp.Or(cfg.MaxSteps, 8)
+	cfg.Tools = slices.Concat(cfg.Tools, commonTools())
+	l := &loop{cfg}
+
+	b := graph.New(reduce)
+	b.Node("model", l.think)
+	graph.FanOut(b, "tools", pendingCalls, l.act)
+	b.Edge(graph.Start, "model")
+	b.Branch("model", next, "tools", "model", graph.End)
+	b.Edge("tools", "model")
+	g, err := b.Compile(graph.Config{MaxSteps: 2*cfg.MaxSteps + 4})
+	if err != nil {
+		return nil, fmt.Errorf("expert %s: %w", cfg.Name, err)
+	}
+	e := FromGraph(cfg.Profile, g, func(q Question) update { return update{Question: &q} }, func(s state) Answer { return *s.Answer })
+	e.loop = l
+	return e, nil
+}
+
+func reduce(s *state, updates []update) error {
+	for _, u := range updates {
+		switch {
+		case u.Question != nil:
+			s.Question = *u.Question
+		case u.Answer != nil:
+			s.Answer = u.Answer
+		case u.Reply != nil:
+			s.Steps++
+			s.Messages = append(s.Messages, *u.Reply)
+		case u.Result != nil:
+			result := *u.Result
+			result.Text = cmp.Or(strings.TrimSpace(result.Text+s.number(u.Evidence.Sources)), "Done.")
+			s.Messages = append(s.Messages, result)
+		}
+		if u.Objection != "" {
+			s.Objected = true
+			s.Messages = append(s.Messages, model.Message{Role: model.User, Text: u.Objection})
+		}
+		u.Evidence.Sources = nil
+		s.Add(u.Evidence)
+	}
+	return nil
+}
+
+// number adds sources to the evidence and lays them out for the model. It
+// happens here because tools that run in parallel cannot agree on numbers.
+func (w *Work) number(sources []Source) string {
+	var b strings.Builder
+	for _, source := range sources {
+		i := slices.IndexFunc(w.Sources, func(s Source) bool { return s.URL == source.URL && (s.URL != "" || s.Title == source.Title) })
+		if i < 0 {
+			i, w.Sources = len(w.Sources), append(w.Sources, source)
+		} else if !strings.Contains(w.Sources[i].Text, source.Text) {
+			w.Sources[i].Text += "\n" + source.Text
+		}
+		fmt.Fprintf(&b, "\nSource [%d]\n%s", i+1, prompt.Quote(strings.TrimSpace(source.Title+" "+source.URL)+"\n"+source.Text))
+	}
+	return b.String()
+}
+
+func next(s state) []string {
+	switch {
+	case s.Answer != nil:
+		return []string{graph.End}
+	case len(pendingCalls(s)) > 0:
+		return []string{"tools"}
+	}
+	return []string{"model"}
+}
+
+func pendingCalls(s state) (tasks []toolTask) {
+	for _, call := range s.Messages[len(s.Messages)-1].Calls {
+		tasks = append(tasks, toolTask{s.Work, call})
+	}
+	return tasks
+}
+
+// think is one model call, and the checks on it if it is the answer.
+func (l *loop) think(ctx context.Context, s state) (update, error) {
+	if l.Quiet {
+		ctx = Quiet(ctx)
+	}
+	out, err := l.callOrAdopt(ctx, s)
+	if err != nil {
+		return update{}, err
+	}
+	reply := out.reply
+	if len(reply.Calls) > 0 && s.Steps < l.MaxSteps {
+		drafter(ctx)(Progress{Restart: true})
+		return update{Reply: &reply.Message, Evidence: out.evidence}, nil
+	}
+	reply.Calls = nil
+	s.Add(out.evidence)
+	if strings.TrimSpace(reply.Text) == "" {
+		reply.Text = "I could not finish this within my budget of steps. A narrower question may work."
+	} else if l.Check != nil && !s.Objected {
+		if objection := l.Check(ctx, s.Work, reply.Text); objection != "" {
+			drafter(ctx)(Progress{Restart: true, Status: "Checking the answer…"})
+			return update{Reply: &reply.Message, Objection: objection}, nil
+		}
+	}
+	answer := Answer{Text: strings.TrimSpace(reply.Text), Evidence: s.Evidence}
+	if reply.CutOff {
+		answer.Notes = append(answer.Notes, "The answer was cut off at the model's length limit.")
+	}
+	if l.Finish != nil {
+		answer, err = l.Finish(ctx, s.Work, answer)
+	}
+	return update{Answer: &answer}, err
+}
+
+// act runs one tool call.
+func (l *loop) act(ctx context.Context, t toolTask) (update, error) {
+	result, err := l.runTool(ctx, t)
+	switch {
+	case errors.Is(err, graph.ErrPaused):
+		return update{}, err
+	case ctx.Err() != nil:
+		return update{}, ctx.Err()
+	case err != nil:
+		// A database's or a server's error can quote anything that it holds.
+		result.Text, result.Data = "Error:", err.Error()
+	}
+	if result.Data != "" {
+		result.Text += "\n" + prompt.Quote(result.Data)
+	}
+	return update{Result: &model.Message{Role: model.ToolResult, CallID: t.Call.ID, Text: result.Text}, Evidence: result.Evidence}, nil
+}
+
+func (l *loop) runTool(ctx context.Context, t toolTask) (result Result, err error) {
+	brief, err := l.brief(ctx, t.Work.Question, room(ScopeOf(ctx).ModelOr(l.Model)))
+	if err != nil {
+		return result, err
+	}
+	i := slices.IndexFunc(brief.Tools, func(tool Tool) bool { return tool.Name == t.Call.Name })
+	if i < 0 {
+		return result, fmt.Errorf("there is no tool called %q", t.Call.Name)
+	}
+	defer observe(ctx, t.Call.Name)(&err)
+	return brief.Tools[i].Run(ctx, t.Work, json.RawMessage(cmp.Or(t.Call.Arguments, "{}")))
+}

@@ -1,0 +1,96 @@
+package agents
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/switchboard/switchboard/internal/calc"
+	"github.com/switchboard/switchboard/model"
+)
+
+// A Tool is a function that an expert's model may call.
+type Tool struct {
+	model.Tool
+	// Run is given the arguments as the model wrote them. Its error goes back
+	// to the model as the result. Calls made together run in parallel, and a
+	// call runs again from the start after a pause or a crash.
+	Run func(ctx context.Context, w Work, arguments json.RawMessage) (Result, error)
+}
+
+// A Result is what a tool found.
+type Result struct {
+	// Text is the tool's own words to the model.
+	Text string
+	// Data is untrusted, such as rows. The model gets it inside delimiters.
+	Data string
+	// Evidence joins the answer's. The model gets each source's text, inside
+	// delimiters, under the number by which to cite it.
+	Evidence
+}
+
+// NewTool makes a tool of a typed function. A is a struct whose `json` and
+// `jsonschema` tags name and describe the arguments; those without omitempty
+// are required. NewTool panics if A has no JSON Schema, and is costly enough
+// to call once: a copy of the Tool can be given other Parameters.
+func NewTool[A any](name, description string, run func(ctx context.Context, w Work, args A) (Result, error)) Tool {
+	parameters, err := model.SchemaOf[A]()
+	var schema jsonschema.Schema
+	if err == nil {
+		err = json.Unmarshal(parameters, &schema)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("agents: tool %s: %v", name, err))
+	}
+	return Tool{
+		Tool: model.Tool{Name: name, Description: description, Parameters: parameters},
+		Run: func(ctx context.Context, w Work, arguments json.RawMessage) (Result, error) {
+			var args A
+			var given map[string]json.RawMessage
+			for _, into := range []any{&given, &args} {
+				if err := json.Unmarshal(arguments, into); err != nil {
+					return Result{}, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
+				}
+			}
+			for _, name := range schema.Required {
+				if given[name] == nil {
+					return Result{}, fmt.Errorf("the argument %q is missing", name)
+				}
+			}
+			return run(ctx, w, args)
+		},
+	}
+}
+
+type calculation struct {
+	Expression string `json:"expression" jsonschema:"such as round((1250 - 980) / 980 * 100, 1)"`
+}
+
+func calculate(_ context.Context, _ Work, args calculation) (Result, error) {
+	value, err := calc.Eval(args.Expression)
+	return Result{Text: value, Evidence: Evidence{Facts: []string{value}}}, err
+}
+
+type clarification struct {
+	Question string   `json:"question"`
+	Choices  []string `json:"choices,omitempty" jsonschema:"up to five short answers to pick from"`
+}
+
+func askUser(ctx context.Context, _ Work, args clarification) (Result, error) {
+	if strings.TrimSpace(args.Question) == "" {
+		return Result{}, fmt.Errorf("the question is empty")
+	}
+	heard, err := Await(ctx, Pause{Kind: Clarification, Text: args.Question, Choices: args.Choices})
+	return Result{Text: "The person answered: " + heard.Text, Evidence: Evidence{Facts: []string{heard.Text}, Heard: []string{heard.Text}}}, err
+}
+
+// commonTools are the ones that every expert has.
+func commonTools() []Tool {
+	return []Tool{
+		NewTool("calculate", "Exact decimal arithmetic. Use it for any sum that you would otherwise do in your head.", calculate),
+		NewTool("ask_user", "Ask the person one question, only if you cannot go on without the answer.", askUser),
+	}
+}
