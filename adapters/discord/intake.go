@@ -1,0 +1,209 @@
+package discord
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/switchboard/switchboard/adapters"
+)
+
+// catchUpWidth is how many idle channels are read at once. It keeps a catch-up
+// well under the bot's rate limit.
+const catchUpWidth = 3
+
+// A run is one call of Run. It takes events from the gateway to the inbox, in
+// order within a channel and with channels side by side.
+type run struct {
+	*Adapter
+	inbox  adapters.Inbox
+	ledger *ledger
+	login  string
+	tasks  sync.WaitGroup
+	slots  chan struct{} // one for each channel being caught up in the background
+
+	mu    sync.Mutex
+	lanes map[string][]func() // the waiting jobs of each channel that has a worker
+}
+
+// Run connects to the gateway and hands the inbox every message for the bot. It
+// returns nil once ctx ends, leaving the session open for the next process, and
+// an error if Discord refuses the token, the intents or the shard.
+func (a *Adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
+	login := sha256.Sum256(fmt.Append(nil, a.cfg.APIURL, a.intents(), a.cfg.Token))
+	r := &run{
+		Adapter: a, inbox: inbox, login: fmt.Sprintf("%x", login[:8]),
+		ledger: newLedger(inbox, fmt.Sprintf("discord/%d-of-%d/", a.cfg.ShardID, a.cfg.ShardCount), a.cfg.Replica),
+		slots:  make(chan struct{}, catchUpWidth), lanes: map[string][]func(){},
+	}
+	if a.persist(ctx, "load the session", func() error { return r.ledger.restore(ctx, r.login) }) != nil {
+		return nil // only the end of ctx stops the attempts
+	}
+	if s := r.ledger.current(); s.ID != "" {
+		a.self.Store(&s.Self)
+	}
+
+	work, stop := context.WithCancel(ctx)
+	unsaved := func(err error) { a.log.Warn("cannot save the session", "error", err) }
+	r.tasks.Go(func() { r.ledger.keep(work, unsaved) })
+	r.tasks.Go(func() { a.register(work) })
+	r.tasks.Go(func() { r.sweep(work) })
+	err := r.stayConnected(work)
+	stop()
+	r.tasks.Wait()
+
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	if err := r.ledger.save(last); err != nil {
+		unsaved(err)
+	}
+	a.rest.transport.CloseIdleConnections()
+	return err
+}
+
+// dispatch handles one event without blocking, so that heartbeats are still read.
+func (r *run) dispatch(ctx context.Context, f frame) {
+	var (
+		seen snowflake
+		err  error
+	)
+	switch f.Name {
+	case "MESSAGE_CREATE":
+		var m message
+		self := r.ledger.current().Self
+		if err = json.Unmarshal(f.Data, &m); err == nil && m.mayCall(self) {
+			r.accept(ctx, m.ChannelID, func() (adapters.Message, error) { return r.fromMessage(ctx, &m, self) })
+		}
+		seen = parseID(m.ID)
+	case "INTERACTION_CREATE":
+		var in interaction
+		err = json.Unmarshal(f.Data, &in)
+		if err == nil && (in.Type == discordgo.InteractionApplicationCommand || in.Type == discordgo.InteractionMessageComponent) {
+			r.accept(ctx, in.ChannelID, func() (adapters.Message, error) { return r.fromInteraction(ctx, &in) })
+		}
+	case "GUILD_CREATE":
+		r.roles.Purge() // a bot that is invited again gets a new role
+	}
+	if err != nil {
+		r.log.Warn("cannot decode an event", "event", f.Name, "error", err)
+	}
+	r.ledger.advance(f.Seq, seen)
+}
+
+// accept queues an event, and keeps the saved position before it until it is stored.
+func (r *run) accept(ctx context.Context, channel string, translate func() (adapters.Message, error)) {
+	release := r.ledger.hold()
+	r.enqueue(ctx, channel, func() {
+		if r.deliver(ctx, translate) == nil {
+			release()
+		}
+	})
+}
+
+// enqueue runs job after the channel's earlier jobs and any catch-up that it is
+// owed. Once ctx has ended, no job runs.
+func (r *run) enqueue(ctx context.Context, channel string, job func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	waiting, working := r.lanes[channel]
+	r.lanes[channel] = append(waiting, job)
+	if working {
+		return
+	}
+	r.tasks.Go(func() {
+		for job := r.next(channel); job != nil; job = r.next(channel) {
+			if r.catchUp(ctx, channel); ctx.Err() == nil {
+				job()
+			}
+		}
+	})
+}
+
+func (r *run) next(channel string) func() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	waiting := r.lanes[channel]
+	if len(waiting) == 0 {
+		delete(r.lanes, channel)
+		return nil
+	}
+	r.lanes[channel] = waiting[1:]
+	return waiting[0]
+}
+
+// deliver stores one message, however long that takes. It fails only when ctx ends.
+func (r *run) deliver(ctx context.Context, translate func() (adapters.Message, error)) error {
+	err := r.persist(ctx, "store a message", func() error {
+		m, err := translate()
+		if errors.Is(err, errNotAddressed) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		r.ledger.visit(m)
+		if err := r.inbox.Receive(ctx, m); err != nil {
+			return err
+		}
+		if m.Handle != "" {
+			r.tasks.Go(func() {
+				if err := r.acknowledge(ctx, m); err != nil && ctx.Err() == nil {
+					r.log.Warn("cannot acknowledge an interaction", "id", m.ID, "error", err)
+				}
+			})
+		}
+		return nil
+	})
+	if refused(err) {
+		r.log.Warn("ignored a message whose channel or author Discord will not show", "error", err)
+		return nil
+	}
+	return err
+}
+
+// sweep catches up on the channels that no live message has prompted.
+func (r *run) sweep(ctx context.Context) {
+	for _, channel := range r.ledger.behind() {
+		select {
+		case r.slots <- struct{}{}:
+			r.enqueue(ctx, channel, func() { <-r.slots })
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// catchUp delivers what was said in a channel while the bot had no session.
+func (r *run) catchUp(ctx context.Context, channel string) {
+	d, ok := r.ledger.debt(channel)
+	if !ok {
+		return
+	}
+	err := r.persist(ctx, "catch up", func() error {
+		self, err := r.selfID(ctx)
+		if err != nil {
+			return err
+		}
+		for m, err := range r.after(ctx, channel, d.after) {
+			if err != nil {
+				return err
+			}
+			if m.GuildID = d.Guild; m.mayCall(self) {
+				if err := r.deliver(ctx, func() (adapters.Message, error) { return r.fromMessage(ctx, m, self) }); err != nil {
+					return err
+				}
+			}
+			d.after = parseID(m.ID)
+		}
+		return nil
+	})
+	if err == nil || refused(err) {
+		r.ledger.settle(d, hasCode(err, discordgo.ErrCodeUnknownChannel))
+	}
+}
