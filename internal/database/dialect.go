@@ -1,0 +1,70 @@
+package database
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A dialect is what differs between the engines' SQL.
+type dialect struct {
+	name string
+
+	starts   []string // the words that a reading statement may begin with
+	banned   []string // functions that act, or reach outside the database
+	asText   string   // format that casts a column to text
+	prefix   string   // format for the first n characters of a text
+	lower    string   // function that lowers the case of a text
+	quoting  string   // the character that quotes a name
+	contains string   // format that tests whether its first text holds its second
+
+	foldsCase      bool // an unquoted name is read in lower case
+	backslashes    bool // a backslash escapes the next character of a string
+	doubleIsString bool // "text" is a string
+	backticks      bool // `name`
+	brackets       bool // [name]
+	dollars        bool // $tag$text$tag$
+	hashComments   bool // # comment
+	spacedDashes   bool // -- opens a comment only before a space
+	nestedComments bool
+	branchLimits   bool // a LIMIT after a UNION belongs to the last branch
+}
+
+var (
+	plainName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+
+	// reserved are the words, likely as names, that some engine wants quoted.
+	reserved = strings.Fields(`add all alter analyze and any array as asc between both by call case cast change check
+		collate column commit condition constraint create cross current_date current_time current_timestamp current_user
+		database default delete desc describe distinct div do drop else end escape except exists explain false fetch for
+		foreign from full function grant group groups having if in index inner insert intersect interval into is join key
+		keys lag lateral lead leading left like limit lines load lock long match mod natural not null of offset on only
+		option or order out outer over partition primary range rank read references release rename repeat replace return
+		returning right row row_number rows schema select session_user set show signal some system table then to trailing
+		transaction trigger true union unique update usage use user using values when where window with write`)
+)
+
+// quote returns name as a quoted identifier.
+func (d *dialect) quote(name string) string {
+	if d.backslashes && !d.doubleIsString {
+		name = strings.ReplaceAll(name, `\`, `\\`)
+	}
+	return d.quoting + strings.ReplaceAll(name, d.quoting, d.quoting+d.quoting) + d.quoting
+}
+
+// ident returns name, quoted only if it has to be.
+func (d *dialect) ident(name string) string {
+	lower := strings.ToLower(name)
+	if !plainName.MatchString(name) || d.foldsCase && name != lower || slices.Contains(reserved, lower) {
+		return d.quote(name)
+	}
+	return name
+}
+
+// literal returns text as a string literal.
+func (d *dialect) literal(text string) string {
+	if d.backslashes {
+		text = strings.ReplaceAll(text, `\`, `\\`)
+	}
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}

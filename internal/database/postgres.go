@@ -1,0 +1,3 @@
+package database
+
+var postgresDialect = &dialect{name: "PostgreSQL"}

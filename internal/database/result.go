@@ -1,0 +1,119 @@
+package database
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A Result is the answer to a query.
+type Result struct {
+	Columns []string
+
+	// Rows hold nil, bool, json.Number or string. Numbers are exact; dates
+	// are as stored or in ISO form; binary is 0x and hex digits.
+	Rows [][]any
+
+	// Truncated says that there are, or may be, more rows than these.
+	Truncated bool
+
+	// Limited says that what cut the result was the statement's own LIMIT or
+	// FETCH, not MaxRows or MaxBytes. It implies Truncated.
+	Limited bool
+}
+
+// A collector gathers a result within its limits.
+type collector struct {
+	maxRows, maxBytes int
+	limit             ownLimit
+
+	result Result
+	bytes  int
+}
+
+// begin starts the result, discarding that of an earlier attempt.
+func (c *collector) begin(columns []string) {
+	c.result, c.bytes = Result{Columns: columns, Rows: [][]any{}}, 0
+}
+
+// add takes one row and reports whether another is wanted.
+func (c *collector) add(row []any) bool {
+	if c.limit.probed && len(c.result.Rows) == c.limit.rows {
+		c.result.Truncated, c.result.Limited = true, true
+		return false
+	}
+	for _, value := range row {
+		c.bytes += size(value)
+	}
+	if len(c.result.Rows) == c.maxRows || c.bytes > c.maxBytes {
+		c.result.Truncated = true
+		return false
+	}
+	c.result.Rows = append(c.result.Rows, row)
+	return true
+}
+
+func (c *collector) finish() (Result, error) {
+	r := c.result
+	if len(r.Rows) == 0 && c.bytes > c.maxBytes {
+		return Result{}, fmt.Errorf("one row is larger than the limit of %d bytes; select fewer columns, or part of the long ones", c.maxBytes)
+	}
+	if !r.Truncated && c.limit.assumed && len(r.Rows) >= c.limit.rows {
+		r.Truncated, r.Limited = true, true
+	}
+	return r, nil
+}
+
+func size(value any) int {
+	switch v := value.(type) {
+	case string:
+		return len(v) + 1
+	case json.Number:
+		return len(v) + 1
+	}
+	return 4
+}
+
+// readAll runs one of this package's own statements and returns every value
+// as text, with "" for NULL.
+func readAll(run func(*collector) error) ([][]string, error) {
+	out := &collector{maxRows: math.MaxInt32 - 1, maxBytes: math.MaxInt}
+	if err := run(out); err != nil {
+		return nil, err
+	}
+	rows := make([][]string, len(out.result.Rows))
+	for i, row := range out.result.Rows {
+		rows[i] = make([]string, len(row))
+		for j, value := range row {
+			if value != nil {
+				rows[i][j] = fmt.Sprint(value)
+			}
+		}
+	}
+	return rows, nil
+}
+
+// floatValue writes f in the fewest digits that identify it among floats of
+// the given size. JSON has no number for the infinities and NaN.
+func floatValue(f float64, bits int) any {
+	switch abs := math.Abs(f); {
+	case math.IsNaN(f):
+		return "NaN"
+	case math.IsInf(f, 1):
+		return "Infinity"
+	case math.IsInf(f, -1):
+		return "-Infinity"
+	case f == 0:
+		return json.Number("0")
+	case abs < 1e-15 || abs >= 1e21:
+		return json.Number(strconv.FormatFloat(f, 'e', -1, bits))
+	}
+	return json.Number(strconv.FormatFloat(f, 'f', -1, bits))
+}
+
+func binaryValue(b []byte) string { return "0x" + hex.EncodeToString(b) }
+
+func textValue(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

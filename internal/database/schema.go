@@ -1,0 +1,206 @@
+package database
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Schema is the visible tables and views of a database. It is shared and
+// must not be changed. Its names, comments and examples are untrusted text.
+type Schema struct {
+	Tables []Table
+
+	dialect *dialect
+	index   func() *index // built on first use
+}
+
+func newSchema(d *dialect, tables []Table) *Schema {
+	return &Schema{Tables: tables, dialect: d, index: sync.OnceValue(func() *index { return newIndex(tables) })}
+}
+
+// A Table is a table or a view.
+type Table struct {
+	Name        string
+	Comment     string
+	View        bool
+	Columns     []Column
+	PrimaryKey  []string
+	ForeignKeys []ForeignKey
+
+	schema     string
+	qualified  bool // statements must name the schema
+	unreadable bool
+}
+
+// A Column is one column of a table.
+type Column struct {
+	Name, Type, Comment string
+
+	// Examples are a few short stored values of a text or date column.
+	Examples []string
+
+	values []string // the distinct short values that were sampled
+}
+
+// A ForeignKey says that Columns refer to the columns To of Table.
+type ForeignKey struct {
+	Columns []string
+	Table   string // as in [Schema.Names]
+	To      []string
+
+	id string
+}
+
+// fullName is the table's name in [Schema.Names].
+func (t *Table) fullName() string {
+	return t.sqlName(func(name string) string { return name })
+}
+
+func (t *Table) sqlName(write func(string) string) string {
+	if t.qualified {
+		return write(t.schema) + "." + write(t.Name)
+	}
+	return write(t.Name)
+}
+
+func (t *Table) column(name string) *Column {
+	return find(t.Columns, name, func(c *Column) string { return c.Name })
+}
+
+func (t *Table) hasColumns(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return t.column(name) == nil })
+}
+
+// addForeignKey adds one column of the key id. A key's columns come together.
+func (t *Table) addForeignKey(id, column, table, to string) {
+	if n := len(t.ForeignKeys); n == 0 || t.ForeignKeys[n-1].id != id {
+		t.ForeignKeys = append(t.ForeignKeys, ForeignKey{Table: table, id: id})
+	}
+	k := &t.ForeignKeys[len(t.ForeignKeys)-1]
+	k.Columns, k.To = append(k.Columns, column), append(k.To, to)
+}
+
+func findTable(tables []Table, name string) *Table {
+	if t := find(tables, name, (*Table).fullName); t != nil {
+		return t
+	}
+	return find(tables, name, func(t *Table) string { return t.schema + "." + t.Name })
+}
+
+var unquoter = strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "")
+
+// find prefers the exact name, but forgives case and quotes.
+func find[T any](items []T, name string, nameOf func(*T) string) *T {
+	var near *T
+	bare := unquoter.Replace(strings.TrimSpace(name))
+	for i := range items {
+		switch own := nameOf(&items[i]); {
+		case own == name:
+			return &items[i]
+		case near == nil && (strings.EqualFold(own, name) || strings.EqualFold(own, bare)):
+			near = &items[i]
+		}
+	}
+	return near
+}
+
+// Names lists the tables and views, each after its schema and a dot where a
+// statement would need that.
+func (s *Schema) Names() []string {
+	return mapped(s.Tables, func(t Table) string { return t.fullName() })
+}
+
+// Describe writes the named tables, or all if none is named, as CREATE
+// statements. Case and quotes in a name do not matter; an unknown name gets a
+// comment that says so.
+func (s *Schema) Describe(tables ...string) string {
+	if len(tables) == 0 {
+		return strings.Join(mapped(s.Tables, s.describe), "")
+	}
+	return strings.Join(mapped(tables, func(name string) string {
+		if t := findTable(s.Tables, name); t != nil {
+			return s.describe(*t)
+		}
+		return fmt.Sprintf("-- there is no table %q\n", name)
+	}), "")
+}
+
+func (s *Schema) describe(t Table) string {
+	type line struct{ code, note string }
+	var lines []line
+	for _, c := range t.Columns {
+		lines = append(lines, line{s.columnCode(t, c), s.columnNote(c)})
+	}
+	if len(t.PrimaryKey) > 1 {
+		lines = append(lines, line{code: "PRIMARY KEY " + s.list(t.PrimaryKey)})
+	}
+	for _, k := range t.ForeignKeys {
+		if len(k.Columns) > 1 {
+			lines = append(lines, line{code: "FOREIGN KEY " + s.list(k.Columns) + s.reference(k)})
+		}
+	}
+	kind := "TABLE"
+	if t.View {
+		kind = "VIEW"
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "CREATE %s %s (%s\n", kind, t.sqlName(s.dialect.ident), asComment(clip(t.Comment, maxComment)))
+	for i, l := range lines {
+		if i < len(lines)-1 {
+			l.code += ","
+		}
+		b.WriteString("  " + l.code + asComment(l.note) + "\n")
+	}
+	return b.String() + ");\n"
+}
+
+const maxComment = 300
+
+func (s *Schema) columnCode(t Table, c Column) string {
+	code := strings.TrimSpace(s.dialect.ident(c.Name) + " " + clip(c.Type, maxComment))
+	if len(t.PrimaryKey) == 1 && t.PrimaryKey[0] == c.Name {
+		code += " PRIMARY KEY"
+	}
+	for _, k := range t.ForeignKeys {
+		if len(k.Columns) == 1 && strings.EqualFold(k.Columns[0], c.Name) {
+			code += s.reference(k)
+		}
+	}
+	return code
+}
+
+func (s *Schema) columnNote(c Column) string {
+	note := clip(c.Comment, maxComment)
+	if len(c.Examples) > 0 {
+		note += " e.g. " + strings.Join(mapped(c.Examples, s.dialect.literal), ", ")
+	}
+	return strings.TrimSpace(note)
+}
+
+func (s *Schema) reference(k ForeignKey) string {
+	return " REFERENCES " + findTable(s.Tables, k.Table).sqlName(s.dialect.ident) + s.list(k.To)
+}
+
+func (s *Schema) list(columns []string) string {
+	return "(" + strings.Join(mapped(columns, s.dialect.ident), ", ") + ")"
+}
+
+func asComment(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " -- " + text
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// clip returns text on one line, cut to n characters.
+func clip(text string, n int) string {
+	runes := []rune(oneLine(text))
+	if len(runes) > n {
+		return string(runes[:n]) + "…"
+	}
+	return string(runes)
+}

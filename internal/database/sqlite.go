@@ -1,0 +1,209 @@
+package database
+
+import (
+	"context"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+var sqliteDialect = &dialect{
+	name:   "SQLite",
+	starts: []string{"select", "with", "values", "explain", "pragma"},
+	asText: "CAST(%s AS TEXT)", prefix: "substr(%s, 1, %d)", lower: "unicode_lower", contains: "instr(%s, %s) > 0",
+	quoting: `"`, backticks: true, brackets: true,
+}
+
+// A source is where a SQLite database comes from: a file or a spreadsheet.
+// The engine never makes two calls at once.
+type source interface {
+	locate() (location, error)
+	close() error
+}
+
+// A location is one state of a source. It compares equal until the data changes.
+type location struct {
+	dsn      string
+	edition  int    // changes when the whole database is replaced
+	stamp    string // changes with any write
+	unlocked bool   // read without locks, so a write during a query spoils it
+}
+
+type sqliteEngine struct {
+	hidden   hidden
+	maxValue int
+
+	mu     sync.Mutex
+	source source
+	closed bool
+	idle   *sqlite3.SQLiteConn // kept so that a wide schema is not parsed for each query
+	idleAt location
+}
+
+func (db *DB) useSQLite(from source) {
+	db.dialect = sqliteDialect
+	db.engine = &sqliteEngine{source: from, hidden: db.hidden, maxValue: min(max(db.cfg.MaxBytes, 1<<20), 1<<30)}
+}
+
+func (e *sqliteEngine) locate() (location, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.locateLocked()
+}
+
+func (e *sqliteEngine) locateLocked() (location, error) {
+	if e.closed {
+		return location{}, errClosed
+	}
+	at, err := e.source.locate()
+	if at != e.idleAt {
+		e.dropIdle()
+	}
+	if err != nil {
+		return at, unavailable(err)
+	}
+	return at, nil
+}
+
+func (e *sqliteEngine) dropIdle() {
+	if e.idle != nil {
+		_ = e.idle.Close() // it has written nothing
+		e.idle = nil
+	}
+}
+
+// connect returns a connection, and whether it is new and so has no guards yet.
+func (e *sqliteEngine) connect(reuse bool) (conn *sqlite3.SQLiteConn, at location, fresh bool, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if at, err = e.locateLocked(); err != nil {
+		return nil, at, false, err
+	}
+	if reuse && e.idle != nil {
+		conn, e.idle = e.idle, nil
+		return conn, at, false, nil
+	}
+	if conn, err = openSQLite(at.dsn); err != nil {
+		return nil, at, false, unavailable(err)
+	}
+	return conn, at, true, nil
+}
+
+func openSQLite(dsn string) (*sqlite3.SQLiteConn, error) {
+	conn, err := (&sqlite3.SQLiteDriver{}).Open(dsn)
+	if err != nil {
+		return nil, err
+	}
+	return conn.(*sqlite3.SQLiteConn), nil
+}
+
+func (e *sqliteEngine) release(conn *sqlite3.SQLiteConn, at location) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.dropIdle()
+	e.idle, e.idleAt = conn, at
+	if e.closed {
+		e.dropIdle()
+	}
+}
+
+func (e *sqliteEngine) query(ctx context.Context, sql string, out *collector) error {
+	for range 3 {
+		conn, at, fresh, err := e.connect(true)
+		if err != nil {
+			return err
+		}
+		if fresh {
+			if err := e.restrict(ctx, conn); err != nil {
+				return errors.Join(unavailable(err), conn.Close())
+			}
+		}
+		if err = checkQuotedNames(conn, sql); err == nil {
+			err = readSQLite(ctx, conn, sql, out)
+		}
+		e.release(conn, at)
+		if at.unlocked {
+			if now, _ := e.locate(); now != at {
+				continue
+			}
+		}
+		return e.explain(err)
+	}
+	return unavailable(errors.New("the file kept changing while it was read"))
+}
+
+func readSQLite(ctx context.Context, conn *sqlite3.SQLiteConn, sql string, out *collector) error {
+	stmt, err := conn.PrepareContext(ctx, sql)
+	if err != nil {
+		return err
+	}
+	defer stmt.Close()
+	if stmt.NumInput() > 0 {
+		return errors.New("the statement has a placeholder; write the value itself")
+	}
+	rows, err := stmt.(driver.StmtQueryContext).QueryContext(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+
+	// The driver converts values by their declared type, which turns a date it
+	// cannot parse into the year 1. Clearing its list leaves them as stored.
+	types := rows.(*sqlite3.SQLiteRows).DeclTypes()
+	declared := slices.Clone(types)
+	clear(types)
+
+	out.begin(slices.Clone(rows.Columns()))
+	values := make([]driver.Value, len(declared))
+	for {
+		if err := rows.Next(values); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		row := make([]any, len(values))
+		for i, value := range values {
+			row[i] = sqliteValue(value, declared[i] == "")
+		}
+		if !out.add(row) {
+			return nil
+		}
+	}
+}
+
+func sqliteValue(value driver.Value, computed bool) any {
+	switch v := value.(type) {
+	case int64:
+		return json.Number(strconv.FormatInt(v, 10))
+	case float64:
+		// Fifteen digits are what a double always holds; the rest of a computed
+		// one is the noise that makes 0.1 + 0.2 end in 4.
+		if computed && math.Abs(v) < 1e15 {
+			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', 14, 64), 64)
+		}
+		return floatValue(v, 64)
+	case string:
+		return textValue(v)
+	case []byte:
+		return binaryValue(v)
+	}
+	return nil
+}
+
+func (e *sqliteEngine) close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil
+	}
+	e.closed = true
+	e.dropIdle()
+	return e.source.close()
+}

@@ -1,0 +1,176 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Sampling reads the first rows of a table and never sorts or scans it, so its
+// cost does not grow with the data.
+const (
+	sampleRows     = 300
+	sampleTime     = 2 * time.Second  // for one table
+	sampleAllTime  = 15 * time.Second // for all of them
+	maxValueLength = 40
+	maxFound       = 20
+)
+
+var (
+	// unsampledType matches types whose values say nothing that the type does not.
+	unsampledType = regexp.MustCompile(`(?i)^(nullable\()?((u|big|small|tiny|medium)?int(eger|\d*)|float\d*|double|real|decimal\d*|numeric|number|bool|boolean|bit|\w*blob|bytea|\w*binary|uuid|enum\d*|geo\w+|vector|tsvector|aggregatefunction)\b`)
+	secretName    = regexp.MustCompile(`(?i)passw|pwd|secret|token|api_?key|private_?key|credential|hash|salt|ssn|card_?num|cvv|비밀번호|주민`)
+)
+
+// sample fills in the tables' example values. A table that is slow or
+// unreadable goes without.
+func (db *DB) sample(caller context.Context, tables []*Table) error {
+	ctx, cancel := context.WithTimeout(caller, sampleAllTime)
+	defer cancel()
+	for _, views := range []bool{false, true} { // views last: one may cost as much as any query
+		for _, t := range tables {
+			if t.View != views || ctx.Err() != nil {
+				continue
+			}
+			if err := db.sampleTable(ctx, t); errors.Is(err, ErrUnavailable) {
+				return err
+			}
+		}
+	}
+	return caller.Err()
+}
+
+func (db *DB) sampleTable(ctx context.Context, t *Table) error {
+	d := db.dialect
+	t.Columns = slices.Clone(t.Columns)
+	var columns []*Column
+	var selected []string
+	for i, c := range t.Columns {
+		if !unsampledType.MatchString(c.Type) && !secretName.MatchString(c.Name) {
+			columns = append(columns, &t.Columns[i])
+			selected = append(selected, db.shortText(c, maxValueLength+1))
+		}
+	}
+	if len(columns) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, sampleTime)
+	defer cancel()
+	rows, err := db.ask(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(selected, ", "), t.sqlName(d.quote), sampleRows))
+	for i, c := range columns {
+		c.values, c.Examples = summarize(mapped(rows, func(row []string) string { return row[i] }))
+	}
+	return err
+}
+
+// shortText is the SQL for a column's first n characters.
+func (db *DB) shortText(c Column, n int) string {
+	d := db.dialect
+	return fmt.Sprintf(d.prefix, fmt.Sprintf(d.asText, d.quote(c.Name)), n)
+}
+
+func (db *DB) ask(ctx context.Context, sql string) ([][]string, error) {
+	return readAll(func(out *collector) error {
+		return db.run(ctx, func(ctx context.Context) error { return db.engine.query(ctx, sql, out) })
+	})
+}
+
+// summarize returns a sample's distinct short values, commonest first, and
+// those to show: all of a small set of categories, otherwise two.
+func summarize(sample []string) (values, examples []string) {
+	counts := map[string]int{}
+	for _, v := range sample {
+		unfit := strings.ContainsFunc(v, func(r rune) bool { return unicode.IsControl(r) || r == utf8.RuneError })
+		if v == "" || unfit || utf8.RuneCountInString(v) > maxValueLength {
+			continue
+		}
+		if counts[v]++; counts[v] == 1 {
+			values = append(values, v)
+		}
+	}
+	slices.SortStableFunc(values, func(a, b string) int { return counts[b] - counts[a] })
+	if len(values) == 0 || len(values) <= 6 && counts[values[0]] > 1 {
+		return values, values
+	}
+	return values, values[:min(2, len(values))]
+}
+
+// FindValues returns up to 20 values of a column that resemble text, closest
+// first: those that contain it in any case, or failing that, those that share
+// a word with it or are a slip of the pen away. Empty text lists any values.
+func (db *DB) FindValues(ctx context.Context, table, column, text string) ([]string, error) {
+	schema, err := db.Schema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := findTable(schema.Tables, table)
+	if t == nil {
+		return nil, fmt.Errorf("there is no table %q", table)
+	}
+	c := t.column(column)
+	if c == nil {
+		return nil, fmt.Errorf("%s has no column %q; it has %s", t.fullName(), column, strings.Join(mapped(t.Columns, func(c Column) string { return c.Name }), ", "))
+	}
+	text = strings.ToLower(clip(strings.ReplaceAll(textValue(text), "\x00", ""), 100))
+	found, err := db.valuesHolding(ctx, t, *c, text)
+	if err == nil && len(found) == 0 && text != "" {
+		found, err = db.valuesHolding(ctx, t, *c, fragments(text)...)
+		found = slices.DeleteFunc(found, func(v string) bool { return similarity(text, v) < 0.3 })
+	}
+	scores := map[string]float64{}
+	for _, v := range found {
+		scores[v] = similarity(text, v)
+	}
+	slices.SortFunc(found, func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
+	return found[:min(len(found), maxFound)], err
+}
+
+// valuesHolding returns distinct values that hold any of the parts. Those with
+// most parts, then the shortest, survive the limit.
+func (db *DB) valuesHolding(ctx context.Context, t *Table, c Column, parts ...string) ([]string, error) {
+	d := db.dialect
+	tests := mapped(parts, func(part string) string { return "(" + fmt.Sprintf(d.contains, d.lower+"(v)", d.literal(part)) + ")" })
+	counts := mapped(tests, func(test string) string { return "CASE WHEN " + test + " THEN 1 ELSE 0 END" })
+	rows, err := db.ask(ctx, fmt.Sprintf(
+		"SELECT v FROM (SELECT DISTINCT %s AS v FROM %s WHERE %s IS NOT NULL) AS found WHERE %s ORDER BY %s DESC, length(v), v LIMIT 200",
+		db.shortText(c, 300), t.sqlName(d.quote), d.quote(c.Name), strings.Join(tests, " OR "), strings.Join(counts, " + ")))
+	return mapped(rows, func(row []string) string { return row[0] }), err
+}
+
+// fragments returns the first pairs of neighbouring characters in text.
+func fragments(text string) []string {
+	pairs := bigrams(text)
+	if len(pairs) == 0 {
+		return []string{text}
+	}
+	return pairs[:min(len(pairs), 24)]
+}
+
+func bigrams(text string) []string {
+	var pairs []string
+	for runes := []rune(text); len(runes) > 1; runes = runes[1:] {
+		if pair := string(runes[:2]); !slices.Contains(pairs, pair) {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+// similarity is the Dice coefficient of two texts' character pairs, from 0 to 1.
+func similarity(a, b string) float64 {
+	left, right := bigrams(" "+strings.ToLower(a)+" "), bigrams(" "+strings.ToLower(b)+" ")
+	shared := 0
+	for _, pair := range left {
+		if slices.Contains(right, pair) {
+			shared++
+		}
+	}
+	return 2 * float64(shared) / float64(len(left)+len(right))
+}
