@@ -78,6 +78,9 @@ func (r *run) dispatch(ctx context.Context, f frame) {
 		var m message
 		self := r.ledger.current().Self
 		if err = json.Unmarshal(f.Data, &m); err == nil && m.mayCall(self) {
+			if m.calls(self) { // the session may end before its turn comes
+				r.ledger.visit(m.GuildID, m.ChannelID, m.ID)
+			}
 			r.accept(ctx, m.ChannelID, func() (adapters.Message, error) { return r.fromMessage(ctx, &m, self) })
 		}
 		seen = parseID(m.ID)
@@ -107,20 +110,22 @@ func (r *run) accept(ctx context.Context, channel string, translate func() (adap
 }
 
 // enqueue runs job after the channel's earlier jobs and any catch-up that it is
-// owed. Once ctx has ended, no job runs.
+// owed by then. Once ctx has ended, no job runs.
 func (r *run) enqueue(ctx context.Context, channel string, job func()) {
+	jobs := []func(){job}
+	if _, owed := r.ledger.debt(channel); owed {
+		jobs = []func(){func() { r.catchUp(ctx, channel) }, job}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	waiting, working := r.lanes[channel]
-	r.lanes[channel] = append(waiting, job)
+	r.lanes[channel] = append(waiting, jobs...)
 	if working {
 		return
 	}
 	r.tasks.Go(func() {
-		for job := r.next(channel); job != nil; job = r.next(channel) {
-			if r.catchUp(ctx, channel); ctx.Err() == nil {
-				job()
-			}
+		for job := r.next(channel); job != nil && ctx.Err() == nil; job = r.next(channel) {
+			job()
 		}
 	})
 }
@@ -147,7 +152,7 @@ func (r *run) deliver(ctx context.Context, translate func() (adapters.Message, e
 		if err != nil {
 			return err
 		}
-		r.ledger.visit(m)
+		r.ledger.visit(m.Conversation.Workspace, m.Conversation.Channel, m.ID)
 		if err := r.inbox.Receive(ctx, m); err != nil {
 			return err
 		}

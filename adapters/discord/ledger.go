@@ -183,13 +183,12 @@ func (l *ledger) hold() (release func()) {
 	}
 }
 
-// visit records that the bot was addressed in m's channel.
-func (l *ledger) visit(m adapters.Message) {
+// visit records that the bot was addressed by the message id.
+func (l *ledger) visit(guild, channel, id string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	c := m.Conversation
-	if _, ok := l.places.Get(c.Channel); !ok {
-		l.places.Add(c.Channel, place{c.Channel, c.Workspace, parseID(m.ID)})
+	if _, ok := l.places.Get(channel); !ok {
+		l.places.Add(channel, place{channel, guild, parseID(id)})
 		l.newPlaces = true
 	}
 }
