@@ -1,0 +1,106 @@
+package slack
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	slackgo "github.com/slack-go/slack"
+
+	"github.com/switchboard/switchboard/adapters"
+)
+
+// upload shares p's file and returns the file's id. A share takes no metadata,
+// so the key is the id of its caption's block.
+func (a *Adapter) upload(ctx context.Context, p adapters.Post) (string, error) {
+	f, in := p.Files[0], p.To.Conversation
+	if len(f.Data) == 0 || f.Name == "" {
+		return "", fmt.Errorf("%w: Slack takes no file that is empty or has no name", adapters.ErrUndeliverable)
+	}
+	if in.Thread != "" { // a share does not say whether it found its thread
+		if _, _, err := a.fetch(ctx, in, "", in.Thread, ""); refused(err, "thread_not_found") {
+			return "", err
+		}
+	}
+	var slot *slackgo.GetUploadURLExternalResponse
+	err := a.call(ctx, "files.getUploadURLExternal", func(ctx context.Context) (err error) {
+		slot, err = a.api.GetUploadURLExternalContext(ctx, slackgo.GetUploadURLExternalParameters{FileName: f.Name, FileSize: len(f.Data)})
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	err = a.call(ctx, uploadBytes, func(ctx context.Context) error {
+		return a.api.UploadToURL(ctx, slackgo.UploadToURLParameters{UploadURL: slot.UploadURL, Filename: f.Name, Reader: bytes.NewReader(f.Data)})
+	})
+	if err != nil {
+		return "", err
+	}
+	return slot.FileID, a.call(ctx, "files.completeUploadExternal", func(ctx context.Context) error {
+		_, err := a.api.CompleteUploadExternalContext(ctx, slackgo.CompleteUploadExternalParameters{
+			Files: []slackgo.FileSummary{{ID: slot.FileID, Title: f.Name}}, Channel: in.Channel, ThreadTimestamp: in.Thread,
+			Blocks: slackgo.Blocks{BlockSet: []slackgo.Block{slackgo.NewContextBlock(p.Key, plain(f.Name, maxSection))}}})
+		return err
+	})
+}
+
+func (a *Adapter) removeFile(ctx context.Context, id string) error {
+	err := a.call(ctx, "files.delete", func(ctx context.Context) error { return a.api.DeleteFileContext(ctx, id) })
+	if refused(err, "file_not_found", "file_deleted") {
+		return nil
+	}
+	return err
+}
+
+// Download returns the content of a file, up to limit bytes. The bot's token
+// goes only to Slack's own hosts.
+func (a *Adapter) Download(ctx context.Context, _ adapters.Message, f adapters.Attachment, limit int64) ([]byte, error) {
+	if f.URL == "" { // in a Slack Connect channel, an event has only the file's id
+		err := a.call(ctx, "files.info", func(ctx context.Context) error {
+			info, _, _, err := a.api.GetFileInfoContext(ctx, f.ID, 0, 0)
+			if err == nil {
+				f.URL, f.Size = info.URLPrivateDownload, int64(info.Size)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, explain(err)
+		}
+	}
+	if f.URL == "" {
+		return nil, errors.New("the file is not stored in Slack; upload a copy of it")
+	}
+	content, err := boundedBuffer{limit: limit}, errTooLarge
+	if f.Size <= limit {
+		err = a.call(ctx, downloadBytes, func(ctx context.Context) error { return a.api.GetFileContext(ctx, f.URL, &content) })
+	}
+	switch {
+	case err == nil:
+		return content.data, nil
+	case errors.Is(err, errTooLarge):
+		return nil, fmt.Errorf("the file is larger than the limit of %d bytes", limit)
+	case status(err) == http.StatusNotFound:
+		return nil, errors.New("the file has been deleted")
+	case status(err) == http.StatusForbidden || strings.Contains(err.Error(), "sign-in page"): // slack-go has no type for this
+		return nil, errMissingScope("files:read")
+	}
+	return nil, explain(err)
+}
+
+var errTooLarge = errors.New("too large")
+
+type boundedBuffer struct {
+	data  []byte
+	limit int64
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if int64(len(b.data)+len(p)) > b.limit {
+		return 0, errTooLarge
+	}
+	b.data = append(b.data, p...)
+	return len(p), nil
+}

@@ -1,0 +1,82 @@
+package slack
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	slackgo "github.com/slack-go/slack"
+
+	"github.com/switchboard/switchboard/adapters"
+)
+
+// clockSkew is how far this machine's clock may be ahead of Slack's.
+const clockSkew = 5 * time.Minute
+
+// Find returns the message that bears p.Key or, failing that, the stream that
+// the bot left open after the question: Slack lets a stream bear a key only
+// once it is stopped. So settle a reply's parts in order. The answer to a click
+// is never found, since only the person who clicked can see it.
+func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
+	if p.To.Kind == adapters.Click && len(p.Files) == 0 {
+		return "", nil
+	}
+	self, err := a.identify(ctx)
+	if err != nil {
+		return "", err
+	}
+	id, err := a.search(ctx, self, p, p.To.Conversation)
+	if refused(err, "thread_not_found") {
+		err = a.removeStray(ctx, self, p)
+	}
+	if forbidden(err) {
+		a.cfg.Logger.Warn("cannot look for an earlier reply, so it may appear twice", "channel", p.To.Conversation.Channel, "error", err)
+		return "", nil
+	}
+	return id, err
+}
+
+// removeStray removes an answer that landed in the channel because its
+// question had been deleted.
+func (a *Adapter) removeStray(ctx context.Context, self *identity, p adapters.Post) (err error) {
+	p.ID, err = a.search(ctx, self, p, adapters.Conversation{Channel: p.To.Conversation.Channel})
+	if err != nil || p.ID == "" {
+		return err
+	}
+	return a.Delete(ctx, p)
+}
+
+func (a *Adapter) search(ctx context.Context, self *identity, p adapters.Post, in adapters.Conversation) (string, error) {
+	asked := p.To.Kind == "" && p.To.ID != ""
+	after := p.To.ID
+	if !asked {
+		after = formatTS(p.To.Time.Add(-clockSkew))
+	}
+	keyless := ""
+	for page, err := range a.pages(ctx, in, after, "") {
+		if err != nil {
+			return "", err
+		}
+		for i := range page.messages {
+			m := &page.messages[i]
+			switch {
+			case !self.wrote(m) || m.Timestamp <= after:
+			case len(m.Files) > 0:
+				if slices.ContainsFunc(m.Blocks.BlockSet, func(b slackgo.Block) bool { return b.ID() == p.Key }) {
+					return m.Files[0].ID, nil
+				}
+			case m.Metadata.EventPayload["key"] == p.Key && p.To.Kind == adapters.Slash:
+				return responseID(p), nil // the Web API may not edit a response
+			case m.Metadata.EventPayload["key"] == p.Key:
+				return m.Timestamp, nil
+			case m.Metadata.EventType == "":
+				keyless = m.Timestamp
+			}
+		}
+	}
+	other, open := a.budget.stream(in)
+	if !asked || in.Thread == "" || len(p.Files) > 0 || open && other.id == keyless && other.key != p.Key {
+		return "", nil
+	}
+	return keyless, nil
+}

@@ -1,0 +1,176 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	slackgo "github.com/slack-go/slack"
+
+	"github.com/switchboard/switchboard/adapters"
+)
+
+// How much one reading takes from Slack.
+const (
+	pageSize   = 200
+	maxPages   = 10
+	maxThreads = 20
+)
+
+type page struct {
+	messages []slackgo.Message
+	more     bool
+}
+
+// pages yields the messages between two ids, either of which may be empty: a
+// thread from its start, which always comes first, or a channel from its end.
+func (a *Adapter) pages(ctx context.Context, in adapters.Conversation, after, before string) iter.Seq2[page, error] {
+	return func(yield func(page, error) bool) {
+		cursor := ""
+		for range maxPages {
+			messages, next, err := a.fetch(ctx, in, after, before, cursor)
+			if !yield(page{messages, next != ""}, err) || err != nil || next == "" {
+				return
+			}
+			cursor = next
+		}
+	}
+}
+
+func (a *Adapter) fetch(ctx context.Context, in adapters.Conversation, after, before, cursor string) (messages []slackgo.Message, next string, err error) {
+	if in.Thread != "" {
+		err = a.call(ctx, "conversations.replies", func(ctx context.Context) (err error) {
+			messages, _, next, err = a.api.GetConversationRepliesContext(ctx, &slackgo.GetConversationRepliesParameters{
+				ChannelID: in.Channel, Timestamp: in.Thread, Oldest: after, Latest: before, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true})
+			return err
+		})
+		return messages, next, err
+	}
+	err = a.call(ctx, "conversations.history", func(ctx context.Context) error {
+		r, err := a.api.GetConversationHistoryContext(ctx, &slackgo.GetConversationHistoryParameters{
+			ChannelID: in.Channel, Oldest: after, Latest: before, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true})
+		if err == nil {
+			messages, next = r.Messages, r.ResponseMetaData.NextCursor
+		}
+		return err
+	})
+	return messages, next, err
+}
+
+// read gathers pages. It fails only if it could read nothing.
+func (a *Adapter) read(ctx context.Context, in adapters.Conversation, after, before string) (all page, _ error) {
+	for p, err := range a.pages(ctx, in, after, before) {
+		if err != nil && len(all.messages) == 0 {
+			return all, err
+		}
+		all = page{append(all.messages, p.messages...), p.more || err != nil}
+	}
+	return all, nil
+}
+
+// Context returns the earlier messages of m's thread, if it continues one.
+func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.Line, error) {
+	if m.Conversation.Thread == "" || m.Conversation.Thread == m.ID {
+		return nil, nil
+	}
+	lines, _, err := a.History(ctx, m, time.Time{})
+	return lines, err
+}
+
+// History returns what others wrote before m. A channel is read along with its
+// latest threads, and stands in for the empty thread that a mention begins.
+func (a *Adapter) History(ctx context.Context, m adapters.Message, since time.Time) (lines []adapters.Line, more bool, err error) {
+	self, err := a.identify(ctx)
+	if err != nil {
+		return nil, false, explain(err)
+	}
+	in, after, before := m.Conversation, formatTS(since), ""
+	if !since.IsZero() || in.Thread == m.ID {
+		in.Thread = ""
+	}
+	if m.Kind == "" {
+		before = m.ID
+	}
+	found, err := a.read(ctx, in, after, before)
+	if err != nil {
+		return nil, false, explain(err)
+	}
+	if in.Thread == "" {
+		found = a.withThreads(ctx, found, in, before)
+	}
+	return a.lines(ctx, self, found.messages), found.more, nil
+}
+
+func (a *Adapter) withThreads(ctx context.Context, found page, in adapters.Conversation, before string) page {
+	threads := 0
+	for _, root := range found.messages {
+		if root.ReplyCount == 0 {
+			continue
+		}
+		if threads++; threads > maxThreads {
+			return page{found.messages, true}
+		}
+		in.Thread = root.Timestamp
+		thread, err := a.read(ctx, in, "", before)
+		found = page{append(found.messages, thread.messages...), found.more || thread.more || err != nil}
+	}
+	return found
+}
+
+// lines puts messages in order, once each, without the bot's own and without
+// notices. Other apps' are kept: a thread often hangs from an alert.
+func (a *Adapter) lines(ctx context.Context, self *identity, messages []slackgo.Message) (lines []adapters.Line) {
+	slices.SortFunc(messages, func(x, y slackgo.Message) int { return cmp.Compare(x.Timestamp, y.Timestamp) })
+	for _, m := range slices.CompactFunc(messages, func(x, y slackgo.Message) bool { return x.Timestamp == y.Timestamp }) {
+		if self.wrote(&m) || !slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message", "bot_message"}, m.SubType) {
+			continue
+		}
+		parts := []string{m.Text}
+		for _, card := range m.Attachments {
+			parts = append(parts, card.Title, cmp.Or(card.Text, card.Fallback))
+		}
+		for _, f := range m.Files {
+			parts = append(parts, "[file: "+f.Name+"]")
+		}
+		parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
+		if text := plainText(strings.Join(parts, "\n"), self.user); text != "" {
+			lines = append(lines, adapters.Line{Speaker: a.speaker(ctx, &m), Time: parseTS(m.Timestamp), Text: text})
+		}
+	}
+	return lines
+}
+
+func (a *Adapter) speaker(ctx context.Context, m *slackgo.Message) string {
+	switch {
+	case m.BotProfile != nil:
+		return m.BotProfile.Name
+	case m.User == "":
+		return cmp.Or(m.Username, m.BotID)
+	}
+	return cmp.Or(a.Profile(ctx, adapters.User{ID: m.User}).Name, m.User)
+}
+
+// explain words a failed reading for the chat.
+func explain(err error) error {
+	e, _ := errors.AsType[slackgo.SlackErrorResponse](err)
+	switch {
+	case busy(err):
+		return fmt.Errorf("the bot is reading too often for Slack; try again in a minute (%w)", err)
+	case e.Err == "missing_scope":
+		return errMissingScope(cmp.Or(e.Needed, "channels:history"))
+	case e.Err == "not_in_channel" || e.Err == "channel_not_found":
+		return errors.New("the bot is not in this channel; add it with /invite")
+	case e.Err != "":
+		return fmt.Errorf("the request was refused by Slack (%s)", e.Err)
+	}
+	return errors.New("the bot could not reach Slack; try again")
+}
+
+func errMissingScope(scope string) error {
+	return fmt.Errorf("the Slack app lacks the %s scope; an admin can add it and reinstall the app", scope)
+}

@@ -1,0 +1,62 @@
+package slack
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+var (
+	// markup is a mention or a link as Slack writes it: <target> or <target|label>.
+	markup = regexp.MustCompile(`<((?:[@#!]|[a-zA-Z][a-zA-Z0-9+.-]*:)[^<>|]+)(?:\|([^<>]*))?>`)
+	// ping is the start of anything that notifies. It spares <!DOCTYPE and SQL's <@.
+	ping = regexp.MustCompile(`<(@\w|!(?i:here|channel|everyone|group|subteam))`)
+	// link is anything that Slack might fetch. A bare domain counts.
+	link = regexp.MustCompile(`://|\]\(|[\pL\pN]\.[a-zA-Z]{2}`)
+
+	unescaper = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
+	// escaper leaves alone what silence has escaped.
+	escaper = strings.NewReplacer("&lt;", "&lt;", "<", "&lt;", ">", "&gt;", "&", "&amp;")
+)
+
+// plainText returns Slack's markup as it reads, without mentions of the user self.
+func plainText(text, self string) string {
+	text = markup.ReplaceAllStringFunc(text, func(token string) string {
+		target, label, _ := strings.Cut(token[1:len(token)-1], "|")
+		switch {
+		case target == "@"+self:
+			return ""
+		case target[0] == '@' || target[0] == '#':
+			return target[:1] + cmp.Or(label, target[1:])
+		case target[0] == '!':
+			return cmp.Or(label, "@"+target[1:])
+		case label == "" || label == target || "https://"+label == target:
+			return target
+		case "http://"+label == target || "mailto:"+label == target || "tel:"+label == target:
+			return label // Slack made the link, from text such as orders.id
+		}
+		return label + " (" + target + ")"
+	})
+	return strings.TrimSpace(unescaper.Replace(text))
+}
+
+// silence returns Markdown in which nothing pings. It changes nothing the second time.
+func silence(text string) string {
+	if !strings.Contains(text, "<") {
+		return text
+	}
+	return ping.ReplaceAllString(text, "&lt;$1")
+}
+
+// clip returns at most limit characters of text, marking a cut.
+func clip(text string, limit int) string {
+	n, cut := 0, 0
+	for i := range text {
+		if n++; n == limit {
+			cut = i
+		} else if n > limit {
+			return text[:cut] + "…"
+		}
+	}
+	return text
+}
