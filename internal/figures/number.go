@@ -1,0 +1,178 @@
+package figures
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// A reading is one thing that a written number may mean.
+type reading struct {
+	value float64
+	step  float64 // the place of its last written digit
+}
+
+// A number is a numeral in a text, with any word of magnitude after it. Signs
+// are left out, because prose gives them as words: "fell by 12".
+type number struct {
+	start, end int
+	readings   []reading // "1,234" has two
+	bare       []reading // without the word of magnitude, if there is one
+	percent    bool
+}
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	numeral  = lazy(`^(?:\d{1,3}(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+\b(?:[.,]\d+)?|\d+(?:\.\d+)?[eE][-+]?\d{1,2}\b|\d*(?:[.,]\d+)+|\d+)`)
+	pointed  = lazy(`^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?$`)
+	commaed  = lazy(`^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$`)
+	nextWord = lazy(`^[ \x{a0}\x{202f}]?(mil millones|[\p{Latin}\p{Cyrillic}]+)`)
+	percent  = lazy(`(?i)^[ \x{a0}\x{202f}]?(?:[%％]|(?:per ?cent|pct|pp\b|prozent|pour ?cent|por ?cien?to|процент|퍼센트|프로|パーセント))`)
+)
+
+// magnitudes gives the power of ten for each word. Some differ by language.
+var magnitudes = sync.OnceValue(func() map[string][]int {
+	words := map[string][]int{}
+	for power, list := range map[int]string{
+		2:  "hundred",
+		3:  "k,thousand,tsd,tausend,mil,mille,mila,тыс,тысяч,тысячи,nghìn,ribu",
+		5:  "lakh,lakhs",
+		6:  "m,mm,mn,mil,mln,mio,million,millions,millionen,millón,millones,milhão,milhões,milione,milioni,млн,миллиона,миллионов,triệu,juta",
+		7:  "crore,crores,cr",
+		9:  "b,bn,billion,billions,mrd,md,mld,milliard,milliards,milliarde,milliarden,miliardi,mil millones,bilhão,bilhões,млрд,tỷ",
+		12: "tn,trillion,trillions,billionen,billones",
+	} {
+		for word := range strings.SplitSeq(list, ",") {
+			words[word] = append(words[word], power)
+		}
+	}
+	return words
+})
+
+// myriads are the Korean, Japanese and Chinese units.
+var myriads = map[rune]float64{
+	'십': 10, '十': 10, '백': 100, '百': 100, '천': 1e3, '千': 1e3,
+	'만': 1e4, '万': 1e4, '萬': 1e4, '억': 1e8, '億': 1e8, '亿': 1e8, '조': 1e12, '兆': 1e12,
+}
+
+// numbers finds the numbers of a text, in order.
+func numbers(text string) (found []number) {
+	for at := 0; at < len(text); {
+		// ".5" is a number, but "end.5" is the end of a sentence.
+		if !isDigit(text, at) && (text[at] != '.' || !isDigit(text, at+1) || at > 0 && !strings.Contains(" ($", text[at-1:at])) {
+			at++
+			continue
+		}
+		n := numberAt(text, at)
+		found, at = append(found, n), n.end
+	}
+	return found
+}
+
+func isDigit(text string, at int) bool { return at < len(text) && '0' <= text[at] && text[at] <= '9' }
+
+// ahead bounds how far a pattern looks, which keeps a scan linear.
+func ahead(text string, at int) string { return text[at:min(at+64, len(text))] }
+
+func numberAt(text string, at int) number {
+	digits := numeral().FindString(ahead(text, at))
+	n := number{start: at, end: at + len(digits), readings: read(digits)}
+	if n.readings == nil { // a list without spaces: 1,2,3
+		digits = digits[:1+strings.IndexAny(digits[1:]+",", ",.")]
+		n.end, n.readings = at+len(digits), read(digits)
+	}
+	if whole, end := readMyriads(text, at); end > n.end {
+		n.bare, n.readings, n.end = n.readings, []reading{whole}, end
+	} else if m := nextWord().FindStringSubmatch(ahead(text, n.end)); m != nil {
+		n.scale(m[1], len(m[0]))
+	}
+	if sign := percent().FindString(ahead(text, n.end)); sign != "" {
+		n.percent = true
+		if strings.ContainsAny(sign, "%％") {
+			n.end += len(sign)
+		}
+	}
+	return n
+}
+
+// scale applies the word that follows n, if it is one of magnitude.
+func (n *number) scale(word string, width int) {
+	powers := magnitudes()[strings.ToLower(word)]
+	if powers == nil {
+		return
+	}
+	n.bare, n.readings, n.end = n.readings, nil, n.end+width
+	for _, r := range n.bare {
+		for _, power := range powers {
+			n.readings = append(n.readings, reading{r.value * math.Pow10(power), r.step * math.Pow10(power)})
+		}
+	}
+	if word == "m" || word == "mm" || word == "B" && width > 1 { // also metres and bytes
+		n.readings = append(n.readings, n.bare...)
+	}
+}
+
+// read gives a numeral's meanings with a decimal point and with a decimal comma.
+func read(digits string) (all []reading) {
+	digits = strings.Map(func(r rune) rune {
+		if r == ' ' || r == '\'' || r > 127 {
+			return -1
+		}
+		return r
+	}, digits)
+	add := func(plain string) {
+		value, err := strconv.ParseFloat(plain, 64)
+		mantissa, exponent, _ := strings.Cut(strings.ToLower(plain), "e")
+		_, decimals, _ := strings.Cut(mantissa, ".")
+		power, _ := strconv.Atoi(exponent)
+		if err == nil {
+			all = append(all, reading{value, math.Pow10(power - len(decimals))})
+		}
+	}
+	if pointed().MatchString(digits) {
+		add(strings.ReplaceAll(digits, ",", ""))
+	}
+	if strings.ContainsAny(digits, ".,") && commaed().MatchString(digits) {
+		add(strings.Replace(strings.ReplaceAll(digits, ".", ""), ",", ".", 1))
+	}
+	return all
+}
+
+var myriadTerm = lazy(`^ ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?: ?([십十백百천千]))?(?: ?([만万萬억億亿조兆]))?`)
+
+// readMyriads reads a number such as 1억 2천만 or 3万5000. It returns at as the
+// end if there is none.
+func readMyriads(text string, at int) (whole reading, end int) {
+	var group float64 // below ten thousand, and waiting for its unit
+	last := math.Inf(1)
+	for end = at; ; {
+		m := myriadTerm().FindStringSubmatch(ahead(text, end))
+		if m == nil || end == at && m[2]+m[3] == "" {
+			break
+		}
+		term := read(m[1])
+		small, large := unit(m[2]), unit(m[3])
+		if term == nil || term[0].value*small >= last || large > 1 && whole.value > 0 && large >= whole.value {
+			break
+		}
+		group += term[0].value * small
+		whole.step, last, end = term[0].step*small*large, small*large, end+len(m[0])
+		if large > 1 {
+			whole.value, group = whole.value+group*large, 0
+		}
+	}
+	whole.value += group
+	return whole, end
+}
+
+func unit(name string) float64 {
+	for _, r := range name {
+		return myriads[r]
+	}
+	return 1
+}
