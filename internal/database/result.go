@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -42,8 +43,10 @@ func (c *collector) begin(columns []string) {
 // add takes one row and reports whether another is wanted.
 func (c *collector) add(row []any) bool {
 	if c.limit.probed && len(c.result.Rows) == c.limit.rows {
+		// This is the last row, and reading to the end is cheaper than cancelling.
+		first := !c.result.Limited
 		c.result.Truncated, c.result.Limited = true, true
-		return false
+		return first
 	}
 	for _, value := range row {
 		c.bytes += size(value)
@@ -59,12 +62,16 @@ func (c *collector) add(row []any) bool {
 func (c *collector) finish() (Result, error) {
 	r := c.result
 	if len(r.Rows) == 0 && c.bytes > c.maxBytes {
-		return Result{}, fmt.Errorf("one row is larger than the limit of %d bytes; select fewer columns, or part of the long ones", c.maxBytes)
+		return Result{}, rowTooLarge(c.maxBytes)
 	}
 	if !r.Truncated && c.limit.assumed && len(r.Rows) >= c.limit.rows {
 		r.Truncated, r.Limited = true, true
 	}
 	return r, nil
+}
+
+func rowTooLarge(limit int) error {
+	return fmt.Errorf("one row is larger than the limit of %d bytes; select fewer columns, or part of the long ones", limit)
 }
 
 func size(value any) int {
@@ -112,6 +119,17 @@ func floatValue(f float64, bits int) any {
 		return json.Number(strconv.FormatFloat(f, 'e', -1, bits))
 	}
 	return json.Number(strconv.FormatFloat(f, 'f', -1, bits))
+}
+
+var decimalText = regexp.MustCompile(`^(-?)0*(\d+(?:\.\d+)?)$`)
+
+// decimalValue takes a server's digits as they are, but for the padding zeros
+// that JSON forbids. NaN and the infinities stay text.
+func decimalValue(text string) any {
+	if parts := decimalText.FindStringSubmatch(text); parts != nil {
+		return json.Number(parts[1] + parts[2])
+	}
+	return text
 }
 
 func binaryValue(b []byte) string { return "0x" + hex.EncodeToString(b) }

@@ -63,6 +63,9 @@ func (s statement) check() error {
 	if !s.verb().is(s.dialect.starts...) {
 		return errReadOnly
 	}
+	if s.at(0).is("show") && (s.at(1).is("grants") || s.at(2).is("user")) {
+		return errors.New("accounts cannot be shown") // the answer holds password hashes
+	}
 	for i, t := range s.tokens {
 		switch {
 		case t.is(";"):

@@ -7,14 +7,6 @@ import (
 	"strings"
 )
 
-// A server is an engine reached by URL.
-type server struct {
-	dialect *dialect
-	open    func(*url.URL, Config) (engine, error)
-}
-
-var servers = map[string]server{}
-
 func (db *DB) chooseEngine() error {
 	scheme, rest, isURL := strings.Cut(db.cfg.URL, "://")
 	scheme = strings.ToLower(scheme)
@@ -28,10 +20,9 @@ func (db *DB) chooseEngine() error {
 	if !ok {
 		return errors.New("want postgres://, mysql://, clickhouse://, or the path of a SQLite, .csv, .tsv or .xlsx file")
 	}
-	// The parser's own error quotes the URL. An @ after the host means that
-	// part of a password was taken for the host, which errors would repeat.
+	// The parser's own error would quote the URL.
 	u, err := url.Parse(db.cfg.URL)
-	if err != nil || u.Fragment != "" || strings.Contains(u.Path, "@") || u.User == nil && strings.Contains(u.Host, ":") && strings.Contains(rest, "@") && !u.Query().Has("user") {
+	if err != nil || splitsPassword(u) {
 		return fmt.Errorf("want %s://user:password@host:port/database, with any / ? # %% or space in the password percent-encoded", scheme)
 	}
 	password, _ := u.User.Password()
@@ -43,6 +34,17 @@ func (db *DB) chooseEngine() error {
 	db.dialect = server.dialect
 	db.engine, err = server.open(u, db.cfg)
 	return err
+}
+
+// splitsPassword reports whether a / ? or # in the password ended the host
+// early, so that errors would repeat its parts as a port or a database.
+func splitsPassword(u *url.URL) bool {
+	for option := range strings.SplitSeq(u.RawQuery, "&") {
+		if key, _, _ := strings.Cut(option, "="); strings.Contains(key, "@") {
+			return true
+		}
+	}
+	return u.Fragment != "" || strings.Contains(u.Path, "@")
 }
 
 func (db *DB) useFile(path string) error {
@@ -79,10 +81,3 @@ type redacted struct {
 
 func (e redacted) Error() string        { return e.text }
 func (e redacted) Is(target error) bool { return e.unavailable && target == ErrUnavailable }
-
-// privileged refuses an account, given what it can do and the SQL that makes
-// a fitting one.
-func privileged(power string, fix ...string) error {
-	return fmt.Errorf("%w: %w (%s). Create a read-only account and put it in the url, or set allow_privileged = true:\n  %s",
-		ErrUnavailable, ErrPrivileged, power, strings.Join(fix, "\n  "))
-}
