@@ -12,7 +12,7 @@ var (
 	// ping is the start of anything that notifies. It spares <!DOCTYPE and SQL's <@.
 	ping = regexp.MustCompile(`<(@\w|!(?i:here|channel|everyone|group|subteam))`)
 	// link is anything that Slack might fetch. A bare domain counts.
-	link = regexp.MustCompile(`://|\]\(|[\pL\pN]\.[a-zA-Z]{2}`)
+	link = regexp.MustCompile(`://|www\.|\]\(|[\pL\pN]\.[a-zA-Z]{2}`)
 
 	unescaper = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 	// escaper leaves alone what silence has escaped.
