@@ -140,6 +140,7 @@ var (
 	overflowSigns = []string{
 		"context_length_exceeded", "maximum context length", "exceeds the context window", "prompt is too long",
 		"maximum number of tokens allowed", "exceed_context_size", "exceeds the available context", "too large to process",
+		"context size has been exceeded",
 	}
 	unknownModelSigns = []string{"model_not_found", "not found", "does not exist", "invalid model", "unknown model", "not a valid model"}
 )
