@@ -1,0 +1,106 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	readability "codeberg.org/readeck/go-readability/v2"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// maxHTML bounds the markup that is parsed, whose tree takes many times its size.
+const maxHTML = 8 << 20
+
+// readHTML keeps the whole of a file: unlike a web page, all of it was put
+// there to be found.
+func readHTML(ctx context.Context, data []byte) (Document, error) {
+	return declared("text/html", func(text string) (Document, error) {
+		return convert(text, func(root *html.Node) *html.Node { return root })
+	})(ctx, data)
+}
+
+func article(text string) (Document, error) {
+	return convert(text, func(root *html.Node) *html.Node {
+		if !readability.CheckDocument(root) {
+			return root // a list or a table of facts has no article to find
+		}
+		found, err := readability.FromDocument(root, nil)
+		if err != nil || found.Node == nil {
+			return root
+		}
+		return found.Node
+	})
+}
+
+// convert reads the part of a page that choose picks.
+func convert(text string, choose func(root *html.Node) *html.Node) (Document, error) {
+	root, err := html.Parse(strings.NewReader(clip(text, maxHTML)))
+	if err != nil {
+		return Document{}, fmt.Errorf("its HTML is damaged: %w", err)
+	}
+	title := titleOf(root)
+	root = choose(root)
+	simplify(root)
+	md, err := converter.NewConverter(
+		converter.WithEscapeMode(converter.EscapeModeDisabled),
+		converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin(
+			table.WithHeaderPromotion(true),
+			table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
+			table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
+		)),
+	).ConvertNode(root)
+	if err != nil {
+		return Document{}, fmt.Errorf("its HTML is damaged: %w", err)
+	}
+	// The converter writes < and > as entities, which no renderer will undo here.
+	doc := markdown(tidy(strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(string(md))))
+	doc.Title, doc.Truncated = cmp.Or(title, doc.Title), len(text) > maxHTML
+	return doc, nil
+}
+
+func titleOf(root *html.Node) string {
+	for n := range root.Descendants() {
+		if n.DataAtom == atom.Title && n.Namespace == "" && n.FirstChild != nil {
+			return oneLine(n.FirstChild.Data)
+		}
+	}
+	return ""
+}
+
+// simplify removes what a reader does not see or skips, and the markup that
+// would only break up the words.
+func simplify(parent *html.Node) {
+	for n := parent.FirstChild; n != nil; {
+		next := n.NextSibling
+		switch n.DataAtom {
+		case atom.Nav, atom.Img, atom.Svg, atom.Template, atom.Select, atom.Title:
+			parent.RemoveChild(n)
+		case atom.A, atom.B, atom.Strong, atom.I, atom.Em:
+			n.DataAtom, n.Data = atom.Span, "span"
+			fallthrough
+		default:
+			if hidden(n) {
+				parent.RemoveChild(n)
+			} else {
+				simplify(n)
+			}
+		}
+		n = next
+	}
+}
+
+func hidden(n *html.Node) bool {
+	for _, a := range n.Attr {
+		if a.Key == "hidden" && a.Val != "until-found" || a.Key == "role" && a.Val == "navigation" {
+			return true
+		}
+	}
+	return false
+}
