@@ -104,6 +104,7 @@ func take(lines []line, limit int) (string, []line) {
 		n = paragraph
 	case whole > 0 && (used > limit/2 || lines[n].kind != prose):
 		n = whole
+	case n > 0 && used > limit/2: // all of them lead, but that beats cutting one
 	default:
 		l := &lines[n]
 		at := cutLine(l.text, limit-used-size(l.closer))

@@ -24,6 +24,7 @@ func TestSplit(t *testing.T) {
 		{"word", "one two three four", 15, []string{"one two three", "four"}},
 		{"grapheme", "ab👩‍💻cd", 4, []string{"ab", "👩‍💻c", "d"}},
 		{"heading", "one two three four\n\n# Five\n\nsix seven", 30, []string{"one two three four", "# Five\n\nsix seven"}},
+		{"only headings", "# one\n# two\n# three", 15, []string{"# one\n# two", "# three"}},
 		{"open fence", "```go\nx := 1", 50, []string{"```go\nx := 1\n```"}},
 		{"half a closing fence", "```go\nx\n``", 50, []string{"```go\nx\n```"}},
 		{"fence", "```go\nfirst()\n  second()\n```\nend", 24, []string{"```go\nfirst()\n```", "```go\n  second()\n```\nend"}},
