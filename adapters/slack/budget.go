@@ -66,8 +66,8 @@ func (b *budget) spend(method string) time.Duration {
 		return wait
 	}
 	if limit := perMinute[method]; limit > 0 {
-		calls := append(b.calls[method], time.Now())
-		b.calls[method] = calls[max(0, len(calls)-limit):]
+		calls := b.calls[method]
+		b.calls[method] = append(calls[max(0, len(calls)+1-limit):], time.Now())
 	}
 	return 0
 }
