@@ -64,7 +64,7 @@ func (db *DB) Cached() *Schema {
 }
 
 // Schema returns the current schema. Each call looks for a change, by a file's
-// state or a server's catalog; only new and altered tables are sampled again.
+// state or a server's catalog; a server's examples are kept for an hour.
 func (db *DB) Schema(ctx context.Context) (*Schema, error) {
 	c, asked := &db.cache, time.Now()
 	select {
@@ -104,7 +104,9 @@ func (db *DB) refresh(ctx context.Context) error {
 	keep := old != nil && at.edition == c.at.edition && time.Since(c.sampled) < resampleAfter
 	if keep {
 		for i, t := range c.catalog {
-			known[t.fullName()] = i
+			if t.View || db.dialect != sqliteDialect { // a local table is quick to sample again
+				known[t.fullName()] = i
+			}
 		}
 	}
 	tables := make([]Table, len(catalog))

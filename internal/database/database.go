@@ -123,7 +123,21 @@ func (db *DB) Dialect() string { return db.dialect.name }
 func (db *DB) Close() error {
 	db.end()
 	db.cache.wait()
+	db.drain()
 	return db.engine.close()
+}
+
+// drain gives cancelled queries time to stop their statements on the server.
+func (db *DB) drain() {
+	timeout := time.After(connectTimeout)
+	for range maxConnections {
+		select {
+		case db.slots <- struct{}{}:
+			defer func() { <-db.slots }()
+		case <-timeout:
+			return
+		}
+	}
 }
 
 // Check reports what would keep the database from answering questions: no

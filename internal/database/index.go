@@ -40,7 +40,7 @@ func newIndex(tables []Table) *index {
 			x.add(i, stems(c.Name), weightColumn)
 			x.add(i, stems(c.Comment), weightComment)
 			for _, value := range c.values {
-				if key := strings.Join(stems(value), " "); key != "" && !slices.Contains(x.values[key], i) {
+				if key := strings.Join(valueStems(value), " "); key != "" && !slices.Contains(x.values[key], i) {
 					x.values[key] = append(x.values[key], i)
 				}
 			}
@@ -101,12 +101,15 @@ func (x *index) matches(question string) []map[int]float64 {
 		}
 		all = append(all, weights)
 	}
+	question = clip(question, 2000)
 	terms := stems(question)
-	terms = terms[:min(len(terms), 300)]
 	for i, term := range terms {
 		if !slices.Contains(terms[:i], term) {
 			note(x.tablesWith(term))
 		}
+	}
+	terms = valueStems(question)
+	for i := range terms {
 		for end := i + 1; end <= min(i+6, len(terms)); end++ {
 			if tables := x.values[strings.Join(terms[i:end], " ")]; len(tables) > 0 {
 				weights := map[int]float64{}
@@ -183,6 +186,9 @@ func stems(text string) []string {
 	}
 	return out
 }
+
+// valueStems does not split at capitals, which people do not type as stored.
+func valueStems(text string) []string { return stems(strings.ToLower(text)) }
 
 func splitWords(text string) []string {
 	var words []string

@@ -231,7 +231,7 @@ func mysqlValue(kind string, value any) any {
 		return floatValue(v, 64)
 	case []byte:
 		switch {
-		case kind == "DECIMAL":
+		case kind == "DECIMAL", kind == "UNSIGNED BIGINT":
 			return decimalValue(string(v))
 		case kind == "BIT":
 			return json.Number(new(big.Int).SetBytes(v).String())

@@ -99,8 +99,25 @@ func (p *postgres) query(ctx context.Context, sql string, out *collector) error 
 func resetPostgres(conn *pgconn.PgConn) {
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
 	defer cancel()
-	if conn.Exec(ctx, "ROLLBACK; SELECT pg_catalog.pg_advisory_unlock_all()").Close() != nil {
+	if conn.IsClosed() {
+		stopPostgres(ctx, conn)
+	} else if conn.Exec(ctx, "ROLLBACK; SELECT pg_catalog.pg_advisory_unlock_all()").Close() != nil {
 		_ = conn.Close(ctx) // the server ends the transaction either way
+	}
+}
+
+// stopPostgres cancels an abandoned statement until the server hangs up. The
+// driver asks once, and a request that arrives as the statement starts is lost.
+func stopPostgres(ctx context.Context, conn *pgconn.PgConn) {
+	for {
+		select {
+		case <-conn.CleanupDone():
+			return
+		case <-ctx.Done():
+			return
+		case <-time.After(100 * time.Millisecond):
+			_ = conn.CancelRequest(ctx) // statement_timeout is the last resort
+		}
 	}
 }
 

@@ -13,11 +13,15 @@ type Schema struct {
 	Tables []Table
 
 	dialect *dialect
-	index   func() *index // built on first use
+	index   func() *index // built on first use, as is the whole text
+	whole   func() string
 }
 
 func newSchema(d *dialect, tables []Table) *Schema {
-	return &Schema{Tables: tables, dialect: d, index: sync.OnceValue(func() *index { return newIndex(tables) })}
+	s := &Schema{Tables: tables, dialect: d}
+	s.index = sync.OnceValue(func() *index { return newIndex(tables) })
+	s.whole = sync.OnceValue(func() string { return strings.Join(mapped(tables, s.describe), "") })
+	return s
 }
 
 // A Table is a table or a view.
@@ -117,7 +121,7 @@ func (s *Schema) Names() []string {
 // comment that says so.
 func (s *Schema) Describe(tables ...string) string {
 	if len(tables) == 0 {
-		return strings.Join(mapped(s.Tables, s.describe), "")
+		return s.whole()
 	}
 	return strings.Join(mapped(tables, func(name string) string {
 		if t := findTable(s.Tables, name); t != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,6 +15,8 @@ import (
 const sqliteRecursive = 33 // the authorizer action that the driver does not name
 
 var (
+	catalogName = regexp.MustCompile(`^sqlite_((temp_)?(master|schema)|sequence|stat\d)$`)
+
 	describingPragmas = []string{"table_info", "table_xinfo", "table_list", "foreign_key_list", "index_list", "index_info", "index_xinfo"}
 
 	// shadowSuffixes end the names of the tables where a full-text or R*Tree
@@ -95,10 +98,13 @@ func (e *sqliteEngine) shadowHidden(ctx context.Context, conn *sqlite3.SQLiteCon
 	return denied, ctx.Err()
 }
 
-// screenSQLite refuses main.table, the way round the views of shadowHidden.
-// SQLite takes a string for a name there, so the kind of token is no guide.
+// screenSQLite refuses the tables that shadowHidden cannot cover: SQLite's own,
+// and main.table. A string serves as a name there, so a token's kind is no guide.
 func (h hidden) screenSQLite(s statement) error {
 	for i, t := range s.tokens {
+		if catalogName.MatchString(t.text) {
+			return errHidden
+		}
 		if t.text != "main" || !s.at(i+1).is(".") {
 			continue
 		}

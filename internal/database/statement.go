@@ -29,6 +29,7 @@ func parse(d *dialect, sql string) (statement, error) {
 	if strings.ContainsRune(sql, 0) {
 		return statement{}, errors.New("the statement holds a NUL character; remove it")
 	}
+	sql = strings.TrimSpace(strings.TrimPrefix(sql, "\ufeff"))
 	tokens, err := lex(d, sql)
 	if err != nil {
 		return statement{}, err
