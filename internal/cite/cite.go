@@ -83,6 +83,9 @@ func (r *resolver) cite(numbers ...int) string {
 		if n > len(r.sources) {
 			continue
 		}
+		if url := r.sources[n-1].URL; url != "" { // merged answers may have read the same page
+			n = 1 + slices.IndexFunc(r.sources, func(s agents.Source) bool { return s.URL == url })
+		}
 		if !slices.Contains(r.used, n) {
 			r.used = append(r.used, n)
 		}

@@ -79,6 +79,9 @@ func (k *known) supportsEach(numeral string) bool {
 // mark needs no translation, and no renderer takes it for markup.
 const mark = "(?)"
 
+// Note explains the mark to the person.
+const Note = "Figures marked " + mark + " are unverified: no query, calculation or source supports them."
+
 // Mark puts "(?)" after each of the figures, which [Unsupported] found in text.
 func Mark(text string, figures []Figure) string {
 	var b strings.Builder
@@ -98,7 +101,7 @@ func Flag(a *agents.Answer, figures []Figure) {
 		return
 	}
 	a.Text = Mark(a.Text, figures)
-	a.Add(agents.Evidence{Unchecked: true, Notes: []string{"Figures marked " + mark + " are unverified: no query, calculation or source supports them."}})
+	a.Add(agents.Evidence{Unchecked: true, Notes: []string{Note}})
 }
 
 //go:embed prompts/figures.tmpl

@@ -13,7 +13,7 @@ import (
 // one more that an invented figure may hit by chance. So it derives few.
 const (
 	maxShareRows = 12 // the longest column whose shares of its total count
-	maxPairCells = 4  // the most numbers whose differences and ratios count
+	maxPairCells = 3  // the most numbers in a column, or in lone rows, whose differences and ratios count
 )
 
 // exactDigits is how many digits a float64 is sure to keep.
@@ -23,6 +23,7 @@ const exactDigits = 15
 type known struct {
 	values   []float64
 	percents []float64       // support only a percentage
+	changes  []float64       // support only a figure worded as a difference: "rose by 12"
 	bounds   []float64       // support only a figure worded as a bound: "over 500"
 	long     map[string]bool // whole numbers with more than exactDigits
 	rows     int             // in the longest result
@@ -31,7 +32,7 @@ type known struct {
 
 var (
 	dates      = lazy(isoDate)
-	comparison = lazy(`(?i)(?:[<>]=?|\bbetween\s+[\d.]+\s+and|\bbetween)\s*'?-?[\d.]+`)
+	comparison = lazy(`(?i)(?:[<>]=?|\bbetween\s+[\d.]+\s+and|\bbetween|\binterval)\s*'?-?[\d.]+|'[-+]\d+ \w+'`)
 	constant   = lazy(`(?i)\bselect\s+'?-?([\d.]{2,})'?\s*(?:$|[,;)]|as\b|from\b|union\b)|,\s*'?-?([\d.]{2,})'?\s+as\b`)
 	scaleHint  = lazy(`(?i)/\s*(?:1000|1e\d)|thousand|million|billion|_(?:k|m|mn|bn)\b|[천만억]\s?[원명]|[千万億亿][円元人]`)
 	words      = lazy(`[a-z]+`)
@@ -49,15 +50,16 @@ func gather(s Support) *known {
 			}
 		}
 	}
-	var cells []float64
+	var lone []float64 // the numbers of results with one row
 	for _, q := range s.Queries {
-		cells = append(cells, k.addQuery(q)...)
+		if cells := k.addQuery(q); len(q.Rows) == 1 {
+			lone = append(lone, cells...)
+		}
 	}
-	if len(cells) <= maxPairCells {
-		k.addPairs(cells)
-	}
+	k.addPairs(lone)
 	slices.Sort(k.values)
 	slices.Sort(k.percents)
+	slices.Sort(k.changes)
 	slices.Sort(k.bounds)
 	return k
 }
@@ -134,6 +136,7 @@ func (k *known) addQuery(q agents.Query) (cells []float64) {
 	}
 	for _, column := range columns {
 		k.addTotal(column)
+		k.addPairs(column)
 	}
 	return cells
 }
@@ -152,12 +155,15 @@ func (k *known) addTotal(column []float64) {
 }
 
 func (k *known) addPairs(cells []float64) {
+	if len(cells) > maxPairCells {
+		return
+	}
 	for _, a := range cells {
 		for _, b := range cells {
 			if a == b || b == 0 {
 				continue
 			}
-			k.values = append(k.values, math.Abs(a-b))
+			k.changes = append(k.changes, math.Abs(a-b))
 			k.percents = append(k.percents, math.Abs(100*a/b), math.Abs(100*(a-b)/b))
 		}
 	}
@@ -178,6 +184,7 @@ func (k *known) supports(n number, numeral string, s setting) bool {
 		case within(k.values, low, high),
 			n.percent && (within(k.values, low/100, high/100) || within(k.percents, low, high)),
 			(s.above() || s.below()) && (within(k.bounds, r.value, r.value) || n.percent && within(k.bounds, r.value/100, r.value/100)),
+			within(k.changes, low, high) && s.change(),
 			s.rest() && r.step == 1 && r.value < float64(k.rows):
 			return true
 		}
@@ -196,7 +203,9 @@ func (r reading) span(s setting) (low, high float64) {
 	case s.above():
 		up = max(r.step, min(round, r.value/4))
 	case s.below():
-		down = max(r.step, min(round, r.value/4))
+		if down = max(r.step, min(round, r.value/4)); round == r.value { // "fewer than 100" says less than "nearly 300"
+			down = max(down, r.value/2)
+		}
 	case s.about():
 		down = max(down, min(round/2, r.value/10))
 		up = down

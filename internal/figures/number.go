@@ -74,7 +74,17 @@ func numbers(text string) (found []number) {
 	return found
 }
 
-func isDigit(text string, at int) bool { return at < len(text) && '0' <= text[at] && text[at] <= '9' }
+func isDigit(text string, at int) bool {
+	return 0 <= at && at < len(text) && '0' <= text[at] && text[at] <= '9'
+}
+
+// inNumeral reports whether the offset falls between two digits of one numeral.
+func inNumeral(text string, at int) bool {
+	joins := func(i int) bool {
+		return isDigit(text, i-1) && isDigit(text, i+1) && (text[i] == ',' || text[i] == '.')
+	}
+	return isDigit(text, at-1) && isDigit(text, at) || joins(at) || joins(at-1)
+}
 
 // ahead bounds how far a pattern looks, which keeps a scan linear.
 func ahead(text string, at int) string { return text[at:min(at+64, len(text))] }
@@ -82,7 +92,7 @@ func ahead(text string, at int) string { return text[at:min(at+64, len(text))] }
 func numberAt(text string, at int) number {
 	digits := numeral().FindString(ahead(text, at))
 	n := number{start: at, end: at + len(digits), readings: read(digits)}
-	if n.readings == nil { // a list without spaces: 1,2,3
+	if n.readings == nil || inNumeral(text, at) { // a list without spaces: 1,2,3
 		digits = digits[:1+strings.IndexAny(digits[1:]+",", ",.")]
 		n.end, n.readings = at+len(digits), read(digits)
 	}

@@ -5,10 +5,11 @@ import "strings"
 const (
 	month = `(?:jan(?:uary|uar|vier|eiro)?|feb(?:ruary|ruar|rero)?|février|fevereiro|mar(?:ch|s|zo|ço)?|märz|apr(?:il)?|avril|abril|` +
 		`ma(?:y|i|yo|io)|jun(?:e|i|io|ho)?|juin|jul(?:y|i|io|ho)?|juillet|aug(?:ust)?|août|agosto|sep(?:t|tember|tembre|tiembre)?|setembro|` +
-		`o[ck]t(?:ober|obre|ubre)?|outubro|nov(?:ember|embre|iembre|embro)?|de[cz](?:ember|embro)?|décembre|diciembre|enero)\b`
+		`o[ck]t(?:ober|obre|ubre)?|outubro|nov(?:ember|embre|iembre|embro)?|de[cz](?:ember|embro)?|décembre|diciembre|enero|` +
+		`gennaio|febbraio|aprile|maggio|giugno|luglio|settembre|ottobre|dicembre)\b`
 	day    = `(?:[12]\d|3[01]|0?[1-9])`
-	until  = ` ?(?:[-–~]|to|and|through|bis|au|al) ?(?:zum )?`
-	period = `(?:(?:full |complete |calendar )?(?:hour|day|week|month|quarter|year)s?\b|tage|wochen|monate|jahre|jours|mois|días|meses|` +
+	until  = ` ?(?:[-–~]|to|and|through|bis|au|al|по|do|tot) ?(?:zum )?`
+	period = `(?:(?:full |complete |calendar )?(?:hour|day|week|month|quarter|year)s?\b|tage|wochen|monate|jahre|d[ií]as|meses|giorni|mesi|дн|месяц|` +
 		`시간|일|주|개월|달|년|分期|日|天|週|周|[かヶカ个]月|年)`
 	isoDate = `\b\d{4}[-/]\d\d?(?:[-/]\d\d?)?(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?|\b)`
 )
@@ -20,19 +21,21 @@ var notFigures = lazy(`(?im)` + strings.Join([]string{
 	`https?://[^\s)]+`, `\b[\w.+-]+@[\w.-]+`, `\[\^?\d{1,3}(?: *[,–-] *\d{1,3})*\]`,
 	// List numbers and ordinals.
 	`^[ \t>#*_]*\(?\d{1,3}(?:\.\d)?[.)][*_]*\s`, `\(\d\) \pL`, `\b\d+(?:st|nd|rd|th|er|re|e|ème)\b`, `\d+\.?[ºª]`,
-	`\d+ ?(?:위|번째|등급?|位|番目)`, `[第#№] ?\d+`, `(?:^|\s)제\d+`, `\b(?:no\.|nr\.|rank|step|platz|week|kw|quarter|version) ?\d{1,2}\b`,
+	`\d+ ?(?:위|번째|등급?|位|番目)`, `[第#№] ?\d+`, `(?:^|\s)제\d+`, `\b(?:no\.|nr\.|rank|step|platz|week|kw|quarter|version|tháng|ngày|quý) ?\d{1,2}\b`,
 	`\b(?:top|bottom|first|showing|here are(?: the)?)[ -][*_]*\d{1,3}\b`, `(?:상위|하위|처음|上位|下位|前) ?\d{1,3}`,
 	`\b\d\d? (?:largest|biggest|smallest|highest|lowest|best|worst|most|least|latest|newest|oldest|top)\b`,
 	`\b(?:per|pro|par|por) 10[0,.]*\b`,
 	// Dates and times.
 	isoDate, `\b\d{4}\. ?\d\d?\. ?\d\d?\b`, `\b\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)\b`, `\b\d\d?/\d{4}\b`,
-	`\b(?:on|from|to|since|until) \d\d?/\d\d?\b`, `\b(?:19|20)\d\d[-–/]\d\d\b`, `['’]\d\d\b`, `\b(?:\d\d)?\d0s\b`,
-	`\b(?:` + day + `\.?` + until + `)?` + day + `\.?(?: de| of)? ` + month,
+	`\b\d\d?/\d\d?` + until + `\d\d?/\d\d?(?:/\d+)?\b`,
+	`\b(?:on|from|to|since|until) \d\d?/\d\d?(?:/\d+)?\b`, `\b(?:19|20)\d\d[-–/]\d\d\b`, `['’]\d\d\b`, `\b(?:\d\d)?\d0s\b`,
+	`\b(?:` + day + `\.?` + until + `)?` + day + `\.?(?: de| of)? (?:` + month + `|янв|фев|март|апр|мая|июн|июл|авг|сент|окт|нояб|дек|` +
+		`stycz|lut|marca|kwiet|maja|czerw|lipca|sierp|wrze|paźdz|listop|grud|januari|februari|maart|mei\b|augustus)`,
 	`\b` + month + `\.? ` + day + `(?:` + until + day + `)?(?:st|nd|rd|th)?(?:$|[^\w.,%]|[.,](?:\D|$))`,
 	`\d\d?(?: ?[-–~] ?\d\d?)? ?[월月](?: ?\d\d?[일日号]?(?: ?(?:[-–~〜]|부터|から|至|到) ?\d\d?[일日号]|[일日号]))?`,
-	`\d(?: ?[-–~] ?\d)? ?(?:분기|四半期|季度|\. quartal)`, `\d\d? ?주차`, `\d\d?[시時点](?: ?\d\d?[분分])?(?:$|[^간間])`,
-	`\b\d\d?:\d\d(?::\d\d)?`, `\b\d\d? ?(?:[ap]\.?m\b|uhr\b|o'clock)`, `\b(?:utc|gmt) ?[-+]\d\d?`,
-	`(?:last|past|previous|prior|next|trailing|letzten|derniers|últimos|최근|지난|過去|直近|过去|最近) ?\d{1,3} ?` + period,
+	`\d(?: ?[-–~] ?\d)? ?(?:분기|四半期|季度|\. quartal)`, `\d\d? ?주차`, `(?:[01]?\d|2[0-4])[시時点](?: ?\d\d?[분分])?(?:$|[^간間])`,
+	`\b\d\d?:\d\d(?::\d\d)?`, `\b(?:\d\d?` + until + `)?\d\d? ?(?:[ap]\.?m\b|uhr\b|o'clock)`, `\b(?:utc|gmt) ?[-+]\d\d?`,
+	`(?:last|past|previous|prior|next|trailing|letzten|últimos|ultimi|последние|최근|지난|過去|直近|过去|最近) ?\d{1,3} ?` + period, `\b\d{1,3} derni[eè]re?s `,
 	`\b\d{1,3}-(?:hour|day|week|month|year) (?:period|window|range|average|moving|rolling)`,
 	// Versions, network addresses and telephone numbers.
 	`\b\d+\.\d\d?\.\d+(?:\.\d+)*`, `\b\d+(?:-\d+){2,}`,
@@ -56,7 +59,14 @@ func prose(text string) string {
 		}
 		b.WriteString(line)
 	}
-	return inlineCode().ReplaceAllStringFunc(notFigures().ReplaceAllStringFunc(b.String(), blank), func(code string) string {
+	text = b.String()
+	hidden := []byte(text)
+	for _, at := range notFigures().FindAllStringIndex(text, -1) {
+		if !inNumeral(text, at[0]) && !inNumeral(text, at[1]) { // "first 1,260" is not "first 1"
+			clear(hidden[at[0]:at[1]])
+		}
+	}
+	return inlineCode().ReplaceAllStringFunc(string(hidden), func(code string) string {
 		if onlyNumber().MatchString(code) {
 			return code
 		}
@@ -70,6 +80,7 @@ var (
 	currencyBefore = lazy(`(?:[$€£₩¥₹] ?|\b(?:USD|EUR|GBP|KRW|JPY|CNY|INR|CHF|Rs\.?) ?)$`)
 	nameAfter      = lazy(`^(?:_\w|[A-Za-z]+\d|-?[A-Z]{1,2}\b)`)
 	unitAfter      = lazy(`^(?:[KMGT]B|[KMG]W|[LVW])\b`)
+	ratingBefore   = lazy(`\d[.,]\d+[*_]* ?(?:out of|von|sur|/) ?$`)
 	year           = lazy(`^(?:1[89]|20)\d\d$`)
 	counterAfter   = lazy(`^ ?(?:[원명건개円元件人個个€]|(?:orders|rows|records|customers|users|units|items|dollars|won)\b(?:[.,]| in| were placed))`)
 
@@ -83,6 +94,8 @@ var (
 		`près de|presque|moins de|casi|menos de|почти|거의|近|[<≤]=?|\d[-–~]|between \S+ and)` + gap)
 	belowAfter = lazy(`^(?:[^\d.,]{0,4}(?:이하|미만|이내|가까|以下|未満|近く)|(?: \w+)? or (?:less|fewer|below|lower|younger))`)
 
+	changeWord = lazy(`(?i)\b(?:by|up|down|more|less|fewer|higher|lower|ahead|behind|points|differ|gap|increase|decrease|drop|gain|rose|fell|grew|` +
+		`net\b|profit|loss|left|remain|um|mehr|weniger|plus|moins|más|menos|mais)|[+−▲▼]|보다|대비|증가|감소|차이|늘|줄|이익|[増增減减差比]|より`)
 	restBefore = lazy(`(?i)(?:the other|remaining|외|나머지)` + gap)
 	restAfter  = lazy(`^[*_]* (?:others\b|more(?:$|[^ ]| rows))`)
 )
@@ -97,11 +110,13 @@ func settingOf(text string, n number) setting {
 	return setting{text[max(0, n.start-32):n.start], ahead(text, n.end)}
 }
 
-// names reports whether the numeral is a year or part of an identifier.
+// names reports whether the numeral is a year, the top of a scale, or part of an identifier.
 func (s setting) names(numeral string) bool {
 	switch {
 	case currencyBefore().MatchString(s.before):
 		return false
+	case (numeral == "5" || numeral == "10") && ratingBefore().MatchString(s.before):
+		return true
 	case year().MatchString(numeral):
 		return !counterAfter().MatchString(s.after)
 	}
@@ -118,6 +133,10 @@ func (s setting) above() bool {
 
 func (s setting) below() bool {
 	return belowBefore().MatchString(s.before) || belowAfter().MatchString(s.after)
+}
+
+func (s setting) change() bool {
+	return changeWord().MatchString(s.before) || changeWord().MatchString(s.after)
 }
 
 // rest reports whether the number counts the rows that the text did not list.
