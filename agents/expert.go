@@ -57,6 +57,15 @@ func FromGraph[S, U any](p Profile, g *graph.Graph[S, U], in func(Question) U, o
 // each expert once.
 func (e *Expert) Ask(ctx context.Context, q Question) (Answer, error) { return e.ask(ctx, e.Name, q) }
 
+// Config returns what [New] made the expert from, so that another can borrow
+// its tools together with their checks. It reports false for other experts.
+func (e *Expert) Config() (Config, bool) {
+	if e.loop == nil {
+		return Config{}, false
+	}
+	return e.loop.Config, true
+}
+
 // Edges describes the expert's graph, for drawing.
 func (e *Expert) Edges() []graph.Edge { return e.edges() }
 

@@ -84,7 +84,10 @@ type toolTask struct {
 	Call model.ToolCall
 }
 
-type loop struct{ Config }
+type loop struct {
+	Config
+	common []Tool
+}
 
 // New makes an expert that calls tools until it can answer.
 func New(cfg Config) (*Expert, error) {
@@ -92,8 +95,7 @@ func New(cfg Config) (*Expert, error) {
 		return nil, errors.New("an expert needs a name and a model")
 	}
 	cfg.MaxSteps = cmp.Or(cfg.MaxSteps, 8)
-	cfg.Tools = slices.Concat(cfg.Tools, commonTools())
-	l := &loop{cfg}
+	l := &loop{cfg, commonTools()}
 
 	b := graph.New(reduce)
 	b.Node("model", l.think)

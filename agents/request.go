@@ -135,7 +135,11 @@ func (l *loop) brief(ctx context.Context, q Question, tokens int) (brief Brief, 
 		}
 	}
 	brief.Instructions = strings.TrimSpace(l.Instructions + "\n\n" + brief.Instructions)
-	brief.Tools = slices.Concat(brief.Tools, l.Tools, ScopeOf(ctx).Tools[l.Name])
+	scope := ScopeOf(ctx)
+	brief.Tools = slices.Concat(brief.Tools, l.Tools, l.common, scope.Tools[l.Name])
+	if len(scope.Reviewers) > 0 { // a question back would reach the asker unreviewed
+		brief.Tools = slices.DeleteFunc(brief.Tools, func(t Tool) bool { return t.Name == "ask_user" })
+	}
 	return brief, nil
 }
 

@@ -1,0 +1,67 @@
+package memory
+
+import (
+	"context"
+	"time"
+)
+
+// Usage is what some questions have cost.
+type Usage struct{ Questions, Tokens int }
+
+// Usage sums the finished messages since a time: an asker's, and a channel's.
+// A reset does not change it.
+func (s *Store) Usage(ctx context.Context, asker, channel string, since time.Time) (byAsker, inChannel Usage, err error) {
+	const sum = `SELECT coalesce(sum(counted), 0), coalesce(sum(tokens), 0) FROM inbox WHERE sent >= $2 AND `
+	if err = s.reader().scan(ctx, sum+`asker = $1`, args{asker, micros(since)}, &byAsker.Questions, &byAsker.Tokens); err == nil {
+		err = s.reader().scan(ctx, sum+`channel = $1`, args{channel, micros(since)}, &inChannel.Questions, &inChannel.Tokens)
+	}
+	return byAsker, inChannel, err
+}
+
+// Earlier returns when the job's asker sent their nth latest message before
+// this one, or zero if that was not within the window. Finished messages that
+// were not Counted are left out.
+func (j *Job) Earlier(ctx context.Context, n int, window time.Duration) (time.Time, error) {
+	var sent int64
+	err := j.store.reader().scan(ctx, `SELECT sent FROM inbox WHERE asker = $1 AND sent > $2 AND id < $3 AND (outcome = '' OR counted = 1)
+		ORDER BY sent DESC LIMIT 1 OFFSET $4`, args{j.Asker, micros(j.Sent.Add(-window)), j.Number, n - 1}, &sent)
+	return fromMicros(sent), ignoreNoRows(err)
+}
+
+// First reports whether the job is the first in its conversation. A reset does
+// not make the next one first again.
+func (j *Job) First(ctx context.Context) (bool, error) {
+	earlier, err := column[int](ctx, j.store.reader(), `SELECT 1 FROM inbox WHERE channel = $1 AND thread = $2 AND id < $3 LIMIT 1`,
+		j.Key.Channel, j.Key.Thread, j.Number)
+	return len(earlier) == 0, err
+}
+
+// Charge adds to the tokens of a job that has finished.
+func (j *Job) Charge(ctx context.Context, tokens int) error {
+	_, err := j.store.change(ctx, `UPDATE inbox SET tokens = tokens + $2 WHERE id = $1`, j.Number, tokens)
+	return err
+}
+
+// A Trace is the record of a finished message.
+type Trace struct {
+	Number         int64
+	Key            Key
+	Asker, Outcome string
+	Sent           time.Time
+	Tokens         int
+	Data           []byte
+}
+
+// Traces returns up to n traces, newest first, from the given number down.
+func (s *Store) Traces(ctx context.Context, from int64, n int) (traces []Trace, err error) {
+	var (
+		t    Trace
+		sent int64
+	)
+	err = s.reader().each(ctx, `SELECT id, channel, thread, asker, outcome, sent, tokens, trace FROM inbox
+		WHERE id <= $1 AND trace IS NOT NULL ORDER BY id DESC LIMIT $2`, args{from, n}, func() {
+		t.Sent = fromMicros(sent)
+		traces = append(traces, t)
+	}, &t.Number, &t.Key.Channel, &t.Key.Thread, &t.Asker, &t.Outcome, &sent, &t.Tokens, &t.Data)
+	return traces, err
+}

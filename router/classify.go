@@ -1,0 +1,191 @@
+package router
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/model"
+)
+
+// A Decision is the expert that a question goes to.
+type Decision struct {
+	// Route is empty if the expert that was asked for, or every one, is closed.
+	Route string
+	// By is "prefix", "only" (no other is open), "semantic", "model" or "fallback".
+	By string
+}
+
+var (
+	//go:embed prompts/router.tmpl
+	routerText   string
+	routerPrompt = prompt.New[[]candidate]("router", routerText)
+
+	//go:embed prompts/router_question.tmpl
+	questionText   string
+	questionPrompt = prompt.New[questionData]("router_question", questionText)
+)
+
+// A candidate is an expert that the router may pick for this conversation.
+type candidate struct {
+	*agents.Expert
+	Detail string
+	Words  []string
+}
+
+type questionData struct {
+	Turns               []agents.Turn
+	Context, When, Text string
+}
+
+// Classify decides where q would go, and no more.
+func (r *Router) Classify(ctx context.Context, q agents.Question) Decision {
+	ctx, end := begin(ctx)
+	defer end()
+	d, _ := r.decide(ctx, q)
+	return d
+}
+
+// decide also returns the question's text without any prefix.
+func (r *Router) decide(ctx context.Context, q agents.Question) (Decision, string) {
+	if name, rest, ok := r.prefix(q.Text); ok {
+		if !slices.ContainsFunc(r.Experts(ctx), func(e *agents.Expert) bool { return e.Name == name }) {
+			name = ""
+		}
+		return Decision{name, "prefix"}, rest
+	}
+	open := r.candidates(ctx)
+	switch len(open) {
+	case 0:
+		return Decision{"", "only"}, q.Text
+	case 1:
+		return Decision{open[0].Name, "only"}, q.Text
+	}
+	// A follow-up's subject is in the history, which only the model reads.
+	if r.semantic != nil && len(agents.ScopeOf(ctx).History) == 0 {
+		route, err := r.semantic.route(ctx, q.Text, open)
+		if route != "" {
+			return Decision{route, "semantic"}, q.Text
+		}
+		if err != nil && ctx.Err() == nil {
+			r.cfg.Logger.WarnContext(ctx, "semantic routing failed; asking the model", "error", err)
+		}
+	}
+	route, err := r.classify(ctx, q, open)
+	if err == nil {
+		return Decision{route, "model"}, q.Text
+	}
+	route = open[fallback(open)].Name
+	if ctx.Err() == nil {
+		r.cfg.Logger.WarnContext(ctx, "could not classify the question", "route", route, "error", err)
+	}
+	return Decision{route, "fallback"}, q.Text
+}
+
+var prefixed = regexp.MustCompile(`(?s)^\s*(\w+)\s*[:：]\s*(\S.*)`)
+
+// prefix reads a leading "sql:". The built-in names count even when they are
+// not configured, so that such a question is not answered by a guess.
+func (r *Router) prefix(text string) (name, rest string, ok bool) {
+	m := prefixed.FindStringSubmatch(text)
+	if m == nil {
+		return "", "", false
+	}
+	name = strings.ToLower(m[1])
+	return name, m[2], name == "sql" || name == "search" || slices.ContainsFunc(r.cfg.Experts, func(e *agents.Expert) bool { return e.Name == name })
+}
+
+func (r *Router) candidates(ctx context.Context) (open []candidate) {
+	for _, e := range r.cfg.Experts {
+		if offer, ok := e.Open(ctx); ok && e.Description != "" {
+			open = append(open, candidate{e, offer.Detail, offer.Words})
+		}
+	}
+	return open
+}
+
+func fallback(open []candidate) int {
+	return max(0, slices.IndexFunc(open, func(c candidate) bool { return c.Name == "general" }))
+}
+
+var routeValue = regexp.MustCompile(`"route"\s*:\s*"([^"]*)"`)
+
+// classify returns as soon as the route has streamed. The call goes on beside
+// the expert's, for its token count and to keep its connection.
+func (r *Router) classify(ctx context.Context, q agents.Question, open []candidate) (string, error) {
+	req, err := r.request(ctx, q, open)
+	if err != nil {
+		return "", err
+	}
+	type verdict struct {
+		route string
+		err   error
+	}
+	first := make(chan verdict, 1)
+	decide := func(route string, err error) {
+		select {
+		case first <- verdict{route, err}:
+		default:
+		}
+	}
+	run := runOf(ctx)
+	run.aside.Go(func() {
+		defer decide("", errors.New("the model's reply names no route"))
+		text := ""
+		for chunk, err := range r.cfg.Model.Stream(run.ctx, req) {
+			if chunk.Restart {
+				text = ""
+			}
+			text += chunk.Text
+			if m := routeValue.FindStringSubmatch(text); m != nil {
+				decide(m[1], nil)
+			} else if err != nil {
+				decide("", err)
+			}
+			if len(text) > 2000 { // a server that ignores the schema is writing an answer
+				return
+			}
+		}
+	})
+	v := <-first
+	if v.err == nil && !slices.ContainsFunc(open, func(c candidate) bool { return c.Name == v.route }) {
+		v.err = errors.New("the model named a route that is not on offer")
+	}
+	return v.route, v.err
+}
+
+func (r *Router) request(ctx context.Context, q agents.Question, open []candidate) (req model.Request, err error) {
+	const lastTurns = 3
+	share := min(r.cfg.Model.Info().ContextTokens/8, 1000)
+	names := make([]string, len(open))
+	for i := range open {
+		names[i], open[i].Detail = open[i].Name, clip.Tokens(open[i].Detail, share)
+	}
+	if req.System, err = routerPrompt.Render(ctx, open); err != nil {
+		return req, err
+	}
+	data := questionData{When: q.When(), Text: clip.Tokens(q.Text, share)}
+	if q.Context != "" {
+		data.Context = prompt.Quote(clip.Tokens(q.Context, share/2))
+	}
+	history := agents.ScopeOf(ctx).History
+	for _, t := range history[max(0, len(history)-lastTurns):] {
+		data.Turns = append(data.Turns, agents.Turn{Route: t.Route, Question: clip.Line(t.Question, 160), Answer: clip.Line(t.Answer, 120)})
+	}
+	text, err := questionPrompt.Render(ctx, data)
+	if err != nil {
+		return req, err
+	}
+	enum, err := json.Marshal(names)
+	req.Purpose, req.Messages = routerNode, []model.Message{{Role: model.User, Text: text}}
+	req.Schema = fmt.Appendf(nil, `{"type":"object","properties":{"route":{"type":"string","enum":%s}},"required":["route"],"additionalProperties":false}`, enum)
+	return req, err
+}

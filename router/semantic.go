@@ -1,0 +1,72 @@
+package router
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/model"
+)
+
+// semantic routes by a question's likeness to each expert's examples and to
+// the lines that say what the expert has.
+type semantic struct {
+	embedder *model.Embedder
+	margin   float64
+	vectors  *lru.Cache[string, []float32]
+}
+
+// semanticWait bounds the delay that a slow embeddings server adds to a question.
+const semanticWait = 2 * time.Second
+
+func newSemantic(embedder *model.Embedder, margin float64) *semantic {
+	vectors, _ := lru.New[string, []float32](2048) // fails only for a size below 1
+	return &semantic{embedder, margin, vectors}
+}
+
+// route returns "" unless it is sure.
+func (s *semantic) route(ctx context.Context, question string, open []candidate) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, semanticWait)
+	defer cancel()
+	asked, err := s.embedder.Query(ctx, clip.Runes(question, 500))
+	if err != nil {
+		return "", err
+	}
+	route, best, second := "", -1.0, -1.0
+	for _, c := range open {
+		likeness, err := s.nearest(ctx, asked, slices.Concat(c.Examples, strings.FieldsFunc(c.Detail, func(r rune) bool { return r == '\n' })))
+		if err != nil {
+			return "", err
+		}
+		if likeness > best {
+			route, best, likeness = c.Name, likeness, best
+		}
+		second = max(second, likeness)
+	}
+	if best-second < s.margin {
+		return "", nil
+	}
+	return route, nil
+}
+
+func (s *semantic) nearest(ctx context.Context, asked []float32, examples []string) (best float64, err error) {
+	for _, example := range examples {
+		vector, ok := s.vectors.Get(example)
+		if !ok {
+			if vector, err = s.embedder.Query(ctx, clip.Runes(example, 500)); err != nil {
+				return 0, err
+			}
+			s.vectors.Add(example, vector)
+		}
+		var cosine float32
+		for i := range min(len(asked), len(vector)) {
+			cosine += asked[i] * vector[i]
+		}
+		best = max(best, float64(cosine))
+	}
+	return best, nil
+}
