@@ -79,6 +79,9 @@ func titleOf(root *html.Node) string {
 func simplify(parent *html.Node) {
 	for n := parent.FirstChild; n != nil; {
 		next := n.NextSibling
+		if n.Type == html.TextNode && parent.DataAtom == atom.P && strings.HasPrefix(strings.TrimSpace(n.Data), "# ") && n.PrevSibling == nil {
+			n.Data = `\` + strings.TrimSpace(n.Data) + " " // "# of staff" is not a heading
+		}
 		switch n.DataAtom {
 		case atom.Nav, atom.Img, atom.Svg, atom.Template, atom.Select, atom.Title:
 			parent.RemoveChild(n)
