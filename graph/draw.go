@@ -2,114 +2,143 @@ package graph
 
 import (
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
-// An Edge is an arrow of a drawing. A subgraph's nodes are named by their
-// path, such as "sql/tools", and it has a Start and an End of its own.
+// An Edge is a way from one node to another, for drawing.
 type Edge struct {
-	From, To    string
+	From, To string
+	// Conditional reports that a branch decides whether it is taken.
 	Conditional bool
 }
 
-// Edges lists the graph's edges, and then those of its subgraphs.
+// Edges lists the graph's edges as they were added, then those of each
+// subgraph, whose names carry their path: "sql/__start__", "sql/tools".
 func (g *Graph[S, U]) Edges() []Edge {
 	edges := slices.Clone(g.edges)
-	for _, name := range slices.Sorted(maps.Keys(g.nodes)) {
-		if child := g.nodes[name].child; child != nil {
-			for _, e := range child.Edges() {
-				edges = append(edges, Edge{name + "/" + e.From, name + "/" + e.To, e.Conditional})
-			}
+	for _, c := range g.children {
+		for _, e := range c.graph.Edges() {
+			edges = append(edges, Edge{c.node + "/" + e.From, c.node + "/" + e.To, e.Conditional})
 		}
 	}
 	return edges
 }
 
-// level returns the edges directly inside a node, or "." for the top graph, and their nodes in order.
-func level(edges []Edge, inside string) (own []Edge, nodes []string) {
-	for _, e := range edges {
-		if path.Dir(e.From) == inside {
-			own = append(own, e)
-			if !slices.Contains(nodes, e.From) {
-				nodes = append(nodes, e.From)
-			}
-		}
-	}
-	for _, e := range own {
-		if !slices.Contains(nodes, e.To) {
-			nodes = append(nodes, e.To)
-		}
-	}
-	if i := slices.Index(nodes, path.Join(inside, Start)); i > 0 {
-		nodes = slices.Insert(slices.Delete(nodes, i, i+1), 0, path.Join(inside, Start))
-	}
-	return own, nodes
+// A level is one graph of a drawing, without the paths in its names.
+type level struct {
+	nodes  []string // nearest to Start first, End last
+	edges  []Edge
+	nested map[string][]Edge
 }
 
-func label(node string) string { return strings.Trim(path.Base(node), "_") }
-
-// Mermaid draws edges as a Mermaid flowchart. Conditional edges are dotted.
-func Mermaid(edges []Edge) string {
-	var b strings.Builder
-	ids := map[string]string{}
-	var draw func(inside, indent string)
-	draw = func(inside, indent string) {
-		own, nodes := level(edges, inside)
-		for _, node := range nodes {
-			ids[node] = fmt.Sprint("n", len(ids))
-			text := strings.ReplaceAll(label(node), `"`, "#quot;")
-			if nested, _ := level(edges, node); len(nested) > 0 {
-				fmt.Fprintf(&b, "%ssubgraph %s [\"%s\"]\n", indent, ids[node], text)
-				draw(node, indent+"  ")
-				fmt.Fprintf(&b, "%send\n", indent)
-			} else {
-				fmt.Fprintf(&b, "%s%s(\"%s\")\n", indent, ids[node], text)
-			}
-		}
-		for _, e := range own {
-			fmt.Fprintf(&b, "%s%s %s %s\n", indent, ids[e.From], map[bool]string{false: "-->", true: "-.->"}[e.Conditional], ids[e.To])
+func levelOf(edges []Edge) (l level) {
+	for _, e := range edges {
+		if parent, from, ok := strings.Cut(e.From, "/"); ok {
+			put(&l.nested, parent, append(l.nested[parent], Edge{from, strings.TrimPrefix(e.To, parent+"/"), e.Conditional}))
+		} else if !slices.Contains(l.edges, e) {
+			l.edges = append(l.edges, e)
 		}
 	}
+	l.nodes = reachable(l.edges)
+	for _, e := range l.edges {
+		for _, name := range []string{e.From, e.To} {
+			if !slices.Contains(l.nodes, name) {
+				l.nodes = append(l.nodes, name)
+			}
+		}
+	}
+	if slices.Contains(l.nodes, End) {
+		l.nodes = append(without(l.nodes, End), End)
+	}
+	return l
+}
+
+func label(name string) string {
+	if name == Start || name == End {
+		return strings.ToUpper(strings.Trim(name, "_"))
+	}
+	return name
+}
+
+// Mermaid draws edges as a Mermaid flowchart, with conditional edges dotted
+// and each subgraph in a box.
+func Mermaid(edges []Edge) string {
+	var b strings.Builder
 	b.WriteString("flowchart TD\n")
-	draw(".", "  ")
+	mermaid(&b, levelOf(edges), "n", "  ")
 	return b.String()
 }
 
-// ASCII draws edges as text: a line for each node, with each subgraph in a box
-// under its node. Conditional edges are dotted.
-func ASCII(edges []Edge) string { return strings.Join(asciiLines(edges, "."), "\n") + "\n" }
+// mermaid numbers the nodes, because a name may be one of Mermaid's keywords.
+func mermaid(b *strings.Builder, l level, prefix, indent string) {
+	id := func(name string) string { return fmt.Sprint(prefix, slices.Index(l.nodes, name)) }
+	for _, name := range l.nodes {
+		text := strings.NewReplacer(`"`, "#quot;", "<", "#lt;", "`", "#96;").Replace(label(name))
+		switch {
+		case l.nested[name] != nil:
+			fmt.Fprintf(b, "%ssubgraph %s [\"%s\"]\n%[1]s  direction TB\n", indent, id(name), text)
+			mermaid(b, levelOf(l.nested[name]), id(name)+"_", indent+"  ")
+			fmt.Fprintf(b, "%send\n", indent)
+		case name == Start || name == End:
+			fmt.Fprintf(b, "%s%s([\"%s\"])\n", indent, id(name), text)
+		default:
+			fmt.Fprintf(b, "%s%s[\"%s\"]\n", indent, id(name), text)
+		}
+	}
+	for _, e := range l.edges {
+		arrow := "-->"
+		if e.Conditional {
+			arrow = "-.->"
+		}
+		fmt.Fprintf(b, "%s%s %s %s\n", indent, id(e.From), arrow, id(e.To))
+	}
+}
 
-func asciiLines(edges []Edge, inside string) (lines []string) {
-	own, nodes := level(edges, inside)
-	for _, node := range nodes {
-		targets := map[bool][]string{}
-		for _, e := range own {
-			if e.From == node {
-				targets[e.Conditional] = append(targets[e.Conditional], label(e.To))
+// ASCII draws edges as text: a line for the ways out of each node, where "-->"
+// is always taken and "-?>" is a choice, and each subgraph in a box.
+func ASCII(edges []Edge) string {
+	return strings.Join(ascii(levelOf(edges)), "\n") + "\n"
+}
+
+func ascii(l level) (lines []string) {
+	width := 0
+	for _, name := range l.nodes {
+		width = max(width, utf8.RuneCountInString(label(name)))
+	}
+	for _, name := range l.nodes {
+		var always, choices []string
+		for _, e := range l.edges {
+			if e.From == name && e.Conditional {
+				choices = append(choices, label(e.To))
+			} else if e.From == name {
+				always = append(always, label(e.To))
 			}
 		}
-		if len(targets[false]) > 0 {
-			lines = append(lines, label(node)+" --> "+strings.Join(targets[false], " & "))
+		if always != nil {
+			lines = append(lines, fmt.Sprintf("%-*s --> %s", width, label(name), strings.Join(always, ", ")))
 		}
-		if len(targets[true]) > 0 {
-			lines = append(lines, label(node)+" ..> "+strings.Join(targets[true], " | "))
+		if choices != nil {
+			lines = append(lines, fmt.Sprintf("%-*s -?> %s", width, label(name), strings.Join(choices, " | ")))
 		}
-		nested, width := asciiLines(edges, node), 0
-		if len(nested) == 0 {
-			continue
+	}
+	for _, name := range l.nodes {
+		if l.nested[name] != nil {
+			lines = slices.Concat(lines, []string{""}, box(name, ascii(levelOf(l.nested[name]))))
 		}
-		for _, line := range nested {
-			width = max(width, len([]rune(line)))
-		}
-		border := "  +" + strings.Repeat("-", width+2) + "+"
-		lines = append(lines, border)
-		for _, line := range nested {
-			lines = append(lines, fmt.Sprintf("  | %-*s |", width, line))
-		}
-		lines = append(lines, border)
 	}
 	return lines
+}
+
+func box(title string, content []string) []string {
+	width := utf8.RuneCountInString(title) + 2
+	for _, line := range content {
+		width = max(width, utf8.RuneCountInString(line))
+	}
+	lines := []string{"+- " + title + " " + strings.Repeat("-", width-utf8.RuneCountInString(title)-1) + "+"}
+	for _, line := range content {
+		lines = append(lines, fmt.Sprintf("| %-*s |", width, line))
+	}
+	return append(lines, "+"+strings.Repeat("-", width+2)+"+")
 }

@@ -1,217 +1,114 @@
-// Package graph runs typed state graphs. Nodes read a state and return
-// updates, one reducer merges each step's updates, and every step is saved to
-// an append-only log, so that a run can pause, or die, and resume.
+// Package graph runs typed state graphs whose every step is saved, so that a
+// run can pause for a person, or be killed, and carry on where it stopped.
 //
-// States and updates must survive a trip through JSON. A node runs at least
-// once: after a pause or a crash it runs again from its first line.
+// A graph has a state type S, an update type U and one reducer that folds
+// updates into the state. A run goes in steps: the nodes that are due run side
+// by side, each on its own copy of the state; their updates are reduced
+// together; the edges then choose the nodes of the next step. States, updates,
+// fan-out items, questions and answers must all survive a trip through JSON.
+//
+// A thread is an append-only log of updates in a [Store], subgraphs included,
+// so it grows in step with the work done. A node runs at least once: after a
+// pause, a failure or a crash it starts again from its first line, unless its
+// update was saved. Give each side effect a task of its own with [FanOut], and
+// guard one that must not be repeated with [Mark].
+//
+// The reducer and the functions given to [Builder.Branch], [FanOut] and
+// [Subgraph] to pick, list or convert must be pure, as they are called again
+// when a thread is read back.
 package graph
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 )
 
-// Start and End are where a run begins and where a branch of it ends.
-const Start, End = "__start__", "__end__"
+// Start and End are the two ends of every graph, for use in edges.
+const (
+	Start = "__start__"
+	End   = "__end__"
+)
 
-// A Node computes an update from its own copy of the state.
+var (
+	// ErrStepLimit ends a run that has taken Config.MaxSteps steps and has more
+	// to do. The thread can be resumed, on a fresh allowance.
+	ErrStepLimit = errors.New("step limit reached")
+	// ErrConflict ends a run when something else has written to its thread.
+	ErrConflict = errors.New("the thread was changed by another run")
+	// ErrNotWaiting refuses an answer to a pause that is not open.
+	ErrNotWaiting = errors.New("the thread is not waiting for this answer")
+	// ErrUnknownThread reports a thread that has no records.
+	ErrUnknownThread = errors.New("unknown thread")
+	// ErrPaused is seen only inside nodes, which should return it. To the
+	// caller of a run, a pause is a [Checkpoint] with Pauses.
+	ErrPaused = errors.New("paused for an answer")
+
+	errNoStore  = errors.New("the graph has no store")
+	errNodeGone = errors.New("the thread stopped at this node, which the graph does not have")
+)
+
+// A Node reads its own copy of the state and returns an update to it. It
+// should return soon after ctx is done. A panic becomes the run's error.
 type Node[S, U any] func(ctx context.Context, s S) (U, error)
 
-// Config sets up a graph. When it runs as a subgraph, its parent's Store is used.
+// Config holds the settings of a graph. The zero Config works.
 type Config struct {
-	// Store keeps the threads. With none, runs cannot pause or resume.
+	// Store keeps the threads. With none, nothing is saved and a run cannot
+	// pause. A subgraph uses its parent's Store, whatever is set here.
 	Store Store
-	// MaxSteps bounds the steps of one Run or Resume. Zero means 25.
+	// MaxSteps bounds the steps of one Run, Resume or Call; a subgraph counts
+	// its own. Zero means 25.
 	MaxSteps int
-	// InterruptBefore are nodes before whose step a run pauses. Any answer lets it go on.
+	// InterruptBefore names nodes whose step waits for an answer, of any
+	// value, to a [Pause] that has no Question.
 	InterruptBefore []string
 }
 
 // A Graph is a compiled graph. It is safe for concurrent use.
 type Graph[S, U any] struct {
-	*shape[S, U]
-	cfg Config
+	cfg    Config
+	reduce func(*S, []U) error
+	nodes  map[string]node[S, U]
+	wiring[S]
 }
 
-type shape[S, U any] struct {
-	reduce   func(*S, []U) error
-	nodes    map[string]*node[S, U]
-	edges    []Edge // in the order given, for drawing and checking
-	plain    map[string][]string
-	branches map[string][]branch[S]
-	joins    []join
-}
-
-type node[S, U any] struct {
-	// inputs gives one input for each task. It is nil for a plain node, whose input is the state.
-	inputs func(S) ([]json.RawMessage, error)
-	run    func(ctx context.Context, input []byte) (U, error)
-	child  interface{ Edges() []Edge }
-}
-
-type branch[S any] struct {
-	pick    func(S) []string
-	targets []string
-}
-
-type join struct {
-	from []string
-	to   string
-}
-
-// A Builder collects a graph's parts. Its mistakes are reported by Compile.
-type Builder[S, U any] struct {
-	shape[S, U]
-	mistakes []error
-}
-
-// New begins a graph. reduce must be pure. It is given a run's input, and then
-// all of each step's updates at once: plain nodes' in the order of their names,
-// then those of each fan-out in the order of its items.
-func New[S, U any](reduce func(s *S, updates []U) error) *Builder[S, U] {
-	return &Builder[S, U]{shape: shape[S, U]{reduce: reduce, nodes: map[string]*node[S, U]{},
-		plain: map[string][]string{}, branches: map[string][]branch[S]{}}}
-}
-
-func (b *Builder[S, U]) mistake(format string, a ...any) {
-	b.mistakes = append(b.mistakes, fmt.Errorf(format, a...))
-}
-
-func (b *Builder[S, U]) add(name string, n *node[S, U]) {
-	switch {
-	case name == "" || name == Start || name == End:
-		b.mistake("the node name %q is reserved", name)
-	case strings.ContainsAny(name, "/#:"):
-		b.mistake("the node name %q holds one of / # :", name)
-	case b.nodes[name] != nil:
-		b.mistake("there are two nodes called %q", name)
-	default:
-		b.nodes[name] = n
-	}
-}
-
-func decoding[T, U any](fn Node[T, U]) func(context.Context, []byte) (U, error) {
-	return func(ctx context.Context, input []byte) (u U, err error) {
-		var in T
-		if err := json.Unmarshal(input, &in); err != nil {
-			return u, err
-		}
-		return fn(ctx, in)
-	}
-}
-
-// Node adds a node.
-func (b *Builder[S, U]) Node(name string, fn Node[S, U]) { b.add(name, &node[S, U]{run: decoding(fn)}) }
-
-// FanOut adds a node that runs as one parallel task for each item. items must
-// be pure. With no items, the run goes straight on to the node's successors.
-func FanOut[S, U, T any](b *Builder[S, U], name string, items func(S) []T, fn Node[T, U]) {
-	b.add(name, &node[S, U]{run: decoding(fn), inputs: func(s S) (inputs []json.RawMessage, err error) {
-		for _, item := range items(s) {
-			input, err := json.Marshal(item)
-			if err != nil {
-				return nil, err
-			}
-			inputs = append(inputs, input)
-		}
-		return inputs, nil
-	}})
-}
-
-// Subgraph adds a node that runs child by [Call]. in must be pure, and the
-// parent sees only what out returns.
-func Subgraph[S, U, CS, CU any](b *Builder[S, U], name string, child *Graph[CS, CU], in func(S) CU, out func(CS) U) {
-	b.Node(name, func(ctx context.Context, s S) (u U, err error) {
-		final, err := Call(ctx, "", child, in(s))
-		if err != nil {
-			return u, err
-		}
-		return out(final), nil
-	})
-	b.Contains(name, child)
-}
-
-// Contains says, for drawing, that a node already added runs child.
-func (b *Builder[S, U]) Contains(name string, child interface{ Edges() []Edge }) {
-	if n := b.nodes[name]; n != nil {
-		n.child = child
-	} else {
-		b.mistake("unknown node %q", name)
-	}
-}
-
-// Edge runs to in the step after from.
-func (b *Builder[S, U]) Edge(from, to string) {
-	b.plain[from] = append(b.plain[from], to)
-	b.edges = append(b.edges, Edge{From: from, To: to})
-}
-
-// Join runs to once every node of from has run, in whichever steps.
-func (b *Builder[S, U]) Join(from []string, to string) {
-	b.joins = append(b.joins, join{slices.Clone(from), to})
-	for _, name := range from {
-		b.edges = append(b.edges, Edge{From: name, To: to})
-	}
-}
-
-// Branch has pick choose, among targets, what follows from. pick must be pure.
-// It sees the state with from's own updates, but not its siblings'.
-func (b *Builder[S, U]) Branch(from string, pick func(S) []string, targets ...string) {
-	b.branches[from] = append(b.branches[from], branch[S]{pick, targets})
-	for _, to := range targets {
-		b.edges = append(b.edges, Edge{From: from, To: to, Conditional: true})
-	}
-}
-
-// Compile checks the graph and reports all its mistakes together. The Builder
-// must not be changed afterwards.
-func (b *Builder[S, U]) Compile(cfg Config) (*Graph[S, U], error) {
-	for _, e := range b.edges {
-		if e.From != Start && b.nodes[e.From] == nil {
-			b.mistake("an edge leaves %q, which is not a node", e.From)
-		}
-		if e.To != End && b.nodes[e.To] == nil {
-			b.mistake("an edge leads to %q, which is not a node", e.To)
-		}
-	}
-	for _, name := range cfg.InterruptBefore {
-		if b.nodes[name] == nil {
-			b.mistake("InterruptBefore names %q, which is not a node", name)
-		}
-	}
-	reached := map[string]bool{Start: true}
-	for size := 0; size < len(reached); {
-		size = len(reached)
-		for _, e := range b.edges {
-			if reached[e.From] {
-				reached[e.To] = true
-			}
-		}
-	}
-	if len(reached) == 1 {
-		b.mistake("no edge leaves Start")
-	}
-	for _, name := range slices.Sorted(maps.Keys(b.nodes)) {
-		if !reached[name] {
-			b.mistake("node %q cannot be reached", name)
-		}
-	}
-	if err := errors.Join(b.mistakes...); err != nil {
-		return nil, err
-	}
-	cfg.MaxSteps = cmp.Or(cfg.MaxSteps, 25)
-	return &Graph[S, U]{&b.shape, cfg}, nil
-}
-
-// WithStore returns the same graph on another store. It costs next to nothing.
+// WithStore returns a graph like g whose threads are kept in s. It is cheap.
 func (g *Graph[S, U]) WithStore(s Store) *Graph[S, U] {
-	with := *g
-	with.cfg.Store = s
-	return &with
+	other := *g
+	other.cfg.Store = s
+	return &other
+}
+
+// An Event is a node's saved update, a value given to [Emit], or a checkpoint
+// of the outermost graph.
+type Event[S any] struct {
+	// Node is the path of the node that Data came from, such as "sql/tools".
+	Node string
+	Data any
+	// Checkpoint is set, alone, after the input, after each step and at a pause.
+	Checkpoint *Checkpoint[S]
+}
+
+// A Checkpoint is a thread as it stands between steps.
+type Checkpoint[S any] struct {
+	// Seq is that of the last record behind it. To fork a thread, copy its
+	// records up to this one to a new thread.
+	Seq int
+	// State holds whole steps only. It is the caller's own copy.
+	State S
+	// Next names the nodes that have yet to run in the coming step. It is
+	// empty when the run has finished.
+	Next   []string
+	Pauses []Pause
+}
+
+// A Pause is an open question, which [Graph.Resume] can answer.
+type Pause struct {
+	// ID is unique within its thread, and depends only on where in the thread
+	// the question is asked: another thread may have the same one.
+	ID string `json:"id"`
+	// Node is the path of the node that waits.
+	Node     string          `json:"node"`
+	Question json.RawMessage `json:"question,omitempty"`
 }

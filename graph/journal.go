@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,143 +10,233 @@ import (
 	"sync"
 )
 
-// A record is the Data of a [Record]. This is the stored format: later
-// releases must be able to read it. A step needs no record of its own, since it
-// ends with the last of its writes.
-type record struct {
-	Kind string `json:"k"`
-	// Path is the subgraph that a write belongs to, and empty for the top graph.
-	Path string `json:"p,omitempty"`
-	// Task made the write: a node's name, with "#N" for an item of a fan-out.
-	Task string `json:"t,omitempty"`
-	// ID names a pause or a mark.
-	ID   string `json:"id,omitempty"`
-	Node string `json:"n,omitempty"`
-	// Data is an update, a question or an answer.
-	Data json.RawMessage `json:"d,omitempty"`
+// An entry is the Data of a [Record]. This is a stored format: fields and
+// operations may be added, but none may change its meaning. Empty fields are
+// left out.
+//
+//	{"op":"input","update":U,"next":[…]}     a run begins; any open step is dropped
+//	{"op":"write","node":N,"update":U}       a task finished before its siblings
+//	{"op":"step","node":N,"update":U,"next":[…],"joins":{…}}
+//	                                         the last task finished, and with it the step
+//	{"op":"edit","update":U}                 Update; the open step stays open
+//	{"op":"skip","node":N,"update":U,"next":[…],"joins":{…}}
+//	                                         Update as a node; the open step is dropped
+//	{"op":"pause","pauses":[{"id","node","question"}…]}   all the open questions
+//	{"op":"answer","answers":{ID:A…}}
+//	{"op":"mark","mark":ID}
+//
+// A fan-out's task also has "item", counted from 1, and a step without tasks
+// has no "node" or "update". "next" is the coming step. "joins" lists who has
+// arrived at each unfinished join, under the key "from/from/to".
+//
+// A subgraph's writes and steps have "in": the address of the task that
+// called it, a slash, the call's key, path-escaped, and a slash. A task's
+// address is its own graph's "in", the number of inputs, steps and skips that
+// graph has had, a dot, the node, and "#item" in a fan-out: "2.sql/sql/2.tools#1".
+// A subgraph's input counts, but is not stored. An ID is the first 8 bytes, in
+// hex, of the SHA-256 of a task's address, a NUL and the key; InterruptBefore
+// uses the address followed by "#before", and no key.
+type entry struct {
+	Op      string                     `json:"op"`
+	In      string                     `json:"in,omitempty"`
+	Node    string                     `json:"node,omitempty"`
+	Item    int                        `json:"item,omitempty"`
+	Update  json.RawMessage            `json:"update,omitempty"`
+	Next    []string                   `json:"next,omitempty"`
+	Joins   map[string][]string        `json:"joins,omitempty"`
+	Pauses  []Pause                    `json:"pauses,omitempty"`
+	Answers map[string]json.RawMessage `json:"answers,omitempty"`
+	Mark    string                     `json:"mark,omitempty"`
 }
 
 const (
-	inputRecord  = "input"
-	writeRecord  = "write"
-	updateRecord = "update"
-	pauseRecord  = "pause"
-	answerRecord = "answer"
-	markRecord   = "mark"
-	// A skipRecord ends a step that has no tasks: fan-outs with no items.
-	skipRecord = "skip"
+	opInput  = "input"
+	opWrite  = "write"
+	opStep   = "step"
+	opEdit   = "edit"
+	opSkip   = "skip"
+	opPause  = "pause"
+	opAnswer = "answer"
+	opMark   = "mark"
 )
 
-// A journal is one thread's log, shared by a run's subgraphs and tasks.
+// opensStep reports whether e begins a new step of its graph.
+func (e entry) opensStep() bool { return e.Op == opInput || e.Op == opStep || e.Op == opSkip }
+
+// A journal is one run's hold on a thread. It appends records, and remembers
+// what has happened inside the outermost graph's open step.
 type journal struct {
-	store  Store // nil if nothing is kept
+	store  Store // nil if nothing is saved
 	thread string
 
-	mu  sync.Mutex
-	seq int
-	// What follows belongs to the top graph's unfinished step.
-	nested  map[string][]record // by path
+	mu      sync.Mutex
+	seq     int
+	broken  error              // after a failed append, nobody knows what the thread holds
+	nested  map[string][]entry // by In
+	calling map[string]bool    // by In
 	pauses  []Pause
 	answers map[string]json.RawMessage
 	marks   map[string]bool
 }
 
-func (j *journal) clearStep() {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.nested, j.pauses, j.answers, j.marks = map[string][]record{}, nil, map[string]json.RawMessage{}, map[string]bool{}
+// load reads a thread's entries.
+func load(ctx context.Context, store Store, thread string) ([]entry, error) {
+	if store == nil {
+		return nil, nil
+	}
+	if thread == "" {
+		return nil, errors.New("a graph with a store needs a thread id")
+	}
+	records, err := store.Load(ctx, thread)
+	if err != nil {
+		return nil, fmt.Errorf("load thread: %w", err)
+	}
+	entries := make([]entry, len(records))
+	for i, r := range records {
+		if r.Seq != i+1 {
+			return nil, fmt.Errorf("load thread: record %d is missing", i+1)
+		}
+		if entries[i], err = decode[entry](r.Data); err != nil {
+			return nil, fmt.Errorf("load thread: record %d: %w", r.Seq, err)
+		}
+	}
+	return entries, nil
 }
 
-// save returns once r is durable.
-func (j *journal) save(ctx context.Context, r record) error {
+func (j *journal) append(ctx context.Context, e entry) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	return j.appendLocked(ctx, e)
+}
+
+func (j *journal) appendLocked(ctx context.Context, e entry) error {
+	if j.broken != nil {
+		return j.broken
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if j.store != nil {
-		data, err := json.Marshal(r)
+		data, err := encode(e)
 		if err != nil {
 			return err
 		}
-		// A write that is cancelled may still land, and the log's end would then be unknown.
+		// An append that is cancelled may still land, so one that has begun is left to finish.
 		if err := j.store.Append(context.WithoutCancel(ctx), j.thread, Record{j.seq + 1, data}); err != nil {
-			return fmt.Errorf("save a step: %w", err)
+			j.broken = fmt.Errorf("save record %d: %w", j.seq+1, err)
+			return j.broken
 		}
 	}
-	j.note(r)
+	j.note(e)
 	return nil
 }
 
-func (j *journal) note(r record) {
+// note takes account of an entry that is in the thread.
+func (j *journal) note(e entry) {
 	j.seq++
 	switch {
-	case r.Kind == pauseRecord:
-		j.pauses = append(j.pauses, Pause{r.ID, r.Node, r.Data})
-	case r.Kind == answerRecord:
-		j.answers[r.ID] = r.Data
-		j.pauses = slices.DeleteFunc(j.pauses, func(p Pause) bool { return p.ID == r.ID })
-	case r.Kind == markRecord:
-		j.marks[r.ID] = true
-	case r.Path != "":
-		j.nested[r.Path] = append(j.nested[r.Path], r)
+	case e.In != "":
+		put(&j.nested, e.In, append(j.nested[e.In], e))
+	case e.opensStep():
+		j.nested, j.pauses, j.answers, j.marks = nil, nil, nil, nil
+	case e.Op == opPause:
+		j.pauses = slices.Clone(e.Pauses)
+	case e.Op == opMark:
+		put(&j.marks, e.Mark, true)
+	case e.Op == opAnswer:
+		for id, answer := range e.Answers {
+			put(&j.answers, id, answer)
+		}
+		j.pauses = slices.DeleteFunc(j.pauses, func(p Pause) bool { return e.Answers[p.ID] != nil })
 	}
 }
 
-func (j *journal) isOpen(id string) bool {
-	return slices.ContainsFunc(j.pauses, func(p Pause) bool { return p.ID == id })
+// pause lists the open questions, unless they are listed already.
+func (j *journal) pause(ctx context.Context, pauses []Pause) error {
+	_, listed := j.status()
+	if slices.EqualFunc(listed, pauses, func(a, b Pause) bool { return a.ID == b.ID && bytes.Equal(a.Question, b.Question) }) {
+		return nil
+	}
+	return j.append(ctx, entry{Op: opPause, Pauses: pauses})
 }
 
-// ask returns the answer to a pause, or opens it and returns ErrPaused.
-func (j *journal) ask(ctx context.Context, id, node string, question any) (json.RawMessage, error) {
-	if j.store == nil {
-		return nil, errors.New("a graph cannot pause without a store")
+// accept saves all the answers, or none.
+func (j *journal) accept(ctx context.Context, answers map[string]any) (err error) {
+	if len(answers) == 0 {
+		return nil
 	}
+	_, open := j.status()
+	e := entry{Op: opAnswer, Answers: map[string]json.RawMessage{}}
+	for id, answer := range answers {
+		if !slices.ContainsFunc(open, func(p Pause) bool { return p.ID == id }) {
+			return fmt.Errorf("pause %q: %w", id, ErrNotWaiting)
+		}
+		if e.Answers[id], err = encode(answer); err != nil {
+			return err
+		}
+	}
+	return j.append(ctx, e)
+}
+
+func (j *journal) status() (seq int, open []Pause) {
 	j.mu.Lock()
-	answer, open := j.answers[id], j.isOpen(id)
-	j.mu.Unlock()
-	if answer != nil {
-		return answer, nil
-	}
-	if !open {
-		data, err := json.Marshal(question)
-		if err == nil {
-			err = j.save(ctx, record{Kind: pauseRecord, ID: id, Node: node, Data: data})
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return nil, ErrPaused
+	defer j.mu.Unlock()
+	return j.seq, slices.Clone(j.pauses)
 }
 
-// open replays a thread, calling visit, if given, after each record that changes the state.
-func (g *Graph[S, U]) open(ctx context.Context, thread string, visit func(*journal, *position[S, U])) (*journal, *position[S, U], error) {
-	j, p := &journal{store: g.cfg.Store, thread: thread}, &position[S, U]{shape: g.shape}
-	j.clearStep()
-	if j.store == nil {
-		return j, p, nil
+func (j *journal) answer(id string) json.RawMessage {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.answers[id]
+}
+
+func (j *journal) mark(ctx context.Context, id string) (seen bool, err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.marks[id] {
+		return true, nil
 	}
-	if thread == "" {
-		return nil, nil, errors.New("a graph with a store needs a thread")
+	return false, j.appendLocked(ctx, entry{Op: opMark, Mark: id})
+}
+
+// enter returns what a subgraph has saved so far, unless it is running already.
+func (j *journal) enter(in string) (saved []entry, ok bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.calling[in] {
+		return nil, false
 	}
-	stored, err := j.store.Load(ctx, thread)
-	for i := 0; err == nil && i < len(stored); i++ {
-		var r record
-		if err = json.Unmarshal(stored[i].Data, &r); err != nil {
-			break
-		}
-		j.note(r)
-		before := p
-		if r.Path == "" && r.ID == "" {
-			p, err = p.apply(r)
-		}
-		if err == nil && p.step != before.step {
-			j.clearStep()
-		}
-		if err == nil && visit != nil && (p.step != before.step || r.Kind == updateRecord) {
-			visit(j, p)
-		}
+	put(&j.calling, in, true)
+	return j.nested[in], true
+}
+
+func (j *journal) leave(in string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	delete(j.calling, in)
+}
+
+// put makes the map on first use, as most runs need few of a journal's.
+func put[V any](m *map[string]V, key string, v V) {
+	if *m == nil {
+		*m = map[string]V{}
 	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("load thread %s: %w", thread, err)
+	(*m)[key] = v
+}
+
+func encode(v any) ([]byte, error) {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		return nil, fmt.Errorf("encode %T: %w", v, err)
 	}
-	return j, p, nil
+	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), nil
+}
+
+func decode[T any](data []byte) (v T, _ error) {
+	if err := json.Unmarshal(data, &v); err != nil {
+		return v, fmt.Errorf("decode %T: %w", v, err)
+	}
+	return v, nil
 }

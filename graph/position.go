@@ -1,159 +1,243 @@
 package graph
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 )
 
-// A position is a graph between two steps, with what the next has written so
-// far. It is the same whether reached by running or by replaying a log.
+// A position is how far one graph has come in a thread. It belongs to one
+// goroutine, and is not used again after an error.
 type position[S, U any] struct {
-	*shape[S, U]
-	state   json.RawMessage
+	*Graph[S, U]
+	in   string // the entries' In: empty, or the address of a subgraph call
+	path string // what precedes a node's name in events and pauses
+
+	state   S
+	encoded []byte // state as JSON, once something has needed it
 	step    int
 	next    []string
-	tasks   []task
-	writes  map[string]json.RawMessage // by task name
-	arrived map[string]bool            // join index and node
+	arrived map[string][]string
+	writes  []entry // of the open step
+	// unedited is the state with which the open step began, if Update has since
+	// changed it. Fan-outs keep to it, so that an answer stays with its item.
+	unedited []byte
 }
 
-type task struct {
-	name, node string
-	input      json.RawMessage
-}
-
-// merged returns a fresh copy of the state with the updates applied.
-func (p *position[S, U]) merged(writes ...json.RawMessage) (s S, err error) {
-	if p.state != nil {
-		if err := json.Unmarshal(p.state, &s); err != nil {
-			return s, err
-		}
-	}
-	if len(writes) == 0 {
-		return s, nil
-	}
-	updates := make([]U, len(writes))
-	for i, w := range writes {
-		if err := json.Unmarshal(w, &updates[i]); err != nil {
-			return s, err
-		}
-	}
-	err = p.reduce(&s, updates)
-	return s, err
-}
-
-// apply returns the position after a record, and leaves p as it is.
-func (p *position[S, U]) apply(r record) (*position[S, U], error) {
-	switch r.Kind {
-	case writeRecord:
-		return p.write(r.Task, r.Data)
-	case skipRecord:
-		return p.commit()
-	}
-	s, err := p.merged(r.Data)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case r.Kind == inputRecord:
-		fresh := &position[S, U]{shape: p.shape, step: p.step}
-		return fresh.after(s, map[string]S{Start: s})
-	case r.Node != "":
-		return p.after(s, map[string]S{r.Node: s})
-	}
-	same := *p
-	return &same, same.plan(s)
-}
-
-func (p *position[S, U]) write(name string, update json.RawMessage) (*position[S, U], error) {
-	q := *p
-	q.writes = map[string]json.RawMessage{name: update}
-	maps.Copy(q.writes, p.writes)
-	if slices.ContainsFunc(q.tasks, func(t task) bool { return q.writes[t.name] == nil }) {
-		return &q, nil
-	}
-	return q.commit()
-}
-
-// commit merges a step whose tasks have all written.
-func (p *position[S, U]) commit() (*position[S, U], error) {
-	var all []json.RawMessage
-	own := map[string][]json.RawMessage{}
-	for _, t := range p.tasks {
-		all, own[t.node] = append(all, p.writes[t.name]), append(own[t.node], p.writes[t.name])
-	}
-	s, err := p.merged(all...)
-	if err != nil {
-		return nil, fmt.Errorf("merge the updates of %v: %w", p.next, err)
-	}
-	views := map[string]S{}
-	for _, name := range p.next {
-		if views[name] = s; len(p.next) > 1 && p.branches[name] != nil {
-			if views[name], err = p.merged(own[name]...); err != nil {
-				return nil, err
+// replay moves past an entry that was saved earlier.
+func (p *position[S, U]) replay(e entry) (err error) {
+	switch e.Op {
+	case opPause, opAnswer, opMark:
+	case opWrite:
+		p.writes = append(p.writes, e)
+	case opEdit:
+		if p.unedited == nil {
+			if p.unedited, err = p.snapshot(); err != nil {
+				return err
 			}
 		}
+		return p.absorb([]entry{e})
+	case opInput, opStep, opSkip:
+		err = p.absorb(p.updates(e))
+		p.open(e)
+	default:
+		return fmt.Errorf("unknown operation %q: a later release wrote this thread", e.Op)
 	}
-	return p.after(s, views)
+	return err
 }
 
-// after returns the position that follows some nodes, each with the state that its branches see.
-func (p *position[S, U]) after(s S, views map[string]S) (*position[S, U], error) {
-	q := &position[S, U]{shape: p.shape, step: p.step + 1, arrived: map[string]bool{}}
-	maps.Copy(q.arrived, p.arrived)
-	for from, view := range views {
-		q.next = append(q.next, p.plain[from]...)
-		for _, b := range p.branches[from] {
-			for _, to := range b.pick(view) {
-				if to != End && !slices.Contains(b.targets, to) {
-					return nil, fmt.Errorf("a branch from %s chose %q, which it does not declare", from, to)
-				}
-				q.next = append(q.next, to)
-			}
+// advance moves past an entry that opens a step, having filled in which.
+func (p *position[S, U]) advance(e *entry) error {
+	ran := p.next
+	e.Joins = maps.Clone(p.arrived)
+	switch e.Op {
+	case opInput:
+		ran, e.Joins = []string{Start}, nil
+	case opSkip:
+		ran = []string{e.Node}
+		if slices.Contains(p.next, e.Node) {
+			e.Next = without(p.next, e.Node)
 		}
 	}
-	for i, j := range p.joins {
-		key, complete := func(from string) string { return strconv.Itoa(i) + ":" + from }, true
-		for _, from := range j.from {
-			if _, ran := views[from]; ran {
-				q.arrived[key(from)] = true
-			}
-			complete = complete && q.arrived[key(from)]
-		}
-		if complete {
-			q.next = append(q.next, j.to)
-			for _, from := range j.from {
-				delete(q.arrived, key(from))
-			}
+	updates := p.updates(*e)
+	var before []byte
+	if len(ran) > 1 {
+		var err error
+		if before, err = p.snapshot(); err != nil {
+			return err
 		}
 	}
-	slices.Sort(q.next)
-	q.next = slices.DeleteFunc(slices.Compact(q.next), func(name string) bool { return name == End })
-	return q, q.plan(s)
-}
-
-// plan sets the state and lists the tasks of the next step.
-func (p *position[S, U]) plan(s S) (err error) {
-	if p.state, err = json.Marshal(s); err != nil {
+	if err := p.absorb(updates); err != nil {
 		return err
 	}
-	var plain, fanned []task
-	for _, name := range p.next {
-		if p.nodes[name].inputs == nil {
-			plain = append(plain, task{name, name, p.state})
-			continue
-		}
-		inputs, err := p.nodes[name].inputs(s)
+	for _, name := range ran {
+		picked, err := p.pick(name, before, updates)
 		if err != nil {
 			return err
 		}
-		for i, input := range inputs {
-			fanned = append(fanned, task{name + "#" + strconv.Itoa(i), name, input})
+		e.Next = append(e.Next, picked...)
+		p.follow(name, e)
+	}
+	e.Next = without(sortedSet(e.Next), End)
+	p.open(*e)
+	return nil
+}
+
+func (p *position[S, U]) open(e entry) {
+	p.step++
+	p.next, p.arrived, p.writes, p.unedited = e.Next, e.Joins, nil, nil
+}
+
+// updates lists what e commits, in the reducer's order.
+func (p *position[S, U]) updates(e entry) (all []entry) {
+	if e.Op == opStep {
+		all = slices.Clone(p.writes)
+	}
+	if e.Update != nil {
+		all = append(all, e)
+	}
+	slices.SortFunc(all, func(a, b entry) int {
+		return cmp.Or(min(a.Item, 1)-min(b.Item, 1), strings.Compare(a.Node, b.Node), a.Item-b.Item)
+	})
+	return all
+}
+
+func (p *position[S, U]) absorb(entries []entry) error {
+	p.encoded = nil
+	return p.fold(&p.state, entries)
+}
+
+// fold reduces updates as they were saved, so a live run and a replay agree.
+func (g *Graph[S, U]) fold(s *S, entries []entry) (err error) {
+	if len(entries) == 0 {
+		return nil
+	}
+	updates := make([]U, len(entries))
+	for i, e := range entries {
+		if updates[i], err = decode[U](e.Update); err != nil {
+			return err
 		}
 	}
-	p.tasks = slices.Concat(plain, fanned)
+	if err := g.reduce(s, updates); err != nil {
+		return fmt.Errorf("reduce: %w", err)
+	}
 	return nil
+}
+
+// pick asks a node's branches where to go. If the node had siblings, before is
+// the state that they all began with.
+func (p *position[S, U]) pick(name string, before []byte, updates []entry) (picked []string, err error) {
+	for _, b := range p.branches {
+		if b.from != name {
+			continue
+		}
+		s := p.state
+		if before != nil {
+			if s, err = decode[S](before); err != nil {
+				return nil, err
+			}
+			own := slices.DeleteFunc(slices.Clone(updates), func(e entry) bool { return e.Node != name })
+			if err := p.fold(&s, own); err != nil {
+				return nil, err
+			}
+		}
+		for _, to := range b.pick(s) {
+			if to != End && !slices.Contains(b.targets, to) {
+				return nil, fmt.Errorf("the branch from %q chose %q, which is not among its targets", name, to)
+			}
+			picked = append(picked, to)
+		}
+	}
+	return picked, nil
+}
+
+// follow adds to e what a node's plain edges and joins lead to.
+func (w *wiring[S]) follow(name string, e *entry) {
+	for _, edge := range w.plain {
+		if edge.From == name {
+			e.Next = append(e.Next, edge.To)
+		}
+	}
+	for _, j := range w.joins {
+		if !slices.Contains(j.from, name) {
+			continue
+		}
+		key := strings.Join(j.from, "/") + "/" + j.to
+		put(&e.Joins, key, sortedSet(append([]string{name}, e.Joins[key]...)))
+		if len(e.Joins[key]) == len(j.from) {
+			delete(e.Joins, key)
+			e.Next = append(e.Next, j.to)
+		}
+	}
+}
+
+// A job is a task of the open step that has yet to finish.
+type job struct {
+	node  string
+	item  int
+	input []byte
+}
+
+func (p *position[S, U]) pending() (jobs []job, _ error) {
+	for _, name := range p.next {
+		inputs, first, err := p.inputs(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		for i, input := range inputs {
+			if !slices.ContainsFunc(p.writes, func(e entry) bool { return e.Node == name && e.Item == first+i }) {
+				jobs = append(jobs, job{name, first + i, input})
+			}
+		}
+	}
+	return jobs, nil
+}
+
+// inputs lists what each of a node's tasks is given, and the first one's item number.
+func (p *position[S, U]) inputs(name string) (inputs [][]byte, first int, err error) {
+	n, ok := p.nodes[name]
+	if !ok {
+		return nil, 0, errNodeGone
+	}
+	if n.items == nil {
+		state, err := p.snapshot()
+		return [][]byte{state}, 0, err
+	}
+	s := p.state
+	if p.unedited != nil {
+		if s, err = decode[S](p.unedited); err != nil {
+			return nil, 0, err
+		}
+	}
+	inputs, err = n.items(s)
+	return inputs, 1, err
+}
+
+func (p *position[S, U]) snapshot() (_ []byte, err error) {
+	if p.encoded == nil {
+		p.encoded, err = encode(&p.state)
+	}
+	return p.encoded, err
+}
+
+func (p *position[S, U]) checkpoint(j *journal) (c Checkpoint[S], err error) {
+	c.Seq, c.Pauses = j.status()
+	c.Next = slices.Clone(p.next)
+	for _, w := range p.writes {
+		if w.Item == 0 {
+			c.Next = without(c.Next, w.Node)
+		}
+	}
+	state, err := p.snapshot()
+	if err != nil {
+		return c, err
+	}
+	c.State, err = decode[S](state)
+	return c, err
+}
+
+func without(names []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(n string) bool { return n == name })
 }
