@@ -1,0 +1,131 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/model"
+)
+
+var (
+	//go:embed prompts/sql.tmpl
+	instructionsText string
+	instructions     = prompt.New[[]*view]("sql", instructionsText)
+
+	//go:embed prompts/sql_hints.tmpl
+	hintsText string
+	hints     = prompt.New[[]*view]("sql_hints", hintsText)
+)
+
+// A view is one database as the prompts show it.
+type view struct {
+	Name, Description, Dialect, Glossary string
+	// Tables is the schema if it is Whole, and otherwise the part picked for the question.
+	Tables string
+	Whole  bool
+	// Examples are verified questions and their SQL.
+	Examples string
+	// Problem, if set, is why the database cannot be queried.
+	Problem string
+
+	source *source
+	schema *database.Schema
+	note   string
+}
+
+func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brief agents.Brief, err error) {
+	sources := e.sources(ctx)
+	views := make([]*view, len(sources))
+	var wg sync.WaitGroup
+	for i, s := range sources {
+		wg.Go(func() { views[i] = look(ctx, s, q, len(sources) > 1) })
+	}
+	wg.Wait()
+
+	usable := slices.DeleteFunc(slices.Clone(views), func(v *view) bool { return v.schema == nil })
+	e.fit(ctx, usable, q, tokens)
+	for _, v := range views {
+		if v.note != "" {
+			brief.Evidence.Notes = append(brief.Evidence.Notes, v.note)
+		}
+	}
+	// The tools are there even when every database is down: a run that resumes may have a call to finish.
+	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }))
+	brief.MustCall, brief.Evidence.Private = len(usable) > 0, true
+	if brief.Instructions, err = instructions.Render(ctx, views); err != nil {
+		return brief, err
+	}
+	brief.Hints, err = hints.Render(ctx, usable)
+	return brief, err
+}
+
+// look loads a source's schema, or finds out why it cannot.
+func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
+	v := &view{Name: s.name, Description: s.description, source: s}
+	attached := s.DB == nil && slices.Contains(q.Uploads, s.upload.ID)
+	db, release, err := s.open(ctx)
+	if err == nil {
+		defer release()
+		v.Dialect = db.Dialect()
+		if hurry && s.DB != nil {
+			v.schema, err = s.schemaSoon(ctx, db)
+		} else {
+			v.schema, err = s.schema(ctx, db)
+		}
+	}
+	switch {
+	case err == nil:
+	case s.DB == nil && !errors.Is(err, database.ErrUnavailable):
+		if v.Problem = prompt.Quote(clip.Line(err.Error(), 400)); attached {
+			v.note = "The file could not be read: " + err.Error()
+		}
+	default:
+		if v.Problem = "it is unavailable right now."; !hurry || attached {
+			v.note = unavailable(ctx, s, err).Error()
+		}
+	}
+	return v
+}
+
+// unavailable logs the cause, which is the operator's business, and returns what others may be told.
+func unavailable(ctx context.Context, s *source, cause error) error {
+	if ctx.Err() == nil {
+		slog.WarnContext(ctx, "database unavailable", "database", cmp.Or(s.upload.ID, s.name), "error", cause)
+	}
+	return errors.New(s.name + " is unavailable right now; the bot's log has the cause")
+}
+
+// fit shares the tokens among the glossaries, examples and schemas.
+func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, tokens int) {
+	spare := tokens
+	for _, v := range views {
+		v.Glossary = clip.Tokens(strings.TrimSpace(v.source.Glossary), tokens/3/len(views))
+		v.Examples = examples(ctx, v.source, q.Text, tokens/5/len(views))
+		spare -= model.Tokens(v.Glossary) + model.Tokens(v.Examples)
+	}
+	spare = min(spare, e.SchemaTokens)
+
+	// A follow-up names no tables; the turn before it does.
+	topic := q.Text
+	if history := agents.ScopeOf(ctx).History; len(history) > 0 {
+		last := history[len(history)-1]
+		topic += "\n" + clip.Runes(last.Question, 300) + "\n" + clip.Runes(last.Note, 600)
+	}
+	// Small schemas go first, and leave what they do not need to the large.
+	bySize := slices.SortedStableFunc(slices.Values(views), func(a, b *view) int { return len(a.schema.Tables) - len(b.schema.Tables) })
+	for i, v := range bySize {
+		text, _, whole := v.schema.Pick(topic, spare/(len(views)-i), model.Tokens)
+		v.Tables, v.Whole = prompt.Quote(strings.TrimSpace(text)), whole
+		spare -= model.Tokens(text)
+	}
+}

@@ -1,0 +1,137 @@
+// Package sql is the expert that answers from databases and spreadsheets. It
+// writes the SQL, repairs it, and has each figure in its answer checked
+// against the rows.
+package sql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/figures"
+	"github.com/switchboard/switchboard/model"
+)
+
+// Config sets up the expert. With no Databases, it answers from uploads only.
+type Config struct {
+	Model     model.Model
+	Databases []Database
+	// MaxSteps is as in [agents.Config].
+	MaxSteps int
+	// SchemaTokens bounds the schemas in a prompt, which never take more than
+	// about a third of the model's window. Zero means 8,000.
+	SchemaTokens int
+	// Candidates above one has that many queries written and run for each
+	// step, and keeps the result that most of them agree on.
+	Candidates int
+	// Font is the path of a TrueType font for charts. Empty means an installed one.
+	Font string
+}
+
+// A Database is one that the expert may query. The caller closes it.
+type Database struct {
+	DB *database.DB
+	// Glossary says what the team's words mean in this database.
+	Glossary string
+	// Approvers, if any, are the users of whom one must approve each query.
+	// The model then sees no stored value that an approved query did not return.
+	Approvers []string
+}
+
+type expert struct {
+	Config
+	configured []*source
+	uploads    *uploads
+	tools      toolbox
+}
+
+// New returns the expert named "sql". It is open to a conversation that may
+// use one of the databases, or that holds a spreadsheet.
+func New(cfg Config) (*agents.Expert, error) {
+	cfg.SchemaTokens = cmp.Or(cfg.SchemaTokens, 8000)
+	e := &expert{Config: cfg, uploads: newUploads()}
+	for _, d := range cfg.Databases {
+		if d.DB == nil {
+			return nil, errors.New("sql expert: a Database has no DB")
+		}
+		if hasName(e.configured, d.DB.Name()) {
+			return nil, fmt.Errorf("databases.name: %q is used twice", d.DB.Name())
+		}
+		e.configured = append(e.configured, configured(d))
+	}
+	e.tools = e.newToolbox()
+	return agents.New(agents.Config{
+		Profile: agents.Profile{
+			Name:        "sql",
+			Description: "Counts, totals, lists, rankings, trends and charts from the team's own databases and spreadsheets.",
+			Examples:    []string{"How many orders did we get last month?", "Chart revenue by region.", "가장 많이 팔린 상품 5개를 보여 줘."},
+			Offer:       e.offer,
+		},
+		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
+		Brief: e.brief, Check: e.check, Finish: e.finish,
+	})
+}
+
+// offerRunes bounds the table names of all databases in the router's prompt.
+const offerRunes = 1200
+
+func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
+	sources := e.sources(ctx)
+	var lines []string
+	for _, s := range sources {
+		line := s.name
+		if s.description != "" {
+			line += ": " + clip.Line(s.description, 200)
+		}
+		offer.Words = append(offer.Words, s.name)
+		if schema := s.cached(); schema != nil {
+			line += " (tables: " + clip.Line(strings.Join(schema.Names(), ", "), offerRunes/len(sources)) + ")"
+			for _, table := range schema.Tables {
+				offer.Words = append(offer.Words, table.Name)
+				for _, column := range table.Columns {
+					offer.Words = append(offer.Words, column.Name)
+				}
+			}
+		}
+		lines = append(lines, line)
+	}
+	offer.Detail = strings.Join(lines, "\n")
+	return offer, len(sources) > 0
+}
+
+func (e *expert) unsupported(ctx context.Context, q agents.Question, evidence agents.Evidence, answer string) []figures.Figure {
+	support := figures.SupportFor(agents.ScopeOf(ctx), q, evidence)
+	support.Texts = append(support.Texts, evidence.Notes...) // they count a file's rows
+	for _, s := range e.sources(ctx) {
+		support.Texts = append(support.Texts, s.Glossary)
+	}
+	return figures.Unsupported(answer, support)
+}
+
+func (e *expert) check(ctx context.Context, w agents.Work, answer string) string {
+	found := e.unsupported(ctx, w.Question, w.Evidence, answer)
+	if len(found) == 0 {
+		return ""
+	}
+	// Without an objection the figures go straight to being marked, which is safe.
+	objection, _ := figures.Correction(ctx, found)
+	return objection
+}
+
+func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
+	figures.Flag(&a, e.unsupported(ctx, w.Question, a.Evidence, a.Text))
+	switch {
+	case !a.Unchecked:
+	case len(a.Queries) == 0:
+		a.Notes = append(a.Notes, "No query ran for this answer.")
+	case !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
+		a.Notes = append(a.Notes, "Nothing matched the queries.")
+	}
+	return a, nil
+}

@@ -1,0 +1,150 @@
+package sql
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/database"
+)
+
+type toolbox struct{ run, find, list, describe agents.Tool }
+
+func (e *expert) newToolbox() toolbox {
+	return toolbox{
+		run:      databaseTool(e, "run_sql", "Run one read-only SQL query.", e.runSQL),
+		find:     databaseTool(e, "find_values", "See how a name or other text is spelt in a column.", findValues),
+		list:     databaseTool(e, "list_tables", "List the names of the tables.", listTables),
+		describe: databaseTool(e, "describe_tables", "Show the columns and keys of tables.", describeTables),
+	}
+}
+
+// offer returns the tools for a conversation. partial says that the prompt lacks some tables.
+func (t toolbox) offer(sources []*source, partial bool) []agents.Tool {
+	if len(sources) == 0 {
+		return nil
+	}
+	tools := []agents.Tool{t.run}
+	if slices.ContainsFunc(sources, func(s *source) bool { return !s.needsApproval() }) {
+		tools = append(tools, t.find)
+	}
+	if partial {
+		tools = append(tools, t.list, t.describe)
+	}
+	if len(sources) > 1 {
+		for i := range tools {
+			tools[i].Parameters = withDatabase(tools[i].Parameters, names(sources))
+		}
+	}
+	return tools
+}
+
+// withDatabase adds a first, required argument that names one of the databases.
+func withDatabase(parameters json.RawMessage, databases []string) json.RawMessage {
+	// Neither conversion can fail: the schema is the package's own.
+	var schema jsonschema.Schema
+	_ = json.Unmarshal(parameters, &schema)
+	choice := &jsonschema.Schema{Type: "string"}
+	for _, name := range databases {
+		choice.Enum = append(choice.Enum, name)
+	}
+	schema.Properties["database"] = choice
+	schema.Required = slices.Insert(schema.Required, 0, "database")
+	schema.PropertyOrder = schema.Required
+	parameters, _ = json.Marshal(&schema)
+	return parameters
+}
+
+// A target is the database that a tool call is for, open while the call lasts.
+type target struct {
+	*source
+	db *database.DB
+}
+
+type targetKey struct{}
+
+// databaseTool makes a tool that acts on the database that its call names.
+func databaseTool[A any](e *expert, name, description string, run func(context.Context, target, agents.Work, A) (agents.Result, error)) agents.Tool {
+	tool := agents.NewTool(name, description, func(ctx context.Context, w agents.Work, args A) (agents.Result, error) {
+		return run(ctx, ctx.Value(targetKey{}).(target), w, args)
+	})
+	typed := tool.Run
+	tool.Run = func(ctx context.Context, w agents.Work, arguments json.RawMessage) (result agents.Result, err error) {
+		var named struct{ Database string }
+		if err := json.Unmarshal(arguments, &named); err != nil {
+			return result, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
+		}
+		s, err := e.source(ctx, named.Database)
+		if err != nil {
+			return result, err
+		}
+		db, release, err := s.open(ctx)
+		if err == nil {
+			defer release()
+			result, err = typed(context.WithValue(ctx, targetKey{}, target{s, db}), w, arguments)
+		}
+		if errors.Is(err, database.ErrUnavailable) {
+			err = unavailable(ctx, s, err)
+			result.Notes = []string{err.Error()}
+		}
+		return result, err
+	}
+	return tool
+}
+
+type valueSearch struct {
+	Table  string `json:"table"`
+	Column string `json:"column"`
+	Text   string `json:"text"`
+}
+
+func findValues(ctx context.Context, t target, _ agents.Work, args valueSearch) (agents.Result, error) {
+	if t.needsApproval() {
+		return agents.Result{}, errors.New("reading this database needs approval, so only run_sql can do it")
+	}
+	agents.Status(ctx, "Looking up values in %s…", t.name)
+	values, err := t.db.FindValues(ctx, args.Table, args.Column, args.Text)
+	if err != nil || len(values) == 0 {
+		return agents.Result{Text: "No stored value is like that."}, err
+	}
+	list := strings.Join(values, "\n")
+	return agents.Result{Text: "Some stored values, closest first:", Data: list, Evidence: agents.Evidence{Facts: []string{list}}}, nil
+}
+
+// maxLookupTokens bounds what a look at the schema adds to the prompt.
+const maxLookupTokens = 2000
+
+type tableFilter struct {
+	Containing string `json:"containing,omitempty" jsonschema:"part of a name"`
+}
+
+func listTables(ctx context.Context, t target, _ agents.Work, args tableFilter) (agents.Result, error) {
+	schema, err := t.schema(ctx, t.db)
+	if err != nil {
+		return agents.Result{}, err
+	}
+	matching := slices.DeleteFunc(slices.Clone(schema.Names()), func(name string) bool {
+		return !strings.Contains(strings.ToLower(name), strings.ToLower(args.Containing))
+	})
+	count := fmt.Sprintf("%d of %d tables.", len(matching), len(schema.Tables))
+	return agents.Result{Text: count, Data: clip.Tokens(strings.Join(matching, ", "), maxLookupTokens), Evidence: agents.Evidence{Facts: []string{count}}}, nil
+}
+
+type tableList struct {
+	Tables []string `json:"tables"`
+}
+
+func describeTables(ctx context.Context, t target, _ agents.Work, args tableList) (agents.Result, error) {
+	schema, err := t.schema(ctx, t.db)
+	if err != nil {
+		return agents.Result{}, err
+	}
+	return agents.Result{Data: clip.Tokens(schema.Describe(args.Tables...), maxLookupTokens)}, nil
+}
