@@ -124,7 +124,7 @@ func (a *Adapter) chat(ctx context.Context) error {
 		read, interrupts = editor.read, make(chan os.Signal, 1)
 		signal.Notify(interrupts, os.Interrupt)
 		defer signal.Stop(interrupts)
-		fmt.Fprintln(a.cfg.Out, faint(a.cfg.Out, "Ask a question. /help lists the commands, /attach PATH sends a file, Ctrl-D leaves."))
+		fmt.Fprintln(a.cfg.Out, faint(a.cfg.Out, "/help lists commands, /attach PATH sends a file, Ctrl-D leaves."))
 	}
 	for {
 		line, err := readUntilDone(ctx, read)
