@@ -17,7 +17,9 @@ func TestNoRowIsReadWithoutApproval(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			payroll := open(t, "payroll", payrollScript)
 			payroll.Approvers = []string{"U1"}
-			r := start(t, sql.Config{Databases: []sql.Database{payroll, open(t, "shop", shopScript)}, Candidates: 3},
+			r := start(t, sql.Config{Databases: []sql.Database{payroll, open(t, "wide", wideScript())}, Candidates: 3},
+				call("describe_tables", "database", "payroll", "tables", []string{}),
+				call("describe_tables", "database", "payroll", "tables", []string{"salaries"}),
 				call("find_values", "database", "payroll", "table", "salaries", "column", "name", "text", ""),
 				call("run_sql", "database", "payroll", "query", statement), say("Done."))
 			b := graph.New(func(s *agents.Answer, updates []agents.Answer) error { *s = updates[0]; return nil })
@@ -41,7 +43,7 @@ func TestNoRowIsReadWithoutApproval(t *testing.T) {
 
 			done, err := graph.Wait(g.Resume(t.Context(), "t", map[string]any{paused.Pauses[0].ID: agents.Response{By: "Ada", Approved: approved}}))
 			must(t, err)
-			if ran := len(done.State.Queries) == 1; ran != approved || len(r.Requests()) != 3 || !slices.Equal(pause.Deciders, payroll.Approvers) {
+			if ran := len(done.State.Queries) == 1; ran != approved || len(r.Requests()) != 5 || !slices.Equal(pause.Deciders, payroll.Approvers) {
 				t.Errorf("after %d model calls and a pause for %v: %+v", len(r.Requests()), pause.Deciders, done.State)
 			}
 		})

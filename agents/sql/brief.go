@@ -124,7 +124,11 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 	// Small schemas go first, and leave what they do not need to the large.
 	bySize := slices.SortedStableFunc(slices.Values(views), func(a, b *view) int { return len(a.schema.Tables) - len(b.schema.Tables) })
 	for i, v := range bySize {
-		text, _, whole := v.schema.Pick(topic, spare/(len(views)-i), model.Tokens)
+		share := spare / (len(views) - i)
+		text, picked, whole := v.schema.Pick(topic, share, model.Tokens)
+		if v.source.needsApproval() && len(picked) > 0 {
+			text = clip.Tokens(v.schema.Describe(picked...), share)
+		}
 		v.Tables, v.Whole = prompt.Quote(strings.TrimSpace(text)), whole
 		spare -= model.Tokens(text)
 	}

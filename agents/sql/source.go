@@ -100,6 +100,7 @@ func (s *source) schema(ctx context.Context, db *database.DB) (*database.Schema,
 }
 
 // visible leaves out the example values where reading rows needs approval.
+// Describe the result's tables by name: its whole text is still the original's.
 func (s *source) visible(schema *database.Schema) *database.Schema {
 	if schema == nil || !s.needsApproval() {
 		return schema

@@ -199,12 +199,16 @@ func TestOneDatabaseDownLeavesTheOthers(t *testing.T) {
 	lacks(t, r.last()+fmt.Sprint(a.Notes), "data.sqlite")
 }
 
-func TestAWideSchemaIsPickedFrom(t *testing.T) {
+func wideScript() string {
 	script := shopScript
 	for i := range 200 {
 		script += fmt.Sprintf("CREATE TABLE filler%d (id INTEGER PRIMARY KEY, width%d TEXT);", i, i)
 	}
-	r := start(t, sql.Config{Databases: []sql.Database{open(t, "wide", script)}},
+	return script
+}
+
+func TestAWideSchemaIsPickedFrom(t *testing.T) {
+	r := start(t, sql.Config{Databases: []sql.Database{open(t, "wide", wideScript())}},
 		call("list_tables", "containing", "filler19"), call("describe_tables", "tables", []string{"filler199"}), say("Done."))
 	r.ask(t, agents.Scope{History: []agents.Turn{{Question: "How many orders?", Answer: "Four."}}}, "And last year?")
 	has(t, r.Requests()[0].LastUser(), "CREATE TABLE orders")

@@ -142,6 +142,9 @@ type tableList struct {
 }
 
 func describeTables(ctx context.Context, t target, _ agents.Work, args tableList) (agents.Result, error) {
+	if len(args.Tables) == 0 {
+		return agents.Result{}, errors.New("name at least one table")
+	}
 	schema, err := t.schema(ctx, t.db)
 	if err != nil {
 		return agents.Result{}, err
