@@ -64,7 +64,7 @@ var myriads = map[rune]float64{
 func numbers(text string) (found []number) {
 	for at := 0; at < len(text); {
 		// ".5" is a number, but "end.5" is the end of a sentence.
-		if !isDigit(text, at) && (text[at] != '.' || !isDigit(text, at+1) || at > 0 && !strings.Contains(" ($", text[at-1:at])) {
+		if !isDigit(text, at) && (text[at] != '.' || !isDigit(text, at+1) || at > 0 && !strings.ContainsAny(text[at-1:at], " ($")) {
 			at++
 			continue
 		}
