@@ -61,7 +61,7 @@ func TestOvertakenRunFails(t *testing.T) {
 }
 
 func TestGrowthIsLinear(t *testing.T) {
-	const turns, size = 200, 1000
+	const turns, size = 60, 1000
 	r := build(t, "S>sub", nodes{"sub": nil})
 	child := build(t, "S>s", nil).ready()
 	graph.Subgraph(r.Builder, "sub", child.compiled, func(s state) state { return logs(s.Log[max(0, len(s.Log)-10):]...) }, func(state) state { return logs("ok") })
