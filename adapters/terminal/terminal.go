@@ -85,8 +85,8 @@ func (a *Adapter) Conversation() adapters.Conversation {
 func (a *Adapter) asksOnce() bool { return a.cfg.Question != "" || len(a.cfg.Attach) > 0 }
 
 // Run sends one message at a time, each once the last is [Adapter.Finished].
-// While lines are being edited it takes SIGINT to mean "stop this answer", so
-// ctx should not end on that signal.
+// With a Question, or where lines can be edited, it takes SIGINT to mean "stop
+// this answer", so ctx should not then end on that signal.
 func (a *Adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 	inbox.Connected(true)
 	defer inbox.Connected(false)
@@ -111,7 +111,10 @@ func (a *Adapter) ask(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.exchange(ctx, m, nil)
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	return a.exchange(ctx, m, interrupts)
 }
 
 // chat returns io.EOF when the person leaves.
