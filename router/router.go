@@ -10,6 +10,7 @@ import (
 	"iter"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/switchboard/switchboard/agents"
@@ -177,8 +178,19 @@ func consult(e *agents.Expert) graph.Node[state, update] {
 	}
 }
 
-// Edges describes the whole graph, for drawing.
-func (r *Router) Edges() []graph.Edge { return r.graph.Edges() }
+// Edges describes the graph, for drawing, without the experts that are closed
+// to the conversation whose [agents.Scope] ctx carries.
+func (r *Router) Edges(ctx context.Context) []graph.Edge {
+	edges := r.graph.Edges()
+	for _, e := range r.cfg.Experts {
+		if _, open := e.Open(ctx); !open {
+			edges = slices.DeleteFunc(edges, func(edge graph.Edge) bool {
+				return edge.To == e.Name || strings.HasPrefix(edge.From+"/", e.Name+"/")
+			})
+		}
+	}
+	return edges
+}
 
 // Experts lists those open to the conversation whose [agents.Scope] ctx carries.
 func (r *Router) Experts(ctx context.Context) []*agents.Expert {

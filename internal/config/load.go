@@ -19,9 +19,10 @@ import (
 // DefaultFile is read when no other is named.
 const DefaultFile = "config.toml"
 
+// The model that is used unless the config or the environment names another.
 const (
-	openAI       = "https://api.openai.com/v1"
-	defaultModel = "gpt-5.4"
+	DefaultServer = "https://api.openai.com/v1"
+	DefaultModel  = "gpt-5.4"
 )
 
 // Load reads and checks the file at path. With no path it reads DefaultFile or,
@@ -141,8 +142,8 @@ func (c *Config) platformsFromEnvironment() {
 // inherit fills in servers. A key is only ever inherited together with its
 // address, so it cannot reach a server that it was not meant for.
 func (c *Config) inherit() {
-	env := Model{BaseURL: cmp.Or(os.Getenv("OPENAI_BASE_URL"), openAI), APIKey: os.Getenv("OPENAI_API_KEY")}
-	c.Model.Name = cmp.Or(c.Model.Name, os.Getenv("OPENAI_MODEL"), defaultModel)
+	env := Model{BaseURL: cmp.Or(os.Getenv("OPENAI_BASE_URL"), DefaultServer), APIKey: os.Getenv("OPENAI_API_KEY")}
+	c.Model.Name = cmp.Or(c.Model.Name, os.Getenv("OPENAI_MODEL"), DefaultModel)
 	c.Model.inherit(env)
 	for i := range c.Models {
 		c.Models[i].inherit(c.Model)
@@ -187,7 +188,7 @@ func (c *Config) locate(dir string) {
 
 // NeedModel reports a config with which no model could answer.
 func (c *Config) NeedModel() error {
-	if c.Model.BaseURL == openAI && c.Model.APIKey == "" {
+	if c.Model.BaseURL == DefaultServer && c.Model.APIKey == "" {
 		return errors.New("model.api_key: set OPENAI_API_KEY, or point model.base_url at a local server; `bot init` writes a config")
 	}
 	return nil

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/switchboard/switchboard/internal/app"
+	"github.com/switchboard/switchboard/internal/documents"
+	"github.com/switchboard/switchboard/internal/progress"
+)
+
+func (c *cli) index() *cobra.Command {
+	return &cobra.Command{Use: "index", Short: "Bring the document index up to date", Args: cobra.NoArgs,
+		RunE: c.withApp(func(s session, a *app.App, _ []string) error {
+			if a.Index == nil {
+				return wrongCall{errors.New("there is nothing to index: add a [[documents]] section")}
+			}
+			r, err := updateIndex(s.ctx, a)
+			for _, problem := range r.Problems {
+				fmt.Println("Could not read", problem)
+			}
+			fmt.Printf("%d added, %d changed, %d removed, %d unchanged; %d passages in all.\n", r.Added, r.Changed, r.Removed, r.Unchanged, r.Passages)
+			return err
+		})}
+}
+
+func updateIndex(ctx context.Context, a *app.App) (documents.Report, error) {
+	bar := progress.New()
+	defer bar.Clear()
+	return a.Index.Update(ctx, func(p documents.Progress) { bar.Show(p.Set+": "+string(p.Stage), p.Done, p.Total) })
+}
+
+func logIndex(ctx context.Context, a *app.App) {
+	r, err := a.Index.Update(ctx, nil)
+	for _, problem := range r.Problems {
+		a.Logger.Warn("could not read a document", "set", problem.Set, "file", problem.File, "reason", problem.Reason)
+	}
+	if err == nil {
+		a.Logger.Info("documents are indexed", "added", r.Added, "changed", r.Changed, "removed", r.Removed, "passages", r.Passages)
+	} else if ctx.Err() == nil {
+		a.Logger.Error("could not index all the documents", "error", err)
+	}
+}
