@@ -1,0 +1,230 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	yearMonth = regexp.MustCompile(`^(19|20)\d\d\.(0[1-9]|1[0-2])$`)
+	// missing are the ways of writing "no value" among numbers or dates.
+	missing = []string{"", "-", "--", "–", "—", ".", "..", "...", "…", "?", "na", "n/a", "n.a.", "nan", "null", "none", `\n`,
+		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+)
+
+func isMissing(s string) bool {
+	return s == "" || len(s) <= len("#div/0!") && !isDigits(s[:1]) && slices.Contains(missing, strings.ToLower(s))
+}
+
+// A column is a column of cells on its way to a type.
+type column struct {
+	name  string
+	index int
+	rows  []row
+}
+
+// cells yields the row index and text of each cell that has a value.
+func (c *column) cells() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i, r := range c.rows {
+			if s := r.at(c.index); !isMissing(s) && !yield(i, s) {
+				return
+			}
+		}
+	}
+}
+
+// cite points at one cell, for a warning.
+func (c *column) cite(i int) string {
+	return fmt.Sprintf("%s (%s on line %d)", quote(c.name), quote(c.rows[i].at(c.index)), c.rows[i].line)
+}
+
+// A reading is a column parsed by one convention.
+type reading struct {
+	convention string   // a decimal mark or a date order
+	values     []any    // nil unless every cell parsed
+	good, bad  int      // how many cells parsed, and did not, before giving up
+	firstBad   int      // a row index
+	units      []string // the first two found
+	grouped    bool
+	inexact    bool
+}
+
+// read parses the cells until it is plain that they are not of this kind.
+func (c *column) read(r *reading, parse func(i int, s string) (any, bool)) *reading {
+	var values []any
+	for i, s := range c.cells() {
+		v, ok := parse(i, s)
+		if !ok {
+			if r.bad++; r.bad == 1 {
+				r.firstBad = i
+			}
+			if r.bad > r.good+10 {
+				break
+			}
+			continue
+		}
+		if r.good++; values == nil {
+			values = make([]any, len(c.rows))
+		}
+		values[i] = v
+	}
+	if r.bad == 0 {
+		r.values = values
+	}
+	return r
+}
+
+func (c *column) numbers(decimal string) *reading {
+	r := &reading{convention: decimal}
+	return c.read(r, func(i int, s string) (any, bool) {
+		mark := decimal[0]
+		if c.rows[i].isTyped(c.index) {
+			mark = '.'
+		}
+		n, ok := parseNumber(s, mark)
+		if !ok {
+			return nil, false
+		}
+		r.grouped = r.grouped || n.grouped
+		r.inexact = r.inexact || n.value == nil
+		if n.unit != "" && len(r.units) < 2 && !slices.Contains(r.units, n.unit) {
+			r.units = append(r.units, n.unit)
+		}
+		return n.value, len(r.units) < 2
+	})
+}
+
+func (c *column) dates(order string) *reading {
+	return c.read(&reading{convention: order}, func(_ int, s string) (any, bool) { return parseDate(s, order) })
+}
+
+// all reports whether the column has values, all of which match.
+func (c *column) all(match func(string) bool) (found bool) {
+	for _, s := range c.cells() {
+		if !match(s) {
+			return false
+		}
+		found = true
+	}
+	return found
+}
+
+// A choice is a column parsed by both of two rival conventions.
+type choice [2]*reading
+
+// differ returns a row whose value depends on the convention, or -1.
+func (ch choice) differ() int {
+	if ch[0].values != nil && ch[1].values != nil {
+		for i, v := range ch[0].values {
+			if v != ch[1].values[i] {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// proves returns the convention if it is the only one that fits.
+func (ch choice) proves() string {
+	if (ch[0].values == nil) == (ch[1].values == nil) {
+		return ""
+	}
+	return ch.best().convention
+}
+
+func (ch choice) best() *reading {
+	if ch[0].values == nil && ch[1].good > ch[0].good {
+		return ch[1]
+	}
+	return ch[0]
+}
+
+func (ch choice) by(convention string) *reading {
+	if ch[1].convention == convention {
+		return ch[1]
+	}
+	return ch[0]
+}
+
+// agreed returns the convention that some columns prove and none contradicts.
+func agreed(choices []choice) (convention string) {
+	for _, ch := range choices {
+		if p := ch.proves(); p != "" {
+			if convention != "" && p != convention {
+				return ""
+			}
+			convention = p
+		}
+	}
+	return convention
+}
+
+// A typer gives types to the columns of a table and keeps what must be reported.
+type typer struct {
+	decimal, order  string // empty if neither the options nor the file say
+	delimiter       rune
+	notes, warnings findings
+}
+
+// findings groups columns under a sentence, which has a %s for them.
+type findings struct {
+	formats []string
+	columns map[string][]string
+}
+
+func (f *findings) add(format, column string) {
+	if f.columns == nil {
+		f.columns = map[string][]string{}
+	}
+	if f.columns[format] == nil {
+		f.formats = append(f.formats, format)
+	}
+	f.columns[format] = append(f.columns[format], column)
+}
+
+func (f *findings) sentences() (out []string) {
+	for _, format := range f.formats {
+		out = append(out, strings.Replace(format, "%s", some(f.columns[format]), 1))
+	}
+	return out
+}
+
+// fill sets the table's columns and rows.
+func (t *Table) fill(columns []*column, delimiter rune, opts Options) {
+	numbers, dates := make([]choice, len(columns)), make([]choice, len(columns))
+	months := make([]bool, len(columns))
+	for i, c := range columns {
+		numbers[i], dates[i] = choice{{}, {}}, choice{{}, {}}
+		if months[i] = c.all(yearMonth.MatchString); months[i] {
+			continue
+		}
+		if numbers[i] = (choice{c.numbers("."), c.numbers(",")}); numbers[i].best().values == nil {
+			dates[i] = choice{c.dates("dmy"), c.dates("mdy")}
+		}
+	}
+	ty := typer{decimal: cmp.Or(opts.Decimal, agreed(numbers)), order: cmp.Or(opts.DateOrder, agreed(dates)), delimiter: delimiter}
+	height, width := len(columns[0].rows), len(columns)
+	cells := make([]any, height*width)
+	t.Rows = slices.Collect(slices.Chunk(cells, width))
+	for i, c := range columns {
+		if months[i] {
+			ty.notes.add("%s kept as text, being year.month", quote(c.name))
+		}
+		values, kind := ty.settle(c, numbers[i], dates[i])
+		t.Columns = append(t.Columns, Column{Name: c.name, Type: kind})
+		for j, r := range c.rows {
+			if s := r.at(c.index); values != nil {
+				t.Rows[j][i] = values[j]
+			} else if s != "" {
+				t.Rows[j][i] = s
+			}
+		}
+	}
+	t.Notes = append(t.Notes, ty.notes.sentences()...)
+	t.Warnings = append(t.Warnings, ty.warnings.sentences()...)
+}

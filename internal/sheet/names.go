@@ -1,0 +1,44 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var defaultSheet = regexp.MustCompile(`(?i)^(sheet|tabelle|feuil|hoja|시트) ?\d*$`)
+
+// reserved are the words that SQLite refuses as a bare table name.
+const reserved = `add all alter and as autoincrement between case check collate commit constraint create default
+	deferrable delete distinct drop else escape except exists foreign from group having in index insert intersect into
+	is isnull join limit not nothing notnull null on or order primary references returning select set table then to
+	transaction union unique update using values when where`
+
+// identifier turns a file or sheet name into a table name.
+func identifier(label string) string {
+	words := strings.FieldsFunc(strings.ToLower(compose(label)), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+	})
+	id := cmp.Or(strings.Join(words, "_"), "data")
+	if id[0] <= '9' || strings.HasPrefix(id, "sqlite_") || slices.Contains(strings.Fields(reserved), id) {
+		return "t_" + id
+	}
+	return id
+}
+
+// names counts the uses of each name, ignoring case as SQL does.
+type names map[string]int
+
+func (n names) unique(name string) string {
+	key := strings.ToLower(name)
+	for candidate := name; ; candidate = fmt.Sprintf("%s_%d", name, n[key]) {
+		if lower := strings.ToLower(candidate); n[lower] == 0 {
+			n[lower] = 1
+			return candidate
+		}
+		n[key]++
+	}
+}

@@ -1,0 +1,110 @@
+package sheet
+
+import (
+	"math"
+	"regexp"
+	"strings"
+)
+
+var dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.\d`)
+
+// settle returns a column's values and type; no values means its text as written.
+func (ty *typer) settle(c *column, numbers, dates choice) (values []any, kind string) {
+	kind = Text
+	switch n, d := numbers.best(), dates.best(); {
+	case n.values != nil:
+		values, kind = ty.settleNumbers(c, numbers)
+	case d.values != nil:
+		values = ty.settleDates(c, dates)
+	case len(n.units) > 1 && n.good > 0:
+		ty.warnings.add("Kept as text, because units are mixed: %s. Put the unit in a column of its own.", c.cite(n.firstBad))
+	case n.good >= n.bad && n.good > 0 && !isDigits(c.rows[n.firstBad].at(c.index)):
+		ty.warnings.add("Kept as text, because not every value is a number of one form: %s. Correct or empty such cells before summing or sorting.", c.cite(n.firstBad))
+	case d.good >= d.bad && d.good > 0:
+		ty.warnings.add("Kept as text, because not every value is a date of one form: %s. Write dates as YYYY-MM-DD.", c.cite(d.firstBad))
+	}
+	for i, v := range values {
+		if s := c.rows[i].at(c.index); v == nil && s != "" {
+			ty.notes.add(quote(s)+" read as empty in %s", quote(c.name))
+			break
+		}
+	}
+	return values, kind
+}
+
+func (ty *typer) settleNumbers(c *column, ch choice) ([]any, string) {
+	r := ch.best()
+	if i := ch.differ(); i >= 0 {
+		switch {
+		case ty.decimal != "":
+			r = ch.by(ty.decimal)
+		case ty.delimiter == ',':
+			// Where the comma is the decimal mark, spreadsheets separate with semicolons.
+			ty.notes.add("the point taken as the decimal mark in %s", quote(c.name))
+		default:
+			ty.warnings.add("Kept as text, because the mark could be for decimals or thousands: %s. Save the file as .xlsx with number cells, or without thousands separators and with four decimals.", c.cite(i))
+			return nil, Text
+		}
+	}
+	kind := widen(r.values)
+	if r.inexact || kind == Text {
+		ty.notes.add("%s kept as text, having too many digits for a number", quote(c.name))
+		return nil, Text
+	}
+	if r.convention == "," {
+		ty.notes.add("decimal commas", "")
+	}
+	if r.grouped {
+		ty.notes.add("thousands separators removed", "")
+	}
+	if len(r.units) == 1 && r.units[0] == "%" {
+		ty.notes.add("percentages in %s (5% is stored as 5)", quote(c.name))
+	} else if len(r.units) == 1 {
+		ty.notes.add("amounts in "+r.units[0]+" in %s", quote(c.name))
+	}
+	return r.values, kind
+}
+
+// widen makes every number a float64 if one is, and returns the column's type:
+// Text if that would round an integer.
+func widen(values []any) string {
+	kind := Integer
+	for _, v := range values {
+		if _, ok := v.(float64); ok {
+			kind = Real
+		}
+	}
+	for i, v := range values {
+		if n, ok := v.(int64); ok && kind == Real {
+			if math.Abs(float64(n)) >= 1<<53 {
+				return Text
+			}
+			values[i] = float64(n)
+		}
+	}
+	return kind
+}
+
+func (ty *typer) settleDates(c *column, ch choice) []any {
+	order := ch.proves()
+	if i := ch.differ(); i >= 0 {
+		if order = ty.order; order == "" && c.all(dottedDate.MatchString) {
+			order = "dmy" // no country that puts the month first writes dots
+		}
+		if order == "" {
+			ty.warnings.add("Kept as text, because day and month could be either way round: %s. Write dates as YYYY-MM-DD, or save the file as .xlsx.", c.cite(i))
+			return nil
+		}
+	}
+	if order != "" {
+		ty.notes.add("dates in %s read as "+map[string]string{"dmy": "day/month/year", "mdy": "month/day/year"}[order], quote(c.name))
+	}
+	values := ch.by(order).values
+	for i, s := range c.cells() {
+		if iso, _ := values[i].(string); !strings.Contains(s, iso[:4]) {
+			ty.notes.add("two-digit years in %s read as 1969 to 2068", quote(c.name))
+			break
+		}
+	}
+	return values
+}
