@@ -152,7 +152,7 @@ func top(hits []hit, n int) []hit {
 }
 
 // score loads the candidates of both searches. Each scores for all the query's
-// terms, plus what it earned for being near in meaning.
+// terms, plus a share for its nearness in meaning.
 func score(ctx context.Context, tx *sql.Tx, q *query, hits, near []hit) (found []Passage, err error) {
 	bonus := map[int64]float64{}
 	for _, h := range near {
@@ -164,12 +164,17 @@ func score(ctx context.Context, tx *sql.Tx, q *query, hits, near []hit) (found [
 	}
 	var id int64
 	var p Passage
+	var nearness []float64
+	clearest := 0.0
 	err = each(ctx, tx, `SELECT c.id, s.name, f.path, c.heading, c.text, c.summary, c.terms
 		FROM chunks c JOIN files f ON f.id = c.file_id JOIN sets s ON s.id = c.set_id
 		WHERE c.id IN (SELECT value FROM json_each(?)) ORDER BY c.id`,
 		[]any{jsonList(ids)}, []any{&id, &p.Set, &p.File, &p.Heading, &p.Text, &p.Summary, &p.terms}, func() {
-			p.Score = q.score(p.terms) + bonus[id]
-			found = append(found, p)
+			p.Score = q.score(p.terms)
+			found, nearness, clearest = append(found, p), append(nearness, bonus[id]), max(clearest, p.Score)
 		})
+	for i := range found {
+		found[i].Score += nearness[i] * max(leastMeaning, meaningWeight*(1-clearest))
+	}
 	return found, err
 }

@@ -10,10 +10,11 @@ import (
 
 const (
 	queryTimeout = 5 * time.Second
-	// meaningWeight is the most that nearness in meaning adds to a score. It
-	// decides between passages whose words match alike or hardly at all, and
-	// cannot overturn a clear match of words, however poor the model.
-	meaningWeight = 0.3
+	// meaningWeight is what the nearest passage gains when no word matches. The
+	// better the best match of words, the less, down to leastMeaning: so meaning
+	// decides where words cannot, and a poor model cannot overturn them.
+	meaningWeight = 0.4
+	leastMeaning  = 0.1
 	neighbours    = 50
 )
 
@@ -114,7 +115,7 @@ func (x *Index) nearest(ctx context.Context, tx *sql.Tx, vector []byte, sets []s
 }
 
 // bonuses rescales similarities, whose range differs from model to model, to
-// run from meaningWeight for the nearest down to nothing for the last.
+// run from 1 for the nearest down to 0 for the last.
 func bonuses(hits []hit) []hit {
 	if len(hits) == 0 {
 		return nil
@@ -126,7 +127,7 @@ func bonuses(hits []hit) []hit {
 		return nil
 	}
 	for i, h := range hits {
-		hits[i].score = meaningWeight * (h.score - low) / (high - low)
+		hits[i].score = (h.score - low) / (high - low)
 	}
 	return hits
 }

@@ -50,6 +50,7 @@ func TestMarkdownSections(t *testing.T) {
 		"CR":         strings.ReplaceAll(handbook, "\n", "\r"),
 		"BOM":        "\ufeff" + handbook,
 		"UTF-16":     encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), handbook),
+		"coloured":   strings.Replace(handbook, "Welcome.", "\x1b[1;32mWelcome.\x1b[0m", 1),
 		"decomposed": norm.NFD.String(handbook),
 		"hard space": strings.ReplaceAll(handbook, " ", "\u00a0"),
 	} {
@@ -74,6 +75,12 @@ func TestHTMLFile(t *testing.T) {
 	late := "<!--" + strings.Repeat(" ", 2000) + "--><p>연차</p>"
 	if got := read(t, "a.htm", late).Text(); got != "연차" {
 		t.Errorf("undeclared UTF-8 after the first kilobyte = %q", got)
+	}
+}
+
+func TestHugeSpanIsNotFilledIn(t *testing.T) {
+	if got := read(t, "a.html", "<table><tr><td colspan=500 rowspan=500>a<td>b</table>").Text(); got != "a\n\nb" {
+		t.Errorf("got %.40q", got)
 	}
 }
 

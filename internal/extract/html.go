@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	readability "codeberg.org/readeck/go-readability/v2"
@@ -82,6 +83,9 @@ func simplify(parent *html.Node) {
 		if n.Type == html.TextNode && parent.DataAtom == atom.P && strings.HasPrefix(strings.TrimSpace(n.Data), "# ") && n.PrevSibling == nil {
 			n.Data = `\` + strings.TrimSpace(n.Data) + " " // "# of staff" is not a heading
 		}
+		if n.DataAtom == atom.Table && sparse(n) {
+			flatten(n)
+		}
 		switch n.DataAtom {
 		case atom.Nav, atom.Img, atom.Svg, atom.Template, atom.Select, atom.Title:
 			parent.RemoveChild(n)
@@ -106,4 +110,42 @@ func hidden(n *html.Node) bool {
 		}
 	}
 	return false
+}
+
+// sparse reports whether a table's grid, which the converter fills in, would be
+// far larger than its markup. One colspan could otherwise take all the memory.
+func sparse(table *html.Node) bool {
+	var rows, cells, width, widest, area float64
+	for n := range table.Descendants() {
+		switch n.DataAtom {
+		case atom.Tr:
+			rows, width = rows+1, 0
+		case atom.Td, atom.Th:
+			across := span(n, "colspan")
+			cells, width, area = cells+1, width+across, area+across*span(n, "rowspan")
+			widest = max(widest, width)
+		}
+	}
+	return max(area, rows*widest) > 10*cells+50
+}
+
+func span(cell *html.Node, name string) float64 {
+	n := 1
+	for _, a := range cell.Attr {
+		if value, _ := strconv.Atoi(a.Val); a.Key == name { // browsers take a bad value as 1 too
+			n = max(n, value)
+		}
+	}
+	return float64(n)
+}
+
+// flatten leaves each cell of a table as a paragraph.
+func flatten(table *html.Node) {
+	table.DataAtom, table.Data = atom.Div, "div"
+	for n := range table.Descendants() {
+		switch n.DataAtom {
+		case atom.Table, atom.Tr, atom.Td, atom.Th:
+			n.DataAtom, n.Data = atom.Div, "div"
+		}
+	}
 }

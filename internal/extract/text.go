@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -54,9 +56,12 @@ func declared(contentType string, parse func(string) (Document, error)) reader {
 	}
 }
 
+var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })
+
 // tidy gives text composed letters, Unix line ends, ordinary spaces and no
 // characters that only steer a printer or a terminal.
 func tidy(text string) string {
+	text = colourCodes().ReplaceAllString(text, "")
 	return norm.NFC.String(strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t':
