@@ -1,0 +1,175 @@
+package summary
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/extract"
+)
+
+// An input is the text to summarise. Its notes say what could not be read.
+type input struct {
+	// name is code's own words for the source, so it can stand in a prompt.
+	name, text string
+	agents.Evidence
+}
+
+const noteOlder = "Older messages were not read, as there were too many."
+
+// load reads what the order names. Its error is fit for the chat.
+func (c Config) load(ctx context.Context, q agents.Question, o *order) (input, error) {
+	scope := agents.ScopeOf(ctx)
+	source := strings.ToLower(o.Source)
+	attached := slices.DeleteFunc(slices.Clone(scope.Uploads), func(u agents.Upload) bool { return !slices.Contains(q.Uploads, u.ID) })
+	unnamed := source == "" || source == "this"
+	switch {
+	case o.pasted != "":
+		return input{name: "the text", text: o.pasted}, nil
+	case unnamed && len(attached) > 0:
+		return files(ctx, attached)
+	case unnamed || source == "thread":
+		return conversation(ctx, scope)
+	case source == "day":
+		return channel(ctx, q, "24 hours", 1)
+	case source == "week":
+		return channel(ctx, q, "7 days", 7)
+	}
+	var names []string
+	for _, u := range slices.Backward(scope.Uploads) {
+		if strings.EqualFold(u.Name, o.Source) {
+			return files(ctx, []agents.Upload{u})
+		}
+		names = append(names, u.Name)
+	}
+	if linkPattern().MatchString(o.Source) {
+		return c.page(ctx, q, o.Source)
+	}
+	return input{}, fmt.Errorf("no file here is called %q (shared so far: %s). Give a file's name, a whole link, thread, day or week",
+		clip.Line(o.Source, 80), cmp.Or(clip.Line(strings.Join(names, ", "), 300), "none"))
+}
+
+// conversation joins what people wrote with the bot's memory, which alone has its answers.
+func conversation(ctx context.Context, scope agents.Scope) (input, error) {
+	in := input{name: "this conversation"}
+	var talk string
+	var err error
+	if scope.Talk != nil {
+		agents.Status(ctx, "Reading the conversation…")
+		var more bool
+		if talk, more, err = scope.Talk(ctx, time.Time{}); more {
+			in.Notes = append(in.Notes, noteOlder)
+		}
+	}
+	var b strings.Builder
+	if strings.TrimSpace(talk) != "" {
+		fmt.Fprintf(&b, "# What people wrote\n\n%s\n\n", talk)
+	}
+	in.Private = scope.Private || b.Len() > 0
+	if scope.Summary != "" {
+		fmt.Fprintf(&b, "# Earlier questions to the assistant, in short\n\n%s\n\n", scope.Summary)
+	}
+	if len(scope.History) > 0 {
+		b.WriteString("# Questions to the assistant, and its answers\n\n")
+	}
+	for _, turn := range scope.History {
+		fmt.Fprintf(&b, "%s: %s\nAssistant: %s\n\n", cmp.Or(turn.Speaker, "Person"), turn.Question, turn.Answer)
+	}
+	if in.text = b.String(); in.text == "" {
+		return in, cmp.Or(err, errors.New("nothing has been said here yet. Give a link, a file, day or week"))
+	}
+	if err != nil {
+		in.Notes = append(in.Notes, "Only the exchanges with the bot were read: "+strings.TrimSuffix(err.Error(), ".")+".")
+	}
+	return in, nil
+}
+
+func channel(ctx context.Context, q agents.Question, span string, days time.Duration) (input, error) {
+	talk := agents.ScopeOf(ctx).Talk
+	if talk == nil {
+		return input{}, errors.New("there is no channel to read here. Give a link, a file or thread")
+	}
+	agents.Status(ctx, "Reading the channel…")
+	text, more, err := talk(ctx, cmp.Or(q.Time, time.Now()).Add(-days*24*time.Hour))
+	if err != nil {
+		return input{}, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return input{}, errors.New("nobody wrote in this channel in the last " + span)
+	}
+	in := input{name: "the channel's last " + span, text: text, Evidence: agents.Evidence{Private: true}}
+	if more {
+		in.Notes = []string{noteOlder}
+	}
+	return in, nil
+}
+
+func (c Config) page(ctx context.Context, q agents.Question, link string) (input, error) {
+	if c.Pages == nil {
+		return input{}, errors.New("this bot does not open links")
+	}
+	link, ok := written(agents.ScopeOf(ctx), q, link)
+	if !ok {
+		return input{}, errors.New("only a link that a person wrote here can be opened")
+	}
+	agents.Status(ctx, "Reading the page…")
+	page, err := c.Pages.Open(ctx, link)
+	if err != nil {
+		return input{}, fmt.Errorf("the page was not read: %w", err)
+	}
+	in := input{name: "the page", text: strings.TrimSpace(page.Title + "\n\n" + page.Text())}
+	source := agents.Source{Title: cmp.Or(page.Title, link), URL: link}
+	if page.Internal { // the words of a source that has an address count as public
+		source.Title, in.Private = link, true
+	}
+	in.Sources = []agents.Source{source}
+	if gaps := page.Gaps(); gaps != "" {
+		in.Notes = []string{"In the page, " + gaps + "."}
+	}
+	return in, nil
+}
+
+// files reads the uploads that it can, and fails only if there are none.
+func files(ctx context.Context, uploads []agents.Upload) (input, error) {
+	in := input{name: "the file", Evidence: agents.Evidence{Private: true}}
+	var texts []string
+	for _, u := range uploads {
+		name := clip.Line(u.Name, 80)
+		agents.Status(ctx, "Reading the file…")
+		doc, err := document(ctx, u)
+		if err != nil {
+			in.Notes = append(in.Notes, fmt.Sprintf("%s was not read: %v.", name, err))
+			continue
+		}
+		if gaps := doc.Gaps(); gaps != "" {
+			in.Notes = append(in.Notes, fmt.Sprintf("In %s, %s.", name, gaps))
+		}
+		texts, in.Sources = append(texts, "# "+name+"\n\n"+doc.Text()), append(in.Sources, agents.Source{Title: name})
+	}
+	if len(texts) == 0 {
+		return input{}, errors.New(strings.Join(in.Notes, " "))
+	}
+	if in.text = strings.Join(texts, "\n\n"); len(texts) > 1 {
+		in.name = "the files"
+	}
+	return in, nil
+}
+
+func document(ctx context.Context, u agents.Upload) (extract.Document, error) {
+	if u.Kind != agents.Document {
+		return extract.Document{}, fmt.Errorf("only documents can be summarised, so ask a question about this %s instead", u.Kind)
+	}
+	data, err := u.Read(ctx)
+	if err != nil {
+		slog.ErrorContext(ctx, "loading a shared file failed", "error", err)
+		return extract.Document{}, errors.New("it could not be loaded")
+	}
+	return extract.Read(ctx, u.Name, data)
+}
