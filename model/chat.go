@@ -20,7 +20,7 @@ func (a *attempt) openChat(req Request) error {
 	if a.has(completionTokens) {
 		body.MaxCompletionTokens = a.MaxOutputTokens
 	} else {
-		body.MaxTokens = a.MaxOutputTokens
+		body.MaxTokens = a.MaxOutputTokens //nolint:staticcheck // the only cap that Ollama reads
 	}
 	if !a.has(noStreamOptions) {
 		body.StreamOptions = &openai.StreamOptions{IncludeUsage: true}

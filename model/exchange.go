@@ -92,6 +92,8 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if err := x.applyPatches(req); err != nil {
 		return nil, err
 	}
+	// Not sent, but lets net/http redial at once if a kept connection was closed meanwhile.
+	req.Header["Idempotency-Key"] = nil
 	resp, err := httpClient.Do(req)
 	if err != nil {
 		return nil, err
