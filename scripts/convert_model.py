@@ -9,7 +9,7 @@ import argparse
 import base64
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ import safetensors
 
 Json = dict[str, Any]
 Tensor = npt.NDArray[np.float32]
+
+read_tensors: Callable[[bytes], list[tuple[str, Json]]] = safetensors.deserialize
 
 TOOL_TEMPLATE = Path(__file__).with_name("chatml_tools.jinja")
 # Tensors that play no part in a mean-pooled embedding.
@@ -43,7 +45,7 @@ class Model:
 
     def tensors(self) -> Iterator[tuple[str, Tensor]]:
         """Yield each weight by name. numpy has no bfloat16: the top of a float32."""
-        for name, raw in sorted(safetensors.deserialize(self.weights.read_bytes())):
+        for name, raw in sorted(read_tensors(self.weights.read_bytes())):
             if name.startswith(UNUSED):
                 continue
             if raw["dtype"] == "BF16":

@@ -65,7 +65,12 @@ find_model() {
     file=$(basename "$repository" -GGUF)-Q4_K_M.gguf
   fi
   gguf=$cache/models/$repository/${file:-${repository#*/}.gguf}
-  if [[ -n $file ]]; then download "$repository" "$file"; else convert "$repository"; fi
+  if [[ -n $file ]]; then
+    download "$repository" "$file"
+  else
+    convert "$repository"
+    say "A model this small often picks the wrong expert; begin a question with sql: or general: to choose."
+  fi
 }
 
 # install_server: puts llama-server on PATH.
