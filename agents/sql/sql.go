@@ -133,5 +133,6 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	case !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
 		a.Notes = append(a.Notes, "Nothing matched the queries.")
 	}
+	e.settleChart(&a)
 	return a, nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database"
 )
 
-type toolbox struct{ run, find, list, describe agents.Tool }
+type toolbox struct{ run, find, list, describe, draw agents.Tool }
 
 func (e *expert) newToolbox() toolbox {
 	return toolbox{
@@ -23,6 +23,7 @@ func (e *expert) newToolbox() toolbox {
 		find:     databaseTool(e, "find_values", "See how a name or other text is spelt in a column.", findValues),
 		list:     databaseTool(e, "list_tables", "List the names of the tables.", listTables),
 		describe: databaseTool(e, "describe_tables", "Show the columns and keys of tables.", describeTables),
+		draw:     agents.NewTool("draw_chart", "Attach a chart of the last query's rows.", e.drawChart),
 	}
 }
 
@@ -43,7 +44,7 @@ func (t toolbox) offer(sources []*source, partial bool) []agents.Tool {
 			tools[i].Parameters = withDatabase(tools[i].Parameters, names(sources))
 		}
 	}
-	return tools
+	return append(tools, t.draw)
 }
 
 // withDatabase adds a first, required argument that names one of the databases.
