@@ -94,7 +94,7 @@ func TestAnApprovedActionIsNotRepeatedAfterAKill(t *testing.T) {
 	room := w.Channel()
 	w.Say(room, w.ada, "Tell me about forever")
 	w.Click(w.sees(room, "Approval needed"), w.ada, "Approve")
-	w.until("the query has begun", func() bool { return w.count(`SELECT count(*) FROM steps WHERE data LIKE '%"mark"%'`) > 0 })
+	w.until("the query has begun", func() bool { return w.count(`SELECT count(*) FROM steps WHERE CAST(data AS TEXT) LIKE '%mark%'`) > 0 })
 	w.crash()
 	w.contains("the answer", w.answer(room, "forever").Text, "not repeated")
 }
@@ -108,7 +108,7 @@ func (w *world) openMemory() *sql.DB {
 func (w *world) count(query string) (n int) {
 	db := w.openMemory()
 	defer db.Close()
-	w.must(db.QueryRow(strings.Replace(query, "data LIKE", "CAST(data AS TEXT) LIKE", 1)).Scan(&n))
+	w.must(db.QueryRow(query).Scan(&n))
 	return n
 }
 
@@ -187,6 +187,7 @@ func TestSchedules(t *testing.T) {
 		}
 		comeDue(time.Second)
 		w.sees(whole, "Re revenue", "742", "schedule 1")
+		w.settle(1)
 		w.crash()
 
 		w.configure("[access]\ndeny_users = [%q]\nadmins = [%q]", w.ada, w.minjun)

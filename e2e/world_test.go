@@ -190,7 +190,7 @@ func (w *world) ok(args ...string) string {
 }
 
 // patience is only ever used up by a failing test.
-const patience = 90 * time.Second
+const patience = 25 * time.Second
 
 func (w *world) until(what string, done func() bool) {
 	w.Helper()
@@ -210,12 +210,12 @@ func (w *world) showing(p *place, words ...string) (found []message) {
 // sees waits for a message in p that holds all the words, and returns the latest.
 func (w *world) sees(p *place, words ...string) message {
 	w.Helper()
+	var found []message
 	defer func() {
-		if w.Failed() {
+		if len(found) == 0 {
 			w.Logf("the conversation shows: %+v", w.Replies(p))
 		}
 	}()
-	var found []message
 	w.until(fmt.Sprintf("a reply shows %q", words), func() bool {
 		found = slices.DeleteFunc(w.showing(p, words...), func(m message) bool { return m.Streaming })
 		return len(found) > 0

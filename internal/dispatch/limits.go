@@ -14,6 +14,11 @@ func (t *turn) overLimit(ctx context.Context) (string, error) {
 	if t.policy.Operator {
 		return "", nil
 	}
+	if t.job.Attempt > 1 { // a question that was let in, and perhaps answered, stays in
+		if steps, err := t.job.Log(t.job.Number).Load(ctx, ""); len(steps) > 0 || err != nil {
+			return "", err
+		}
+	}
 	if n := limits.QuestionsPerUserPerMinute; n > 0 && t.Schedule == "" {
 		earlier, err := t.job.Earlier(ctx, n, time.Minute)
 		if err != nil {
