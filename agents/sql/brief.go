@@ -76,7 +76,9 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	db, release, err := s.open(ctx)
 	if err == nil {
 		defer release()
-		v.Dialect = db.Dialect()
+		if v.Dialect = db.Dialect(); attached {
+			v.note = db.Report()
+		}
 		if hurry && s.DB != nil {
 			v.schema, err = s.schemaSoon(ctx, db)
 		} else {

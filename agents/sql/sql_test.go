@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -236,4 +237,50 @@ func TestVoteKeepsTheMajority(t *testing.T) {
 		t.Errorf("answer = %+v", a)
 	}
 	has(t, r.last(), "A vote chose")
+}
+
+func sheet(id, name, content string, reads *atomic.Int64) agents.Upload {
+	return agents.Upload{ID: id, Name: name, Kind: agents.Spreadsheet, Read: func(context.Context) ([]byte, error) {
+		reads.Add(1)
+		return []byte(content), nil
+	}}
+}
+
+func TestUploads(t *testing.T) {
+	var reads atomic.Int64
+	r := start(t, sql.Config{}, query("SELECT sum(total) FROM sales"), say("It is 42."))
+	scope := agents.Scope{Uploads: []agents.Upload{sheet("1", "sales.csv", "city,total\nSeoul,30\nBusan,12\n", &reads)}}
+	if _, open := r.Open(agents.WithScope(t.Context(), scope)); !open {
+		t.Error("the expert is closed to a conversation with a spreadsheet")
+	}
+	if a := r.ask(t, scope, "Total?", "1"); len(a.Queries) != 1 || a.Unchecked || len(a.Notes) != 1 || !strings.Contains(a.Notes[0], "2 rows") {
+		t.Errorf("answer = %+v", a)
+	}
+	if a := r.ask(t, scope, "Is it 42?"); len(a.Notes) > 0 || reads.Load() != 1 {
+		t.Errorf("a follow-up has the notes %q, after %d reads", a.Notes, reads.Load())
+	}
+	a := r.ask(t, agents.Scope{Uploads: []agents.Upload{sheet("2", "bad.xlsx", "PK\x03\x04 broken", &reads)}}, "Is it 42?", "2")
+	has(t, fmt.Sprint(a.Notes), "could not be read", "bad.xlsx")
+}
+
+func TestMoreUploadsAtOnceThanAreKeptLoaded(t *testing.T) {
+	r := start(t, sql.Config{})
+	r.SetScript(func(req modelsim.Request) modelsim.Response {
+		if len(req.ToolResults()) == 0 {
+			return query("SELECT sum(total) FROM sales")
+		}
+		return say("Done.")
+	})
+	var wg sync.WaitGroup
+	for i := range 24 {
+		wg.Go(func() {
+			id := fmt.Sprint(i + 1)
+			scope := agents.Scope{Uploads: []agents.Upload{sheet(id, "sales.csv", "city,total\nSeoul,0\nJeju,"+id+"\n", new(atomic.Int64))}}
+			a, err := r.Ask(agents.WithScope(t.Context(), scope), agents.Question{Text: "Total?"})
+			if err != nil || len(a.Queries) != 1 || a.Queries[0].Rows[0][0] != json.Number(id) {
+				t.Errorf("upload %s: %+v, %v", id, a, err)
+			}
+		})
+	}
+	wg.Wait()
 }

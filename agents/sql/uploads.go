@@ -88,7 +88,7 @@ func (l *loaded) load(ctx context.Context, upload agents.Upload) (*database.DB, 
 		if err != nil {
 			return nil, fmt.Errorf("%w: read an upload: %w", database.ErrUnavailable, err)
 		}
-		l.err = fmt.Errorf("%s (%d bytes): this build reads no spreadsheets", upload.Name, len(data))
+		l.db, l.err = database.FromSheet(database.Config{Name: upload.Name}, upload.Name, data)
 	}
 	return l.db, l.err
 }
