@@ -181,3 +181,21 @@ func TestEvalNamesWhatIsWrong(t *testing.T) {
 	}
 	w.evalFails(2, "one JSONL file")
 }
+
+func TestEvalVerified(t *testing.T) {
+	w, _ := onSlack(t)
+	w.shop("reviewers = [%q]", w.ada)
+	w.on("revenue", calling("sql", sumOrders))
+	w.start()
+	w.evalFails(2, "no verified examples", "--verified")
+	room := w.Channel()
+	w.Click(w.ask(room, "revenue"), w.ada, "👍")
+	w.sees(room, "verified example")
+	w.settle(2)
+
+	asked := len(w.requests("revenue"))
+	w.evaluate(1, 1, "--verified")
+	w.lacks("the prompt", w.requests("revenue")[asked].Body, sumQuery)
+	w.on("revenue", calling("sql", call("run_sql", "query", "SELECT max(total) FROM orders")))
+	w.evalFails(1, "missed 1 of 1", "--verified")
+}
