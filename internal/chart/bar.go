@@ -62,7 +62,7 @@ func (c *canvas) uprightBars(d *data, a axis) {
 	c.valueGrid(a, plot)
 	slot := float64(plot.right-plot.left) / float64(len(d.labels))
 	thickness := min(120, int(slot*0.8)/len(d.series))
-	figuresFit := c.widestValue(d.values())+4 <= int(slot)/len(d.series) && (len(d.series) == 1 || c.widestValue(d.values()) < thickness)
+	figuresFit := c.widestValue(d.values()) < thickness || len(d.series) == 1 && c.widestValue(d.values())+gap < int(slot)
 	zero := a.pixel(0, plot.bottom, plot.top)
 	for i, name := range d.labels {
 		middle := plot.left + int(slot*(float64(i)+0.5))

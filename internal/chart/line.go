@@ -133,7 +133,7 @@ func (c *canvas) lineFrame(d *data, y axis, categories bool) (box, axis) {
 		below, overhang = widest*3/4+lineHeight, widest*3/4
 	}
 	area := c.begin(d.series, plotHeight+below-lineHeight)
-	plot := box{area.left + max(c.widest(y.labels)+gap, overhang), area.top, area.right - widest/2, area.bottom - below - lineHeight - gap}
+	plot := box{area.left + max(c.widest(y.labels)+gap, overhang), area.top + lineHeight/2, area.right - widest/2, area.bottom - below - lineHeight - gap}
 	if slanted {
 		plot.right = area.right
 	}

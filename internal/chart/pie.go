@@ -76,7 +76,7 @@ func (c *canvas) pie(parts []slice, total float64) {
 	for i, p := range parts {
 		share := p.value / total
 		outline := []charts.Point{middle}
-		for at := 0.0; at < share; at += 1.0 / 90 {
+		for at := 0.0; at < share; at += 1.0 / 120 {
 			outline = append(outline, rim(start+at))
 		}
 		start += share

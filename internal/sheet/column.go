@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	yearMonth = regexp.MustCompile(`^(19|20)\d\d\.(0[1-9]|1[0-2])$`)
 	// missing are the ways of writing "no value" among numbers or dates.
 	missing = []string{"", "-", "--", "–", "—", ".", "..", "...", "…", "?", "na", "n/a", "n.a.", "nan", "null", "none", `\n`,
 		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
@@ -197,10 +195,10 @@ func (f *findings) sentences() (out []string) {
 // fill sets the table's columns and rows.
 func (t *Table) fill(columns []*column, delimiter rune, opts Options) {
 	numbers, dates := make([]choice, len(columns)), make([]choice, len(columns))
-	months := make([]bool, len(columns))
+	months := make([][]any, len(columns))
 	for i, c := range columns {
 		numbers[i], dates[i] = choice{{}, {}}, choice{{}, {}}
-		if months[i] = c.all(yearMonth.MatchString); months[i] {
+		if months[i] = c.months(); months[i] != nil {
 			continue
 		}
 		if numbers[i] = (choice{c.numbers("."), c.numbers(",")}); numbers[i].best().values == nil {
@@ -212,10 +210,11 @@ func (t *Table) fill(columns []*column, delimiter rune, opts Options) {
 	cells := make([]any, height*width)
 	t.Rows = slices.Collect(slices.Chunk(cells, width))
 	for i, c := range columns {
-		if months[i] {
+		values, kind := ty.settle(c, numbers[i], dates[i])
+		if months[i] != nil {
+			values = months[i]
 			ty.notes.add("%s kept as text, being year.month", quote(c.name))
 		}
-		values, kind := ty.settle(c, numbers[i], dates[i])
 		t.Columns = append(t.Columns, Column{Name: c.name, Type: kind})
 		for j, r := range c.rows {
 			if s := r.at(c.index); values != nil {

@@ -2,9 +2,12 @@ package sheet
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
+
+const midnight = " 00:00:00"
 
 var (
 	// dated splits a value into its date, and its time and zone if it has them.
@@ -54,6 +57,22 @@ func parseDate(s, order string) (string, bool) {
 		iso += zone.Format("Z07:00")
 	}
 	return iso, ok
+}
+
+// alignTimes gives all of a column's dates a time, or none if all are at
+// midnight, so that they compare as text.
+func alignTimes(dates []any) {
+	timed := slices.ContainsFunc(dates, func(v any) bool {
+		s, _ := v.(string)
+		return len(strings.TrimSuffix(s, midnight)) > len(time.DateOnly)
+	})
+	for i, v := range dates {
+		if s, ok := v.(string); ok && !timed {
+			dates[i] = s[:len(time.DateOnly)]
+		} else if len(s) == len(time.DateOnly) {
+			dates[i] = s + midnight
+		}
+	}
 }
 
 func parseAny(layouts []string, s string) (time.Time, bool) {

@@ -13,8 +13,7 @@ const headRows = 60
 
 var (
 	period    = regexp.MustCompile(`^(19|20)\d\d(\.\d\d)?$`)
-	noteStart = regexp.MustCompile(`(?i)^([*#※©†¹²]|\(?\d\) |\[\d\]|\(\d+ rows?\)|(notes?|sources?|quelle)\b|주\)|출처|자료)|:( |$)`)
-	totalWord = regexp.MustCompile(`(?i)^((grand |sub-? ?)?totals?( .*)?|.* (sub)?total|sum|summe|gesamt(summe)?|(.* )?insgesamt|합 ?계|소 ?계|총 ?계|계|전체|合計|小計|合计|总计):?$`)
+	noteStart = regexp.MustCompile(`(?i)^([*#※©†¹²\x60]|\(?\d\) |\[\d\]|\(\d+ rows?\)|(notes?|sources?|quelle)\b|주\)|출처|자료)|:( |$)`)
 )
 
 func (r row) filled() (n int) {
@@ -68,13 +67,37 @@ func findHeader(rows []row) int {
 		unnamedIndex := r.at(0) == "" && n == widths[i+1]-1 && next.figures() > 0
 		switch {
 		case n*2 <= width && !unnamedIndex:
-		case n < width && setApart:
+		case n < width && (setApart || namesFollow(head[i:], width)):
 		case r.numbersColumns() && next.figures() == 0:
 		default:
 			return i
 		}
 	}
 	return 0
+}
+
+// namesFollow reports whether rows begins with loose words, and then has a full
+// row of names with a number below one of them.
+func namesFollow(rows []row, width int) bool {
+	for i, r := range rows[:len(rows)-1] {
+		if r.figures() > 0 {
+			return false
+		}
+		if r.filled() >= width {
+			return namesOverNumbers(r, rows[i+1]) > 0
+		}
+	}
+	return false
+}
+
+// namesOverNumbers counts the cells of r that are words or years with a figure below.
+func namesOverNumbers(r, next row) (n int) {
+	for i, c := range r.cells {
+		if !isMissing(c) && (!isNumber(c) || period.MatchString(c)) && isNumber(next.at(i)) && !period.MatchString(next.at(i)) {
+			n++
+		}
+	}
+	return n
 }
 
 // isData reports whether the would-be header looks like the row below it.
@@ -123,13 +146,7 @@ func joinHeaders(groups, header row) row {
 // isSubheader reports whether r, below a header with gaps or repeats, holds
 // names where the row after it holds numbers.
 func isSubheader(header, r, next row) bool {
-	names := 0
-	for i, c := range r.cells {
-		if !isMissing(c) && (!isNumber(c) || period.MatchString(c)) && isNumber(next.at(i)) && !period.MatchString(next.at(i)) {
-			names++
-		}
-	}
-	return names > 1 && r.figures() == 0 && needsGroups(header, len(r.cells))
+	return namesOverNumbers(r, next) > 1 && r.figures() == 0 && needsGroups(header, len(r.cells))
 }
 
 // cutHeader splits the column names from what follows them.
@@ -156,71 +173,6 @@ func (t *Table) cutHeader(rows []row) (header row, body []row) {
 	return header, body
 }
 
-// cutFootnotes drops the notes at the end. A last record that merely lacks most
-// of its values is kept: a note is set apart, or reads like one.
-func (t *Table) cutFootnotes(body []row, width int) []row {
-	sparse := func(r row) bool {
-		n := r.filled()
-		return n < width && (n <= max(1, width/3) && r.figures() == 0 || n <= 2 && noteStart.MatchString(r.first()))
-	}
-	start := len(body)
-	for start > 1 && sparse(body[start-1]) {
-		start--
-	}
-	usual := slices.ContainsFunc(body[:start], sparse)
-	for i := start; i < len(body); i++ {
-		r := body[i]
-		prose := len(strings.Fields(r.first())) > 4 && len(r.first()) > 2*len(body[i-1].at(0))
-		scattered := i+1 < len(body) && body[i+1].at(0) == "" && body[0].at(0) != ""
-		apart := r.line > body[i-1].line+1+strings.Count(strings.Join(body[i-1].cells, ""), "\n")
-		if noteStart.MatchString(r.first()) || !usual && (prose || scattered || apart) {
-			t.Notes = append(t.Notes, fmt.Sprintf("skipped %s from line %d (%s)", count(len(body)-i, "footnote row"), r.line, quote(r.first())))
-			return body[:i]
-		}
-	}
-	return body
-}
-
-// cutRepeats drops the copies of the header that paged or joined exports have.
-func (t *Table) cutRepeats(header row, body []row) []row {
-	before := len(body)
-	if header.filled() > 1 {
-		body = slices.DeleteFunc(body, func(r row) bool { return slices.Equal(r.cells, header.cells) })
-	}
-	if n := before - len(body); n > 0 {
-		t.Notes = append(t.Notes, "skipped "+count(n, "repeated header row"))
-	}
-	return body
-}
-
-// warnOfTotals points out the rows that would make a sum count values twice.
-func (t *Table) warnOfTotals(body []row) {
-	var found []string
-	for _, r := range body {
-		i := slices.IndexFunc(r.cells[:min(len(r.cells), 4)], func(c string) bool {
-			return c != "" && len(c) < 40 && totalWord.MatchString(c)
-		})
-		if i >= 0 && slices.ContainsFunc(r.cells, isNumber) {
-			found = append(found, fmt.Sprintf("%s on line %d", quote(r.cells[i]), r.line))
-		}
-	}
-	if len(found) > 0 && len(found) < len(body) {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("Totals seem to be among the rows (%s); leave them out of sums and counts.", some(found)))
-	}
-}
-
-// checkWidths refuses a line with values beyond the header's last separator,
-// since there is no telling which of its values have shifted.
-func checkWidths(header row, body []row) error {
-	for _, r := range body {
-		if n := len(header.cells); n > 0 && len(r.cells) > n && (row{cells: r.cells[n:]}).filled() > 0 {
-			return fmt.Errorf("line %d has %d values but line %d names %s; put quotation marks round values that contain the separator, or name every column",
-				r.line, len(r.cells), header.line, count(n, "column"))
-		}
-	}
-	return nil
-}
-
 // usedColumns returns the indexes of the columns that have a name or a value.
 func usedColumns(header row, body []row) (indexes []int) {
 	used := map[int]bool{}
@@ -240,7 +192,11 @@ func usedColumns(header row, body []row) (indexes []int) {
 func build(g grid, opts Options) (Table, error) {
 	t := Table{Sheet: g.sheet, Notes: g.notes, Warnings: g.warnings}
 	header, body := t.cutHeader(g.rows)
-	body = t.cutFootnotes(t.cutRepeats(header, body), max(header.filled(), g.rows[0].filled()))
+	width := max(header.filled(), g.rows[0].filled())
+	body = t.cutFootnotes(t.cutUnits(t.cutRepeats(header, body)), width)
+	if rest := t.cutTotal(body); len(rest) < len(body) {
+		body = t.cutFootnotes(rest, width)
+	}
 	if g.delimiter != 0 {
 		if err := checkWidths(header, body); err != nil {
 			return t, err

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 var (
@@ -30,11 +32,14 @@ func isNumber(s string) bool {
 // parseNumber reads s with the given decimal mark. Codes such as 007, and
 // telephone numbers, are not numbers.
 func parseNumber(s string, decimal byte) (n number, ok bool) {
+	if !strings.ContainsFunc(s, unicode.IsDigit) {
+		return n, false
+	}
 	if strings.Trim(s, "0123456789.,") != "" {
 		if len(s) > 8 && s[0] == '+' && !strings.ContainsAny(s, ".,") {
 			return n, false
 		}
-		s, n.unit = undress(spellings.Replace(s))
+		s, n.unit = undress(spellings.Replace(width.Fold.String(s)))
 	}
 	s, negative := strings.CutPrefix(s, "-")
 	exponent := ""

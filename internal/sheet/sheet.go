@@ -114,6 +114,7 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 		return nil, err
 	}
 	book, taken := &Book{notes: notes}, names{}
+	hasRows := slices.ContainsFunc(grids, func(g grid) bool { return len(g.rows) > 1 })
 	for _, g := range grids {
 		if len(g.rows) == 0 {
 			continue
@@ -121,6 +122,10 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 		t, err := build(g, opts)
 		if err != nil {
 			return nil, err
+		}
+		if len(g.rows) == 1 && hasRows {
+			book.notes = append(book.notes, fmt.Sprintf("Skipped the sheet %s, which has no rows of data.", quote(g.sheet)))
+			continue
 		}
 		label := g.sheet
 		if len(grids) == 1 && (label == "" || defaultSheet.MatchString(label)) {

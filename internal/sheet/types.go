@@ -6,7 +6,26 @@ import (
 	"strings"
 )
 
-var dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.\d`)
+var (
+	dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.\d`)
+	dateName   = regexp.MustCompile(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
+	serialDate = regexp.MustCompile(`^[2-5]\d{4}([.,]\d+)?$`)
+	yearMonth  = regexp.MustCompile(`^(19|20)\d\d\.(0[1-9]|1[0-2]?)$`)
+)
+
+// months returns the values of a column like 2005.09, 2005.10, or else nil. An
+// October that a spreadsheet shortened to 2005.1 gets its zero back.
+func (c *column) months() []any {
+	const short = len("2005.1")
+	if !c.all(yearMonth.MatchString) || c.all(func(s string) bool { return len(s) == short }) {
+		return nil
+	}
+	values := make([]any, len(c.rows))
+	for i, s := range c.cells() {
+		values[i] = (s + "0")[:short+1]
+	}
+	return values
+}
 
 // settle returns a column's values and type; no values means its text as written.
 func (ty *typer) settle(c *column, numbers, dates choice) (values []any, kind string) {
@@ -40,9 +59,9 @@ func (ty *typer) settleNumbers(c *column, ch choice) ([]any, string) {
 			r = ch.by(ty.decimal)
 		case ty.delimiter == ',':
 			// Where the comma is the decimal mark, spreadsheets separate with semicolons.
-			ty.notes.add("the point taken as the decimal mark in %s", quote(c.name))
+			ty.notes.add("1,234 read as thousands and 1.234 as a decimal", "")
 		default:
-			ty.warnings.add("Kept as text, because the mark could be for decimals or thousands: %s. Save the file as .xlsx with number cells, or without thousands separators and with four decimals.", c.cite(i))
+			ty.warnings.add("Kept as text, because the mark could be for decimals or thousands: %s. Save the file as .xlsx, with those cells as numbers.", c.cite(i))
 			return nil, Text
 		}
 	}
@@ -50,6 +69,9 @@ func (ty *typer) settleNumbers(c *column, ch choice) ([]any, string) {
 	if r.inexact || kind == Text {
 		ty.notes.add("%s kept as text, having too many digits for a number", quote(c.name))
 		return nil, Text
+	}
+	if dateName.MatchString(c.name) && c.all(serialDate.MatchString) {
+		ty.warnings.add("Read as numbers, though they may be dates counted in days from 1899-12-30: %s. Format the cells as dates and save again.", quote(c.name))
 	}
 	if r.convention == "," {
 		ty.notes.add("decimal commas", "")
@@ -100,6 +122,7 @@ func (ty *typer) settleDates(c *column, ch choice) []any {
 		ty.notes.add("dates in %s read as "+map[string]string{"dmy": "day/month/year", "mdy": "month/day/year"}[order], quote(c.name))
 	}
 	values := ch.by(order).values
+	alignTimes(values)
 	for i, s := range c.cells() {
 		if iso, _ := values[i].(string); !strings.Contains(s, iso[:4]) {
 			ty.notes.add("two-digit years in %s read as 1969 to 2068", quote(c.name))

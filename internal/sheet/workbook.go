@@ -42,8 +42,9 @@ func checkArchive(data []byte) error {
 type workbook struct {
 	file     *excelize.File
 	date1904 bool
-	formats  map[int]string // by style
-	cells    int
+	formats  map[int]string    // by style
+	targets  map[string]string // the parts of the archive, by relationship
+	cells    int               // counted so far, against maxCells
 }
 
 func readWorkbook(data []byte) (grids []grid, notes []string, err error) {
@@ -89,37 +90,23 @@ func (w *workbook) sheet(name string) (grid, error) {
 	if err := w.scan(&g); err != nil || len(g.rows) == 0 {
 		return g, err
 	}
-	var unsaved []string
-	percent := false
+	m := markup{workbook: w, rows: make(map[int]row, len(g.rows))}
 	for _, r := range g.rows {
-		for i := range r.cells {
-			ref, err := excelize.CoordinatesToCellName(i+1, r.line)
-			if err != nil {
-				return g, errDamaged
-			}
-			if r.cells[i] == "" {
-				if formula, _ := w.file.GetCellFormula(name, ref); formula != "" && w.kind(name, ref) != excelize.CellTypeFormula {
-					unsaved = append(unsaved, ref)
-				}
-				continue
-			}
-			format, err := w.convert(name, ref, r, i)
-			if err != nil {
-				return g, errDamaged
-			}
-			percent = percent || strings.Contains(format, "%")
-		}
+		m.rows[r.line] = r
 	}
-	if percent {
+	if err := m.apply(w.part(name)); err != nil {
+		return g, err
+	}
+	if m.percent {
 		g.notes = append(g.notes, "cells formatted as percentages hold fractions (5% is stored as 0.05)")
 	}
-	if len(unsaved) > 0 {
-		g.warnings = append(g.warnings, fmt.Sprintf("Formulas with no saved result are empty (%s); open the file in a spreadsheet program and save it.", some(unsaved)))
+	if len(m.unsaved) > 0 {
+		g.warnings = append(g.warnings, fmt.Sprintf("Formulas with no saved result are empty (%s); open the file in a spreadsheet program and save it.", some(m.unsaved)))
 	}
-	return g, w.fillMerged(g)
+	return g, nil
 }
 
-// scan streams the stored values, so that a sheet too big to load is refused first.
+// scan reads the values as they are stored.
 func (w *workbook) scan(g *grid) error {
 	rows, err := w.file.Rows(g.sheet)
 	if err != nil {
@@ -155,34 +142,6 @@ func (w *workbook) scan(g *grid) error {
 	return nil
 }
 
-func (w *workbook) kind(sheet, ref string) excelize.CellType {
-	kind, _ := w.file.GetCellType(sheet, ref) // a sheet that does not load fails in fillMerged
-	return kind
-}
-
-// convert rewrites cell i of r as what its stored number stands for, and returns its format.
-func (w *workbook) convert(sheet, ref string, r row, i int) (format string, err error) {
-	v, err := strconv.ParseFloat(r.cells[i], 64)
-	isNumeric := err == nil
-	if !isNumeric {
-		return "", nil
-	}
-	switch kind := w.kind(sheet, ref); {
-	case kind == excelize.CellTypeBool:
-		r.cells[i] = strings.ToUpper(strconv.FormatBool(v != 0))
-		return "", nil
-	case kind != excelize.CellTypeNumber && kind != excelize.CellTypeUnset:
-		return "", nil
-	}
-	style, err := w.file.GetCellStyle(sheet, ref)
-	if err != nil {
-		return "", err
-	}
-	format = w.format(style)
-	r.cells[i], r.typed[i] = w.spell(r.cells[i], v, format)
-	return format, nil
-}
-
 // format returns a style's number format, reduced to what tells its kind.
 func (w *workbook) format(id int) string {
 	format, ok := w.formats[id]
@@ -197,9 +156,7 @@ func (w *workbook) format(id int) string {
 			format = "%"
 		case n >= 18 && n <= 21 || n >= 45 && n <= 47 || n == 32 || n == 33:
 			format = "h"
-		case n == 22:
-			format = "ymd h"
-		case n >= 14 && n <= 17 || n >= 27 && n <= 36 || n >= 50 && n <= 58:
+		case n >= 14 && n <= 22 || n >= 27 && n <= 36 || n >= 50 && n <= 58:
 			format = "ymd"
 		}
 	}
@@ -209,16 +166,12 @@ func (w *workbook) format(id int) string {
 
 // spell writes a stored number as text, and reports whether it is still a number.
 func (w *workbook) spell(stored string, v float64, format string) (string, bool) {
-	hasTime := strings.ContainsAny(format, "hs")
 	switch {
 	case strings.ContainsAny(format, "yd") || strings.Contains(format, "mmm"):
 		if t, err := excelize.ExcelDateToTime(v, w.date1904); err == nil {
-			if !hasTime && v == math.Trunc(v) {
-				return t.Format(time.DateOnly), false
-			}
-			return t.Round(time.Second).Format(time.DateTime), false
+			return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), midnight), false
 		}
-	case hasTime && v >= 0:
+	case strings.ContainsAny(format, "hs") && v >= 0:
 		s := int64(math.Round(v * 24 * 60 * 60))
 		return fmt.Sprintf("%02d:%02d:%02d", s/3600, s/60%60, s%60), false
 	case len(format) > len(stored) && len(format) < 30 && strings.Trim(format, "0") == "" && isDigits(stored):
@@ -228,37 +181,4 @@ func (w *workbook) spell(stored string, v float64, format string) (string, bool)
 		return stored, true
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64), true
-}
-
-// fillMerged repeats a label that is merged down a column in each of its rows.
-// Numbers are not repeated, since they would be summed more than once.
-func (w *workbook) fillMerged(g grid) error {
-	merged, err := w.file.GetMergeCells(g.sheet, true)
-	if err != nil {
-		return errDamaged
-	}
-	at := make(map[int]row, len(g.rows))
-	for _, r := range g.rows {
-		at[r.line] = r
-	}
-	for _, m := range merged {
-		col, top, errStart := excelize.CellNameToCoordinates(m.GetStartAxis())
-		_, bottom, errEnd := excelize.CellNameToCoordinates(m.GetEndAxis())
-		if errStart != nil || errEnd != nil {
-			return errDamaged
-		}
-		label := at[top].at(col - 1)
-		if at[top].isTyped(col-1) && !period.MatchString(label) {
-			continue
-		}
-		if w.cells += bottom - top; w.cells > maxCells {
-			return errTooManyCells
-		}
-		for line := top + 1; line <= bottom; line++ {
-			if cells := at[line].cells; col <= len(cells) && cells[col-1] == "" {
-				cells[col-1] = label
-			}
-		}
-	}
-	return nil
 }
