@@ -5,6 +5,7 @@ package custom
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
@@ -101,8 +102,13 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (_ 
 		if l.Finish == nil {
 			continue
 		}
+		notes := a.Notes
 		if a, err = l.Finish(ctx, w, a); err != nil {
 			return a, err
+		}
+		// An answer from other tools is not one that a search failed to support.
+		if len(a.Facts) > 0 && len(a.Sources) == 0 && !l.called(w) && !slices.Contains(l.names, "run_sql") {
+			a.Notes = notes
 		}
 	}
 	return a, nil

@@ -141,6 +141,18 @@ func (l lender) brief(ctx context.Context, q agents.Question, tokens int) (agent
 	return brief, err
 }
 
+// called reports whether the model used one of the borrowed tools.
+func (l lender) called(w agents.Work) bool {
+	for _, message := range w.Messages {
+		for _, call := range message.Calls {
+			if slices.Contains(l.names, call.Name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // remoteTools asks the servers side by side, and names those that gave nothing.
 func (k *kit) remoteTools(ctx context.Context) (tools []agents.Tool, down []string) {
 	found := make([][]agents.Tool, len(k.remotes))
