@@ -140,7 +140,7 @@ func TestBorrowedToolsKeepTheirGuards(t *testing.T) {
 	r := start(t, call("run_sql", `{"query": "SELECT * FROM orders"}`), call("web_search", `{"query": "Marrowby"}`),
 		call("web_search", `{"query": "market"}`), say("We have 742, the market 518 [1][7], a rival 6051."))
 	a := r.ask(t, with("run_sql", "web_search"), agents.Scope{})
-	if a.Text != "We have 742, the market 518 [1], a rival 6051 (?)." {
+	if a.Text != "We have 742, the market 518 [1], a rival 6051(?)." {
 		t.Errorf("text = %q", a.Text)
 	}
 	if len(a.Queries) != 1 || len(a.Sources) != 1 || !a.Private || !a.Unchecked {
