@@ -114,11 +114,14 @@ func isData(header, next row) bool {
 	return true
 }
 
-// needsGroups reports whether the names in r repeat or are missing, as they do
-// in either row of a header with merged cells.
-func needsGroups(r row, width int) bool {
+// needsGroups reports whether the names in r repeat, or are missing where other
+// has one, as happens in either row of a header with merged cells.
+func needsGroups(r, other row) bool {
 	seen := map[string]bool{"": true}
-	for i := range width {
+	for i := range max(len(r.cells), len(other.cells)) {
+		if r.at(i) == "" && other.at(i) == "" {
+			continue
+		}
 		if seen[r.at(i)] {
 			return true
 		}
@@ -146,7 +149,7 @@ func joinHeaders(groups, header row) row {
 // isSubheader reports whether r, below a header with gaps or repeats, holds
 // names where the row after it holds numbers.
 func isSubheader(header, r, next row) bool {
-	return namesOverNumbers(r, next) > 1 && r.figures() == 0 && needsGroups(header, len(r.cells))
+	return namesOverNumbers(r, next) > 1 && r.figures() == 0 && needsGroups(header, r)
 }
 
 // cutHeader splits the column names from what follows them.
@@ -161,7 +164,7 @@ func (t *Table) cutHeader(rows []row) (header row, body []row) {
 		header, body = joinHeaders(header, body[0]), body[1:]
 		t.Notes = append(t.Notes, "column names joined from two rows")
 	case top > 0 && rows[top-1].line == header.line-1 && rows[top-1].filled() > 1 &&
-		rows[top-1].figures() == 0 && !noteStart.MatchString(rows[top-1].first()) && needsGroups(header, len(header.cells)):
+		rows[top-1].figures() == 0 && !noteStart.MatchString(rows[top-1].first()) && needsGroups(header, rows[top-1]):
 		top--
 		header = joinHeaders(rows[top], header)
 		t.Notes = append(t.Notes, "column names joined from two rows")
@@ -188,9 +191,21 @@ func usedColumns(header row, body []row) (indexes []int) {
 	return indexes
 }
 
+// cutMargin drops the empty columns to the left of a table.
+func cutMargin(rows []row) {
+	margin := len(rows[0].cells)
+	for _, r := range rows {
+		margin = min(margin, slices.Index(r.cells, r.first()))
+	}
+	for i, r := range rows {
+		rows[i].cells, rows[i].typed = r.cells[margin:], r.typed[min(margin, len(r.typed)):]
+	}
+}
+
 // build finds the table in a grid that has at least one row.
 func build(g grid, opts Options) (Table, error) {
 	t := Table{Sheet: g.sheet, Notes: g.notes, Warnings: g.warnings}
+	cutMargin(g.rows)
 	header, body := t.cutHeader(g.rows)
 	width := max(header.filled(), g.rows[0].filled())
 	body = t.cutFootnotes(t.cutUnits(t.cutRepeats(header, body)), width)

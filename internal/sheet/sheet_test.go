@@ -55,6 +55,7 @@ var textCases = []struct{ name, file, want, report string }{
 	{"loose quotes", "a,b\n5\" nail,1\n\"x\" ,2\n", `a:T b:I | '5" nail' 1 | 'x' 2`, ""},
 	{"titles and notes", "Sales,,\n\na,b,c\nx,1,2\ny,3,4\n,,\nSource: us,,\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", "1 footnote row from line 7"},
 	{"scattered title", "some,,words\na,b,c\nx,1,2\ny,3,4\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", "1 title row"},
+	{"margins", ",By,us,,\n,a,b,c,\n,x,1,2,\n,y,3,4,\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", "1 title row"},
 	{"sparse last record", "a,b,c\nx,1,2\nBob,,\n", "a:T b:I c:I | 'x' 1 2 | 'Bob' <nil> <nil>", ""},
 	{"unnamed index", ",a\n0,x\n1,y\n", "column_1:I a:T | 0 'x' | 1 'y'", ""},
 	{"two-row header", "City,Sales,\n,Q1,Q2\nx,5,7\ny,6,8\n", "City:T Sales Q1:I Sales Q2:I | 'x' 5 7 | 'y' 6 8", "two rows"},

@@ -9,7 +9,7 @@ import (
 var (
 	dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.\d`)
 	dateName   = regexp.MustCompile(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
-	serialDate = regexp.MustCompile(`^[2-5]\d{4}([.,]\d+)?$`)
+	serialDate = regexp.MustCompile(`^([3-9]|[1-5]\d)\d{3}([.,]\d+)?$`)
 	yearMonth  = regexp.MustCompile(`^(19|20)\d\d\.(0[1-9]|1[0-2]?)$`)
 )
 
