@@ -34,6 +34,9 @@ func (a *App) joinExperts() error {
 	c, r := a.Config, &roster{}
 	summarizer, summarize, err := summary.New(summary.Config{Model: a.model(c.General.Model), Embedder: a.Embedder, Pages: a.Pages})
 	tools := custom.Toolbox{Summarize: summarize, Servers: a.Servers}
+	if a.Web == nil {
+		tools.Unavailable = map[string]string{"web_search": "a provider in [search]", "read_page": "a provider in [search]"}
+	}
 	tools.SQL = r.add(sql.New(a.sqlConfig()))
 	tools.Search = r.add(search.New(search.Config{Model: a.model(c.Search.Model), Web: a.Web, Pages: a.Pages, Index: a.Index,
 		AllowPrivate: c.Search.AllowPrivateData, MaxSteps: c.Search.MaxSteps}))

@@ -22,7 +22,7 @@ const DefaultFile = "config.toml"
 // The model that is used unless the config or the environment names another.
 const (
 	DefaultServer = "https://api.openai.com/v1"
-	DefaultModel  = "gpt-5.4"
+	DefaultModel  = "gpt-5.4-mini"
 )
 
 // Load reads and checks the file at path. With no path it reads DefaultFile or,

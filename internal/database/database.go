@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/switchboard/switchboard/internal/sheet"
 )
 
 var (
@@ -53,6 +55,9 @@ type Config struct {
 	// out of the schema and plain uses are refused, but only the account's
 	// grants can stop a determined query.
 	Hide []string
+
+	// Sheet says how to read a spreadsheet.
+	Sheet sheet.Options
 }
 
 // An engine is one kind of database. Its methods may be called concurrently.

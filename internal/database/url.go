@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/sheet"
 )
 
 func (db *DB) chooseEngine() error {
@@ -54,6 +56,8 @@ func (db *DB) useFile(path string) error {
 		return errors.New("it is empty; give a file path or a server URL")
 	case strings.Contains(path, "password=") || strings.Contains(path, "@tcp("):
 		return errors.New("this looks like a driver's connection string; write it as postgres://… or mysql://user:password@host:port/database")
+	case sheet.Supported(path):
+		from = &spreadsheet{path: path, options: db.cfg.Sheet}
 	}
 	db.useSQLite(from)
 	return nil
