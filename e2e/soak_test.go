@@ -255,7 +255,7 @@ func (w *world) get(bot *botproc.Process, path string) (status int, body string)
 
 func (s *soak) gauge(name string) float64 {
 	_, metrics := s.get(s.bots[0], "/metrics")
-	value, err := strconv.ParseFloat(regexp.MustCompile(`(?m)^`+name+` (\S+)`).FindStringSubmatch(metrics)[1], 64)
+	value, err := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)`).FindStringSubmatch(metrics)[1], 64)
 	s.must(err)
 	return value
 }

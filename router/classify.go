@@ -185,7 +185,22 @@ func (r *Router) request(ctx context.Context, q agents.Question, open []candidat
 		return req, err
 	}
 	enum, err := json.Marshal(names)
-	req.Purpose, req.Messages = routerNode, []model.Message{{Role: model.User, Text: text}}
+	req.Purpose, req.Messages = routerNode, append(worked(open), model.Message{Role: model.User, Text: text})
 	req.Schema = fmt.Appendf(nil, `{"type":"object","properties":{"route":{"type":"string","enum":%s}},"required":["route"],"additionalProperties":false}`, enum)
 	return req, err
+}
+
+// worked lays the experts' examples out as past turns, one expert after
+// another. Small models follow those far better than a list.
+func worked(open []candidate) (turns []model.Message) {
+	const most = 8 // of each expert's; the semantic router uses them all
+	for i := range most {
+		for _, c := range open {
+			if i < len(c.Examples) {
+				turns = append(turns, model.Message{Role: model.User, Text: "Question: " + clip.Line(c.Examples[i], 200)},
+					model.Message{Role: model.Assistant, Text: `{"route": "` + c.Name + `"}`})
+			}
+		}
+	}
+	return turns
 }

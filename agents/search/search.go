@@ -75,6 +75,7 @@ func New(cfg Config) (*agents.Expert, error) {
 			Examples: []string{
 				"What is the latest news on the port strike?",
 				"Who designed the Sydney Opera House?",
+				"When is the next solar eclipse in Spain?",
 				"What does our handbook say about parental leave?",
 				"오늘 원달러 환율 뉴스 찾아 줘.",
 			},

@@ -127,10 +127,7 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 	bySize := slices.SortedStableFunc(slices.Values(views), func(a, b *view) int { return len(a.schema.Tables) - len(b.schema.Tables) })
 	for i, v := range bySize {
 		share := spare / (len(views) - i)
-		text, picked, whole := v.schema.Pick(topic, share, model.Tokens)
-		if v.source.needsApproval() && len(picked) > 0 {
-			text = clip.Tokens(v.schema.Describe(picked...), share)
-		}
+		text, _, whole := v.schema.Pick(topic, share, model.Tokens)
 		v.Tables, v.Whole = prompt.Quote(strings.TrimSpace(text)), whole
 		spare -= model.Tokens(text)
 	}

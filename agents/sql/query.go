@@ -12,6 +12,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/markdown"
 )
 
 type statement struct {
@@ -36,7 +37,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		return result, errors.New("the query is empty")
 	}
 	if t.needsApproval() {
-		if err := agents.Approve(ctx, fmt.Sprintf("Run this query on %s?\n\n%s", t.name, fenced(sql)), t.Approvers); err != nil {
+		if err := agents.Approve(ctx, fmt.Sprintf("Run this query on %s?\n\n%s", t.name, markdown.Code("sql", sql)), t.Approvers); err != nil {
 			return result, err
 		}
 	}
@@ -60,15 +61,6 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Notes = []string{report}
 	}
 	return result, nil
-}
-
-// fenced puts sql in a code block that nothing in it can close.
-func fenced(sql string) string {
-	fence := "```"
-	for strings.Contains(sql, fence) {
-		fence += "`"
-	}
-	return fence + "sql\n" + sql + "\n" + fence
 }
 
 // repairHint recalls the tables that a failed statement names, or else those that exist.

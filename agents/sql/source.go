@@ -105,16 +105,7 @@ func (s *source) visible(schema *database.Schema) *database.Schema {
 	if schema == nil || !s.needsApproval() {
 		return schema
 	}
-	bare := *schema
-	bare.Tables = slices.Clone(schema.Tables)
-	for i := range bare.Tables {
-		table := &bare.Tables[i]
-		table.Columns = slices.Clone(table.Columns)
-		for j := range table.Columns {
-			table.Columns[j].Examples = nil
-		}
-	}
-	return &bare
+	return schema.WithoutExamples()
 }
 
 // How long one database may hold up a question that others could answer, and

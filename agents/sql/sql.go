@@ -70,8 +70,14 @@ func New(cfg Config) (*agents.Expert, error) {
 		Profile: agents.Profile{
 			Name:        "sql",
 			Description: "Counts, totals, lists, rankings, trends and charts from the team's own databases and spreadsheets.",
-			Examples:    []string{"How many orders did we get last month?", "Chart revenue by region.", "가장 많이 팔린 상품 5개를 보여 줘."},
-			Offer:       e.offer,
+			Examples: []string{
+				"How many orders did we get last month?",
+				"List the names of the staff who have no open tasks.",
+				"What is the average price for each category?",
+				"Chart revenue by region.",
+				"가장 많이 팔린 상품 5개를 보여 줘.",
+			},
+			Offer: e.offer,
 		},
 		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
 		Brief: e.brief, Check: e.check, Finish: e.finish,

@@ -24,6 +24,19 @@ func newSchema(d *dialect, tables []Table) *Schema {
 	return s
 }
 
+// WithoutExamples returns the schema with no stored value in it, nor any effect of one.
+func (s *Schema) WithoutExamples() *Schema {
+	tables := slices.Clone(s.Tables)
+	for i := range tables {
+		tables[i].Columns = slices.Clone(tables[i].Columns)
+		for j := range tables[i].Columns {
+			c := &tables[i].Columns[j]
+			*c = Column{Name: c.Name, Type: c.Type, Comment: c.Comment}
+		}
+	}
+	return newSchema(s.dialect, tables)
+}
+
 // A Table is a table or a view.
 type Table struct {
 	Name        string
