@@ -60,10 +60,14 @@ func (t *Table) cutTotal(body []row) []row {
 // amount returns the number in s, or zero.
 func amount(s string, decimal byte) float64 {
 	n, _ := parseNumber(s, decimal)
-	if i, ok := n.value.(int64); ok {
+	return float(n.value)
+}
+
+func float(value any) float64 {
+	if i, ok := value.(int64); ok {
 		return float64(i)
 	}
-	f, _ := n.value.(float64)
+	f, _ := value.(float64)
 	return f
 }
 
@@ -83,8 +87,7 @@ func (t *Table) cutFootnotes(body []row, width int) []row {
 		r := body[i]
 		prose := len(strings.Fields(r.first())) > 4 && len(r.first()) > 2*len(body[i-1].at(0))
 		scattered := i+1 < len(body) && body[i+1].at(0) == "" && body[0].at(0) != ""
-		apart := r.line > body[i-1].line+1+strings.Count(strings.Join(body[i-1].cells, ""), "\n")
-		if noteStart.MatchString(r.first()) || !usual && (prose || scattered || apart) {
+		if noteStart.MatchString(r.first()) || !usual && (prose || scattered || r.apartFrom(body[i-1])) {
 			t.Notes = append(t.Notes, fmt.Sprintf("skipped %s from line %d (%s)", count(len(body)-i, "footnote row"), r.line, quote(r.first())))
 			return body[:i]
 		}

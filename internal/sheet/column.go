@@ -20,9 +20,10 @@ func isMissing(s string) bool {
 
 // A column is a column of cells on its way to a type.
 type column struct {
-	name  string
-	index int
-	rows  []row
+	name        string
+	index       int
+	rows        []row
+	yearInDoubt bool // its dates could also be read with the year first
 }
 
 // cells yields the row index and text of each cell that has a value.
@@ -45,9 +46,11 @@ func (c *column) cite(i int) string {
 type reading struct {
 	convention string   // a decimal mark or a date order
 	values     []any    // nil unless every cell parsed
+	partial    []any    // of the cells that did
 	good, bad  int      // how many cells parsed, and did not, before giving up
 	firstBad   int      // a row index
 	units      []string // the first two found
+	bare       bool     // some number other than zero has no unit
 	grouped    bool
 	inexact    bool
 }
@@ -71,7 +74,7 @@ func (c *column) read(r *reading, parse func(i int, s string) (any, bool)) *read
 		}
 		values[i] = v
 	}
-	if r.bad == 0 {
+	if r.partial = values; r.bad == 0 {
 		r.values = values
 	}
 	return r
@@ -89,6 +92,7 @@ func (c *column) numbers(decimal string) *reading {
 			return nil, false
 		}
 		r.grouped = r.grouped || n.grouped
+		r.bare = r.bare || n.unit == "" && strings.Trim(s, "0.,") != ""
 		r.inexact = r.inexact || n.value == nil
 		if n.unit != "" && len(r.units) < 2 && !slices.Contains(r.units, n.unit) {
 			r.units = append(r.units, n.unit)
@@ -99,6 +103,21 @@ func (c *column) numbers(decimal string) *reading {
 
 func (c *column) dates(order string) *reading {
 	return c.read(&reading{convention: order}, func(_ int, s string) (any, bool) { return parseDate(s, order) })
+}
+
+// dateChoice reads the dates day first and month first. Both readings put the year
+// first, as in 24.01.15, if that fits and either is expected or alone fits.
+func (c *column) dateChoice(yearFirst bool) choice {
+	ch := choice{c.dates("dmy"), c.dates("mdy")}
+	if !slices.ContainsFunc(c.rows, func(r row) bool { return shortYear.MatchString(r.at(c.index)) }) {
+		return ch
+	}
+	ymd := c.dates("ymd")
+	if ymd.good >= ch.best().good && (yearFirst || ch.best().values == nil || c.all(yearSign.MatchString)) {
+		return choice{ymd, ymd}
+	}
+	c.yearInDoubt = ymd.values != nil
+	return ch
 }
 
 // all reports whether the column has values, all of which match.
@@ -165,6 +184,7 @@ func agreed(choices []choice) (convention string) {
 // A typer gives types to the columns of a table and keeps what must be reported.
 type typer struct {
 	decimal, order  string // empty if neither the options nor the file say
+	orderGiven      bool   // by the options
 	delimiter       rune
 	notes, warnings findings
 }
@@ -196,16 +216,18 @@ func (f *findings) sentences() (out []string) {
 func (t *Table) fill(columns []*column, delimiter rune, opts Options) {
 	numbers, dates := make([]choice, len(columns)), make([]choice, len(columns))
 	months := make([][]any, len(columns))
+	yearFirst := opts.DateOrder == "ymd" || opts.DateOrder == "" && slices.ContainsFunc(columns, func(c *column) bool { return eastAsian.MatchString(c.name) })
 	for i, c := range columns {
 		numbers[i], dates[i] = choice{{}, {}}, choice{{}, {}}
 		if months[i] = c.months(); months[i] != nil {
 			continue
 		}
 		if numbers[i] = (choice{c.numbers("."), c.numbers(",")}); numbers[i].best().values == nil {
-			dates[i] = choice{c.dates("dmy"), c.dates("mdy")}
+			dates[i] = c.dateChoice(yearFirst)
 		}
 	}
 	ty := typer{decimal: cmp.Or(opts.Decimal, agreed(numbers)), order: cmp.Or(opts.DateOrder, agreed(dates)), delimiter: delimiter}
+	ty.orderGiven = opts.DateOrder != ""
 	height, width := len(columns[0].rows), len(columns)
 	cells := make([]any, height*width)
 	t.Rows = slices.Collect(slices.Chunk(cells, width))

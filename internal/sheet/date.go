@@ -21,13 +21,13 @@ var (
 		"년", " ", "월", " ", "일", " ", "年", " ", "月", " ", "日", " ")
 
 	clearLayouts   = []string{"2006 1 2", "2 Jan 2006", "Jan 2 2006", "2 January 2006", "January 2 2006", "2 Jan 06", "2006 Jan 2"}
-	orderedLayouts = map[string][]string{"dmy": {"2 1 2006", "2 1 06"}, "mdy": {"1 2 2006", "1 2 06"}}
+	orderedLayouts = map[string][]string{"dmy": {"2 1 2006", "2 1 06"}, "mdy": {"1 2 2006", "1 2 06"}, "ymd": {"06 1 2"}}
 	clockLayouts   = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"}
 	zoneLayouts    = []string{"Z07:00", "Z0700", "Z07"}
 )
 
-// parseDate returns s in ISO 8601, keeping its time and zone. The order, "dmy"
-// or "mdy", applies only if the year comes last and the month is a number.
+// parseDate returns s in ISO 8601, keeping its time and zone. The order applies
+// only if the month is a number and s does not begin with a four-digit year.
 func parseDate(s, order string) (string, bool) {
 	if len(s) < len("1/2/24") || len(s) > 60 {
 		return "", false

@@ -204,7 +204,7 @@ func cutMargin(rows []row) {
 
 // build finds the table in a grid that has at least one row.
 func build(g grid, opts Options) (Table, error) {
-	t := Table{Sheet: g.sheet, Notes: g.notes, Warnings: g.warnings}
+	t := Table{Sheet: g.sheet, Notes: slices.Clone(g.notes), Warnings: slices.Clone(g.warnings)}
 	cutMargin(g.rows)
 	header, body := t.cutHeader(g.rows)
 	width := max(header.filled(), g.rows[0].filled())

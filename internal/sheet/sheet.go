@@ -34,17 +34,17 @@ var (
 // Options settle what a file leaves ambiguous. The zero value goes by the file.
 type Options struct {
 	Decimal   string // the decimal mark: "." or ","
-	DateOrder string // how to read 01/02/2024: "dmy" or "mdy"
+	DateOrder string // how to read 01/02/2024: "dmy" or "mdy"; or 24/01/02: "ymd"
 	Encoding  string // of a text file with no byte order mark, such as "cp949"
 }
 
-// A Book holds the tables of one file: one for each sheet that has data.
+// A Book holds the tables of one file, in the order of its sheets.
 type Book struct {
 	Tables []Table
 	notes  []string
 }
 
-// A Table is the data of one sheet.
+// A Table is the data of one sheet, or of one of several tables stacked on it.
 type Table struct {
 	Name      string // needs no quoting in SQL, and is unique in its Book
 	Sheet     string // the sheet's own name; empty for a text file
@@ -106,12 +106,20 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 	if !slices.Contains([]string{"", ".", ","}, opts.Decimal) {
 		return nil, fmt.Errorf(`decimal is %q; want "." or ","`, opts.Decimal)
 	}
-	if !slices.Contains([]string{"", "dmy", "mdy"}, opts.DateOrder) {
-		return nil, fmt.Errorf(`date_order is %q; want "dmy" or "mdy"`, opts.DateOrder)
+	if !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, opts.DateOrder) {
+		return nil, fmt.Errorf(`date_order is %q; want "dmy", "mdy" or "ymd"`, opts.DateOrder)
 	}
-	grids, notes, err := readGrids(name, data, opts)
+	sheets, notes, err := readGrids(name, data, opts)
 	if err != nil {
 		return nil, err
+	}
+	var grids []grid
+	for _, g := range sheets {
+		parts, err := g.unstack()
+		if err != nil {
+			return nil, err
+		}
+		grids = append(grids, parts...)
 	}
 	book, taken := &Book{notes: notes}, names{}
 	hasRows := slices.ContainsFunc(grids, func(g grid) bool { return len(g.rows) > 1 })
@@ -128,7 +136,7 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 			continue
 		}
 		label := g.sheet
-		if len(grids) == 1 && (label == "" || defaultSheet.MatchString(label)) {
+		if len(sheets) == 1 && (label == "" || defaultSheet.MatchString(label)) {
 			label = strings.TrimSuffix(name, filepath.Ext(name))
 		}
 		t.Name = taken.unique(identifier(label))

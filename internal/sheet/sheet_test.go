@@ -81,6 +81,18 @@ var textCases = []struct{ name, file, want, report string }{
 	{"date settled by its column", "d\n01/02/2024\n13/02/2024\n", "d:T | '2024-02-01' | '2024-02-13'", "day/month/year"},
 	{"dates of both orders", "d\n13/02/2024\n02/13/2024\n", "d:T | '13/02/2024' | '02/13/2024'", "not every value is a date"},
 	{"date spellings", "a;b;c\n2024년 3월 5일;March 5th, 2024;5-Mar-24 1:30 PM\n", "a:T b:T c:T | '2024-03-05' '2024-03-05' '2024-03-05 13:30:00'", "two-digit"},
+	{"year first under a Korean header", "날짜,n\n24.01.15,1\n24.02.16,2\n", "날짜:T n:I | '2024-01-15' 1 | '2024-02-16' 2", "year/month/day"},
+	{"year first by its values", "d\n98/01/15\n24/02/16\n", "d:T | '1998-01-15' | '2024-02-16'", "year/month/day"},
+	{"year first by its sign", "d\n24년 1월 15일\n", "d:T | '2024-01-15'", "year/month/day"},
+	{"year last by its values", "날짜\n15.01.98\n16.02.24\n", "날짜:T | '1998-01-15' | '2024-02-16'", "day/month/year"},
+	{"year at either end", "d\n24.01.15\n24.02.16\n", "d:T | '2015-01-24' | '2016-02-24'", `Warning: Read with the year last, though it could be first: "d"`},
+	{"thousands among words", "a,b\nx,\"6,718\"\ny,\"1,200\"\nz,about 5\n", "a:T b:T | 'x' '6718' | 'y' '1200' | 'z' 'about 5'", `"about 5" on line 4`},
+	{"decimal commas among words", "a;b\nx;1.234,5\ny;2.000\nz;ca. 5\n", "a:T b:T | 'x' '1234.5' | 'y' '2000' | 'z' 'ca. 5'", `"ca. 5" on line 4`},
+	{"ambiguous number among words", "a;b\nx;1,234\nz;ca. 5\n", "a:T b:T | 'x' '1,234' | 'z' 'ca. 5'", `"ca. 5" on line 3`},
+	{"section numbers", "a,b\nx,1.10\ny,1.2\nz,1.2a\n", "a:T b:T | 'x' '1.10' | 'y' '1.2' | 'z' '1.2a'", `"1.2a" on line 4`},
+	{"percentages and fractions", "a\n40%\n0.5\n30%\n", "a:T | '40%' | '0.5' | '30%'", "only some values have a percent sign"},
+	{"percentages and zero", "a\n40%\n0\n", "a:I | 40 | 0", "5% is stored as 5"},
+	{"blank line among records", "a,b\nx,1\n\ny,2\nz,3\n\na,b\nw,4\n", "a:T b:I | 'x' 1 | 'y' 2 | 'z' 3 | 'w' 4", "4 rows"},
 	{"serial dates", "date\n45300\n", "date:I | 45300", "may be dates"},
 }
 
@@ -102,6 +114,36 @@ func TestOptionsSettleAmbiguity(t *testing.T) {
 	book := read(t, "f.csv", []byte("n;d;s\n1.234;01/02/2024;\xb0\xa1\n"), sheet.Options{Decimal: ",", DateOrder: "mdy", Encoding: "cp949"})
 	if got, want := show(book.Tables[0]), "n:I d:T s:T | 1234 '2024-01-02' '가'"; got != want {
 		t.Errorf("table = %s, want %s", got, want)
+	}
+}
+
+func TestYearFirstOption(t *testing.T) {
+	book := read(t, "f.csv", []byte("a,b\n24.01.15,01/02/2024\n"), sheet.Options{DateOrder: "ymd"})
+	if got, want := show(book.Tables[0]), "a:T b:T | '2024-01-15' '01/02/2024'"; got != want {
+		t.Errorf("table = %s, want %s", got, want)
+	}
+}
+
+func TestStackedTables(t *testing.T) {
+	const first = "city,sales\nx,5\ny,6\n\n"
+	for second, want := range map[string]string{
+		"item,stock\npen,7\n":               "item:T stock:I | 'pen' 7",
+		"Stock\n\nitem,n,kg,m\npen,7,8,9\n": "item:T n:I kg:I m:I | 'pen' 7 8 9",
+		"Last year\ncity,sales\nx,4\n":      "city:T sales:I | 'x' 4",
+		"name,team\nAda,red\n":              "name:T team:T | 'Ada' 'red'",
+	} {
+		book := read(t, "f.csv", []byte(first+second), sheet.Options{})
+		if len(book.Tables) != 2 || show(book.Tables[0]) != "city:T sales:I | 'x' 5 | 'y' 6" || show(book.Tables[1]) != want ||
+			book.Tables[1].Name != "f_2" || !strings.Contains(book.Report(), "header of another table") {
+			t.Errorf("%q: read %+v", second, book.Tables)
+		}
+	}
+}
+
+func TestShortLatinFile(t *testing.T) {
+	book := read(t, "f.csv", []byte("Stadt;Zahl\nM\xfcnchen;1\nK\xf6ln;2\n"), sheet.Options{})
+	if got, want := show(book.Tables[0]), "Stadt:T Zahl:I | 'München' 1 | 'Köln' 2"; got != want || !strings.Contains(book.Report(), "encoding is a guess") {
+		t.Errorf("table = %s, want %s; report %q", got, want, book.Report())
 	}
 }
 
@@ -135,6 +177,8 @@ func TestRefusals(t *testing.T) {
 		{"f.csv", " \n", "no data"},
 		{"f.csv", "a,b\n\"x,1\ny,2\n", "line 2 has a quotation mark"},
 		{"f.csv", "a,b\nx,1\nx,2\nx,3\nx,4\nSmith, J,2\n", "line 6 has 3 values"},
+		{"f.csv", "\xb5\xb5\xbd\xc3,\xc0\xce\xb1\xb8\n\xbc\xad\xbf\xef,9\n\xba\xce\xbb\xea,3\n", "save it as CSV UTF-8, or for a configured file set encoding"},
+		{"f.csv", strings.Repeat("Title\na,b\nx,1\n\n", 51), "more than 50 tables"},
 		{"f.csv", "a\x00b", "not plain text"},
 		{"f.csv", strings.Repeat("a,", 2001), "2000 columns"},
 		{"f.csv", strings.Repeat("a", sheet.MaxBytes+1), "larger than 50 MB"},

@@ -19,12 +19,16 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-const sampleBytes = 256 << 10
+const (
+	sampleBytes = 256 << 10
+	sureEnough  = 50 // of chardet's confidence, which is at most 100
+)
 
 var (
 	newlines = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 	// labels maps names in common use to those of the WHATWG Encoding Standard.
 	labels        = strings.NewReplacer("cp949", "euc-kr", "cp932", "shift_jis", "gb-18030", "gb18030")
+	latin         = regexp.MustCompile(`^(ISO-8859-[129]|windows-125[024])$`)
 	separatorHint = regexp.MustCompile(`^"?sep=([,;|\t])"?[,;\t]*\n`)
 	paddedQuote   = regexp.MustCompile(`" +([,;|\t\n]|$)`)
 )
@@ -42,10 +46,13 @@ func clean(cell string) string {
 func (g *grid) decode(data []byte, label string) (string, error) {
 	if label == "" && !utf8.Valid(data) {
 		best, err := chardet.NewTextDetector().DetectBest(data[:min(len(data), 4*sampleBytes)])
-		if err != nil {
-			return "", errors.New("its encoding is unknown; save it as CSV UTF-8")
+		// Confidence in a Latin charset is low even when it is right, since it measures the language.
+		if err != nil || best.Confidence < sureEnough && !latin.MatchString(best.Charset) {
+			return "", errors.New(`its encoding cannot be told for sure; save it as CSV UTF-8, or for a configured file set encoding, such as "cp949"`)
 		}
-		if label = best.Charset; best.Confidence < 100 {
+		if label = best.Charset; best.Confidence < sureEnough {
+			g.warnings = append(g.warnings, "The encoding is a guess ("+label+"); if letters look wrong, save the file as CSV UTF-8.")
+		} else if best.Confidence < 100 {
 			g.notes = append(g.notes, "encoding taken to be "+label+" (if letters look wrong, save it as CSV UTF-8)")
 		}
 	}

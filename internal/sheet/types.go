@@ -3,11 +3,17 @@ package sheet
 import (
 	"math"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
 var (
 	dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.\d`)
+	shortYear  = regexp.MustCompile(`^\d\d[-./년年] ?\d\d?[-./월月] ?\d\d?(\D|$)`)
+	yearSign   = regexp.MustCompile(`^\d+[년年]`)
+	eastAsian  = regexp.MustCompile(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]`)
+	orderNames = map[string]string{"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
 	dateName   = regexp.MustCompile(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
 	serialDate = regexp.MustCompile(`^([3-9]|[1-5]\d)\d{3}([.,]\d+)?$`)
 	yearMonth  = regexp.MustCompile(`^(19|20)\d\d\.(0[1-9]|1[0-2]?)$`)
@@ -31,6 +37,8 @@ func (c *column) months() []any {
 func (ty *typer) settle(c *column, numbers, dates choice) (values []any, kind string) {
 	kind = Text
 	switch n, d := numbers.best(), dates.best(); {
+	case n.values != nil && n.bare && slices.Contains(n.units, "%"):
+		ty.warnings.add("Kept as text, because only some values have a percent sign, so 0.5 could be 0.5% or 50%: %s. Write them all one way.", quote(c.name))
 	case n.values != nil:
 		values, kind = ty.settleNumbers(c, numbers)
 	case d.values != nil:
@@ -39,6 +47,7 @@ func (ty *typer) settle(c *column, numbers, dates choice) (values []any, kind st
 		ty.warnings.add("Kept as text, because units are mixed: %s. Put the unit in a column of its own.", c.cite(n.firstBad))
 	case n.good >= n.bad && n.good > 0 && !isDigits(c.rows[n.firstBad].at(c.index)):
 		ty.warnings.add("Kept as text, because not every value is a number of one form: %s. Correct or empty such cells before summing or sorting.", c.cite(n.firstBad))
+		values = ty.plainNumbers(c, numbers)
 	case d.good >= d.bad && d.good > 0:
 		ty.warnings.add("Kept as text, because not every value is a date of one form: %s. Write dates as YYYY-MM-DD.", c.cite(d.firstBad))
 	}
@@ -49,6 +58,33 @@ func (ty *typer) settle(c *column, numbers, dates choice) (values []any, kind st
 		}
 	}
 	return values, kind
+}
+
+// plainNumbers returns a text column with its numbers written as SQL reads them,
+// which would take "6,718" for 6. It returns nil if the decimal mark is in doubt.
+func (ty *typer) plainNumbers(c *column, ch choice) []any {
+	r := ch.best()
+	switch {
+	case ty.decimal != "":
+		r = ch.by(ty.decimal)
+	case ty.delimiter == ',':
+		r = ch.by(".")
+	case ch[0].good == ch[1].good && !slices.Equal(ch[0].partial, ch[1].partial):
+		return nil
+	}
+	if r.partial == nil {
+		return nil
+	}
+	values := make([]any, len(c.rows))
+	for i, s := range c.cells() {
+		values[i] = s
+		v := float(r.partial[i])
+		if asWritten, _ := strconv.ParseFloat(s, 64); r.partial[i] != nil && asWritten != v && math.Abs(v) < 1<<53 {
+			values[i] = strconv.FormatFloat(v, 'f', -1, 64)
+			ty.notes.add("numbers among text rewritten without separators or units", "")
+		}
+	}
+	return values
 }
 
 func (ty *typer) settleNumbers(c *column, ch choice) ([]any, string) {
@@ -109,8 +145,13 @@ func widen(values []any) string {
 
 func (ty *typer) settleDates(c *column, ch choice) []any {
 	order := ch.proves()
-	if i := ch.differ(); i >= 0 {
-		if order = ty.order; order == "" && c.all(dottedDate.MatchString) {
+	if ch[0] == ch[1] {
+		order = ch[0].convention
+	} else if i := ch.differ(); i >= 0 {
+		if ty.order != "ymd" {
+			order = ty.order
+		}
+		if order == "" && c.all(dottedDate.MatchString) {
 			order = "dmy" // no country that puts the month first writes dots
 		}
 		if order == "" {
@@ -119,7 +160,10 @@ func (ty *typer) settleDates(c *column, ch choice) []any {
 		}
 	}
 	if order != "" {
-		ty.notes.add("dates in %s read as "+map[string]string{"dmy": "day/month/year", "mdy": "month/day/year"}[order], quote(c.name))
+		ty.notes.add("dates in %s read as "+orderNames[order], quote(c.name))
+	}
+	if c.yearInDoubt && !ty.orderGiven {
+		ty.warnings.add("Read with the year last, though it could be first: %s. Write dates as YYYY-MM-DD, or save the file as .xlsx.", quote(c.name))
 	}
 	values := ch.by(order).values
 	alignTimes(values)
