@@ -74,6 +74,13 @@ type Namer interface {
 	Profile(ctx context.Context, u User) User
 }
 
+// A Roster is an Adapter that can say how a person stands now, for a question
+// that is asked long after they wrote it.
+type Roster interface {
+	// Member returns m's writer with their present roles, or false if they have left.
+	Member(ctx context.Context, m Message) (u User, present bool, err error)
+}
+
 // A Reader is an Adapter that can read what other people wrote. Its errors
 // name the missing permission, in words fit for the chat.
 type Reader interface {

@@ -27,13 +27,19 @@ type Question struct {
 	Uploads []string `json:"uploads,omitempty"`
 }
 
-// When spells out the question's time for a prompt, in the asker's zone.
-func (q Question) When() string {
+// Local returns the question's time in the asker's zone.
+func (q Question) Local() time.Time {
 	zone, err := time.LoadLocation(q.Zone)
 	if err != nil {
 		zone = time.UTC
 	}
-	return q.Time.In(zone).Format("Monday 2006-01-02 15:04 ") + zone.String()
+	return q.Time.In(zone)
+}
+
+// When spells out the question's local time for a prompt.
+func (q Question) When() string {
+	local := q.Local()
+	return local.Format("Monday 2006-01-02 15:04 ") + local.Location().String()
 }
 
 // An Answer is an expert's Markdown and what stands behind it.

@@ -2,9 +2,9 @@ package agents
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
+
+	"github.com/switchboard/switchboard/internal/panics"
 )
 
 // A headStart is an expert's first model call, begun before it was asked.
@@ -34,12 +34,10 @@ func (e *Expert) HeadStart(ctx context.Context, q Question) (_ context.Context, 
 	callCtx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer close(h.done)
-		defer func() {
-			if r := recover(); r != nil {
-				h.err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
-			}
-		}()
-		h.out, h.err = e.loop.call(callCtx, state{Work: Work{Question: q}}, h.progress)
+		h.err = panics.Catch(func() (err error) {
+			h.out, err = e.loop.call(callCtx, state{Work: Work{Question: q}}, h.progress)
+			return err
+		})
 	}()
 	return context.WithValue(ctx, headStartKey{}, h), func() {
 		cancel()

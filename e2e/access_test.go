@@ -47,6 +47,16 @@ func TestRoles(t *testing.T) {
 	w.answer(room, "staff")
 }
 
+func TestADMIsNoWayRoundADeniedRole(t *testing.T) {
+	w, _ := onDiscord(t)
+	w.configure("[access]\ndeny_roles = ['66']")
+	w.start()
+	guest := w.User("Olu", "66")
+	dm := w.DM(guest)
+	w.Say(dm, guest, "Tell me about secrets")
+	w.sees(dm, "ask me in a channel")
+}
+
 func TestADatabaseIsUnknownOutsideItsChannelsAndUsers(t *testing.T) {
 	onBoth(t, func(w *world) {
 		room := w.Channel()
@@ -54,14 +64,15 @@ func TestADatabaseIsUnknownOutsideItsChannelsAndUsers(t *testing.T) {
 		w.configure("[[channels]]\nid = %q\ninstructions = 'Mention the weather.'\ntone = 'solemn'", room.Channel)
 		w.on("revenue", calling("sql", sumOrders))
 		w.start()
-		w.contains("the answer in a thread", w.ask(w.Thread(room), "revenue").Text, "742")
+		theirs := w.Thread(room)
+		w.contains("the answer in a thread", w.ask(theirs, "revenue").Text, "742")
 		w.contains("the request", w.sent("revenue"), "Mention the weather.", "solemn")
 
-		elsewhere, theirs := w.Channel(), w.Thread(room)
+		elsewhere := w.Channel()
 		w.ask(elsewhere, "other")
 		w.Say(theirs, w.minjun, "Tell me about theirs")
 		w.answer(theirs, "theirs")
-		w.lacks("the requests", w.sent("other")+w.sent("theirs"), "shop", "orders", "run_sql")
+		w.lacks("the requests", w.sent("other")+w.sent("theirs"), "shop", "orders", "run_sql", "742")
 		w.lacks("the request elsewhere", w.sent("other"), "weather.")
 		w.Say(elsewhere, w.ada, "sql: Tell me about revenue")
 		w.sees(elsewhere, "not available here")

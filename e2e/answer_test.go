@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/switchboard/switchboard/internal/testserver"
+	"github.com/switchboard/switchboard/internal/testserver/discordsim"
 	"github.com/switchboard/switchboard/internal/testserver/modelsim"
 	"github.com/switchboard/switchboard/internal/testserver/searchsim"
 )
@@ -110,7 +111,11 @@ func TestItReadsWhatAQuestionRefersTo(t *testing.T) {
 		w.start()
 		room := w.Channel()
 		id := w.Chat(room, w.minjun, "The launch moved to Thursday.")
-		w.Answer(message{ID: id, Place: *room}, w.ada, "Tell me about that")
+		text := "Tell me about that"
+		if w.Name() == "discord" { // where a reply to a person addresses the bot only with a mention
+			text = "<@" + discordsim.BotID + "> " + text
+		}
+		w.Answer(message{ID: id, Place: *room}, w.ada, text)
 		w.answer(room, "that")
 		w.contains("the request", w.sent("that"), "The launch moved to Thursday.", "Ada: Tell me")
 		w.times(1, room, "")

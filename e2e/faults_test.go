@@ -38,20 +38,27 @@ func TestAKillRepeatsNoFinishedCall(t *testing.T) {
 	})
 }
 
+// killOnPosting restarts the bot once the platform has taken a post that holds
+// word, before the bot has heard so.
+func (w *world) killOnPosting(word string, provoke func()) {
+	bot := w.bot
+	w.SetFault(func(text string) (f testserver.Fault) {
+		if strings.Contains(text, word) {
+			f.After = func() { bot.Stop(os.Kill) }
+		}
+		return f
+	})
+	provoke()
+	<-bot.Exited
+	w.SetFault(nil)
+	w.crash()
+}
+
 func TestAKillBetweenPostingAndRecording(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.start()
-		bot, room := w.bot, w.Channel()
-		w.SetFault(func(text string) (f testserver.Fault) {
-			if strings.Contains(text, "general expert") {
-				f.After = func() { bot.Stop(os.Kill) }
-			}
-			return f
-		})
-		w.Say(room, w.ada, "Tell me about luck")
-		<-bot.Exited
-		w.SetFault(nil)
-		w.crash()
+		room := w.Channel()
+		w.killOnPosting("general expert", func() { w.Say(room, w.ada, "Tell me about luck") })
 		w.settle(1)
 		w.answer(room, "luck")
 		w.times(1, room, "")

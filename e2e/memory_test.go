@@ -100,3 +100,34 @@ func TestALongConversationStaysSmallAndInsideTheWindow(t *testing.T) {
 		t.Errorf("the export has %d turns, want 200", n)
 	}
 }
+
+func TestAResetThreadIsNotReadBackIn(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.start()
+		thread := w.Thread(w.Channel())
+		w.Chat(thread, w.minjun, "Quillfeather was here.")
+		w.Say(thread, w.ada, "help") // which must not use up the first reading
+		w.ask(thread, "Zanzibarite")
+		w.contains("the first request", w.sent("Zanzibarite"), "Quillfeather")
+		w.Say(thread, w.ada, "reset")
+		w.Answer(w.sees(thread, "reset my memory"), w.ada, "Tell me about fresh")
+		w.answer(thread, "fresh")
+		w.lacks("the request after the reset", w.sent("fresh"), "Zanzibarite", "Quillfeather")
+	})
+}
+
+func TestAResetBesideALongReaderFinishesAndScrubsLater(t *testing.T) {
+	w, _ := onSlack(t)
+	w.start()
+	room := w.Channel()
+	w.ask(room, "Zanzibarite")
+	db := w.openMemory()
+	defer db.Close()
+	reading, err := db.Query(`SELECT id FROM inbox`)
+	w.must(err)
+	reading.Next()
+	w.Say(room, w.ada, "reset")
+	w.sees(room, "reset my memory")
+	w.must(reading.Close())
+	w.until("the text has left the files", func() bool { return !strings.Contains(w.memoryFiles(), "Zanzibarite") })
+}

@@ -205,3 +205,58 @@ func TestSchedules(t *testing.T) {
 		w.sees(whole, "Nothing is scheduled")
 	})
 }
+
+func TestAKillWhileAskingBackAsksOnce(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.on("shops", calling("general", whichShop))
+		w.intercept(func(r modelsim.Request) (modelsim.Response, bool) {
+			return modelsim.Response{Text: `{"new_question":false}`}, strings.Contains(string(r.Schema), "new_question")
+		})
+		w.start()
+		room := w.Channel()
+		w.killOnPosting("Which shop", func() { w.Say(room, w.ada, "Tell me about shops") })
+		w.settle(1)
+		w.times(0, room, "Re shops")
+		w.Click(w.sees(room, "Which shop?"), w.ada, "North")
+		w.contains("the answer", w.answer(room, "shops").Text, "answered: North")
+		w.times(2, room, "")
+	})
+}
+
+func TestAnApprovalIsNotAskedForWhereNoApproverLooks(t *testing.T) {
+	w, _ := onSlack(t)
+	w.shop("approvers = [%q]", w.minjun)
+	w.on("revenue", calling("sql", sumOrders))
+	w.start()
+	dm := w.DM(w.ada)
+	w.Say(dm, w.ada, "Tell me about revenue")
+	w.sees(dm, "ask me in a channel")
+}
+
+func TestTheAskerCanStopAnApprovedRun(t *testing.T) {
+	w, _ := onDiscord(t)
+	w.shop("approvers = [%q]", w.minjun)
+	w.on("revenue", plot{route: "sql", calls: calling("", sumOrders).calls, hold: make(chan struct{})})
+	w.start()
+	room := w.Channel()
+	w.Say(room, w.ada, "Tell me about revenue")
+	w.Click(w.sees(room, "Approval needed"), w.minjun, "Approve")
+	w.sees(room, "Re revenue")
+	w.Say(room, w.ada, "stop")
+	w.sees(room, "Stopped.")
+}
+
+func TestAScheduleEndsWhenItsCreatorHasLeft(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.on("mondays", plot{text: "done.", calls: calling("", call("schedule", "action", "create", "question", "Tell me about news", "cron", "0 9 * * 1")).calls})
+		w.start()
+		room := w.Channel()
+		w.ask(room, "mondays")
+		w.settle(1)
+		db := w.openMemory()
+		defer db.Close()
+		_, err := db.Exec(`UPDATE items SET due = ?, value = replace(CAST(value AS TEXT), ?, '404') WHERE kind = 'schedule'`, time.Now().UnixMicro(), w.ada)
+		w.must(err)
+		w.sees(&place{Channel: room.Channel}, "has left")
+	})
+}

@@ -243,9 +243,12 @@ func (s *soak) check(after string) {
 	}
 }
 
+func (w *world) address(bot *botproc.Process) string {
+	return "http://" + regexp.MustCompile(`msg=listening address=(\S+)`).FindStringSubmatch(bot.Log())[1]
+}
+
 func (w *world) get(bot *botproc.Process, path string) (status int, body string) {
-	address := regexp.MustCompile(`msg=listening address=(\S+)`).FindStringSubmatch(bot.Log())[1]
-	response, err := http.Get("http://" + address + path)
+	response, err := http.Get(w.address(bot) + path)
 	w.must(err)
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)

@@ -25,6 +25,10 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	if os.Getenv(asMCPServer) != "" {
+		_ = serveMCP() // it ends with the bot that started it
+		return
+	}
 	dir, err := os.MkdirTemp("", "switchboard-e2e")
 	if err == nil {
 		binary, err = botproc.Build(dir)

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"strconv"
 	"time"
 )
 
@@ -11,10 +12,19 @@ const within = `channel = $1 AND (thread = $2 OR $3 = 1)`
 // Erase deletes the turns, runs, traces and passing items of the job's
 // conversation or, if nested, of its whole channel, and stops the jobs there
 // that came before it or are under way. On SQLite the text leaves the files too.
+// A job that is tried again does not erase again.
 func (j *Job) Erase(ctx context.Context, nested bool) error {
+	defer j.store.scrub()
 	place := args{j.Key.Channel, j.Key.Thread, flag(nested)}
-	err := j.store.write(ctx, func(tx session) error {
+	mark := Item{Kind: erasedItem, ID: j.Key.Channel + "/" + j.Key.Thread, Key: j.Key, Value: strconv.AppendInt(nil, micros(j.Sent), 10), Lasting: true}
+	return j.store.write(ctx, func(tx session) error {
 		if _, err := j.fence(ctx, tx, `stalls = stalls`); err != nil {
+			return err
+		}
+		if done, err := column[int](ctx, tx, `SELECT 1 FROM items WHERE kind = $1 AND id = $2 AND value = $3`, mark.Kind, mark.ID, mark.Value); err != nil || len(done) > 0 {
+			return err
+		}
+		if err := put(ctx, tx, []Item{mark}); err != nil {
 			return err
 		}
 		// Stopping comes first: it waits for those jobs' writes, and bars more.
@@ -29,10 +39,21 @@ func (j *Job) Erase(ctx context.Context, nested bool) error {
 			`DELETE FROM turns WHERE `+within,
 			`DELETE FROM items WHERE `+within+` AND lasting = 0`)
 	})
-	if err != nil {
-		return err
+}
+
+const erasedItem = "erased"
+
+// ErasedAt returns when the job's conversation or its whole channel was last
+// erased. It is zero if that never happened, or the job is the first there.
+func (j *Job) ErasedAt(ctx context.Context) (last time.Time, err error) {
+	marks, err := column[string](ctx, j.store.reader(), `SELECT value FROM items WHERE channel = $1 AND thread IN ($2, '') AND kind = $4
+		AND EXISTS (SELECT 1 FROM inbox WHERE channel = $1 AND thread = $2 AND id < $3)`, j.Key.Channel, j.Key.Thread, j.Number, erasedItem)
+	var latest int64
+	for _, mark := range marks {
+		at, _ := strconv.ParseInt(mark, 10, 64) // Erase wrote it
+		latest = max(latest, at)
 	}
-	return j.store.scrub(ctx)
+	return fromMicros(latest), err
 }
 
 // redeliveryWindow is how long a finished message's ID is kept. It is longer
@@ -58,10 +79,10 @@ func (s *Store) Prune(ctx context.Context, now, cutoff time.Time) error {
 			`DELETE FROM turns WHERE created < $1`,
 			`DELETE FROM items WHERE created < $1 AND lasting = 0 AND due = 0`)
 	})
-	if err != nil || cutoff.IsZero() {
-		return err
+	if !cutoff.IsZero() {
+		s.scrub()
 	}
-	return s.scrub(ctx)
+	return err
 }
 
 func execAll(ctx context.Context, tx session, a args, statements ...string) error {

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -118,10 +117,8 @@ type Ending struct {
 	Outcome string
 	// Counted jobs count as a question of their asker's.
 	Counted bool
-	// Asker, if set, is charged the Tokens in place of the message's own.
-	Asker  string
-	Tokens int
-	Trace  []byte
+	Tokens  int
+	Trace   []byte
 	// Turn, unless nil, joins the conversation.
 	Turn []byte
 	// Remove are deleted by Kind and ID, before Put are saved.
@@ -135,8 +132,8 @@ type Ending struct {
 func (j *Job) Finish(ctx context.Context, end Ending) error {
 	var why Stop
 	err := j.store.write(ctx, func(tx session) (err error) {
-		why, err = j.fence(ctx, tx, `outcome = $3, counted = $4, tokens = $5, trace = $6, asker = $7, payload = NULL, receipt = NULL, lane = ''`,
-			end.Outcome, flag(end.Counted), end.Tokens, end.Trace, cmp.Or(end.Asker, j.Asker))
+		why, err = j.fence(ctx, tx, `outcome = $3, counted = $4, tokens = $5, trace = $6, payload = NULL, receipt = NULL, lane = ''`,
+			end.Outcome, flag(end.Counted), end.Tokens, end.Trace)
 		if err != nil {
 			return err
 		}
@@ -147,7 +144,7 @@ func (j *Job) Finish(ctx context.Context, end Ending) error {
 		return j.leave(ctx, tx, end)
 	})
 	if err == nil && why == Erased {
-		err = j.store.scrub(ctx)
+		j.store.scrub()
 	}
 	return err
 }

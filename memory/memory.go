@@ -55,8 +55,8 @@ type engine interface {
 	// write runs fn in a transaction. fn may run again, and must change
 	// nothing before it returns an error that is not ErrUnavailable.
 	write(ctx context.Context, fn func(session) error) error
-	// scrub leaves no deleted text in the database's files, where that can be done.
-	scrub(ctx context.Context) error
+	// scrub leaves no deleted text in the database's files, as soon as that can be done.
+	scrub()
 	close() error
 }
 

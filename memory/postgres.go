@@ -86,7 +86,7 @@ func (e *postgres) write(ctx context.Context, fn func(session) error) error {
 }
 
 // scrub leaves deleted rows to the server's own vacuuming and log retention.
-func (e *postgres) scrub(context.Context) error { return nil }
+func (e *postgres) scrub() {}
 
 func (e *postgres) close() error {
 	defer e.pool.Close()

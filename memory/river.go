@@ -86,13 +86,15 @@ func (q *sharedQueue) work(ctx context.Context, n int, drain func(context.Contex
 func (q *sharedQueue) drain(ctx context.Context, lane string, drain func(context.Context, string)) {
 	q.busy.Add(1)
 	defer q.busy.Add(-1)
-	for locks := q.locks.Load(); ctx.Err() == nil && locks.valid() && locks.lock(lane); {
-		drain(locks.ctx, lane)
-		locks.unlock(lane)
-		// The job for a message that came just before the unlock found the lane locked.
-		if open, _ := column[string](ctx, q.db.reader(), openLanes+` AND lane = $1 LIMIT 1`, lane); len(open) == 0 {
-			return
-		}
+	locks := q.locks.Load()
+	if ctx.Err() != nil || !locks.valid() || !locks.lock(lane) {
+		return
+	}
+	drain(locks.ctx, lane)
+	locks.unlock(lane)
+	// The job for a message that came just before the unlock found the lane locked.
+	if open, _ := column[string](locks.ctx, q.db.reader(), openLanes+` AND lane = $1 LIMIT 1`, lane); len(open) > 0 {
+		q.wake(locks.ctx, lane)
 	}
 }
 

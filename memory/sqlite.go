@@ -4,10 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,6 +20,7 @@ import (
 type sqlite struct {
 	writer, readers *sql.DB
 	serving         *flock.Flock
+	rescrubbing     atomic.Bool
 
 	mu      sync.Mutex
 	waiting []*pendingWrite
@@ -32,7 +33,10 @@ type pendingWrite struct {
 	done chan struct{}
 }
 
-const lockPoll = 20 * time.Millisecond
+const (
+	lockPoll   = 20 * time.Millisecond
+	busyMillis = "10000"
+)
 
 func openSQLite(ctx context.Context, cfg Config, s *Store) (err error) {
 	e := &sqlite{serving: flock.New(cfg.URL + ".lock")}
@@ -44,7 +48,7 @@ func openSQLite(ctx context.Context, cfg Config, s *Store) (err error) {
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	dsn := "file:" + (&url.URL{Path: cfg.URL}).EscapedPath() + "?_busy_timeout=10000&_stmt_cache_size=32"
+	dsn := "file:" + (&url.URL{Path: cfg.URL}).EscapedPath() + "?_stmt_cache_size=32&_busy_timeout=" + busyMillis
 	if e.writer, err = sql.Open("sqlite3", dsn+"&_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_secure_delete=on"); err != nil {
 		return err
 	}
@@ -144,14 +148,26 @@ func (e *sqlite) commit(batch []*pendingWrite) {
 }
 
 // scrub empties the write-ahead log, which still holds pages as they were
-// before secure_delete zeroed them.
-func (e *sqlite) scrub(ctx context.Context) error {
-	var blocked, ignored int
-	err := session{e.writer, true}.scan(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`, nil, &blocked, &ignored, &ignored)
-	if err == nil && blocked != 0 {
-		err = fmt.Errorf("%w: another process is holding the file", ErrUnavailable)
+// before secure_delete zeroed them. A long reader, such as a backup, prevents
+// that; then it is tried again later, since waiting would hold up every write.
+func (e *sqlite) scrub() {
+	conn, err := e.writer.Conn(context.Background())
+	if err != nil {
+		return // closed, which empties the log too
 	}
-	return err
+	defer conn.Close()
+	var blocked, ignored int
+	ctx, s := context.Background(), session{conn, true}
+	err = errors.Join(
+		s.scan(ctx, `PRAGMA busy_timeout = 500`, nil, &ignored),
+		s.scan(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`, nil, &blocked, &ignored, &ignored),
+		s.scan(ctx, `PRAGMA busy_timeout = `+busyMillis, nil, &ignored))
+	if (err != nil || blocked != 0) && !e.rescrubbing.Swap(true) {
+		time.AfterFunc(5*time.Second, func() {
+			e.rescrubbing.Store(false)
+			e.scrub()
+		})
+	}
 }
 
 func (e *sqlite) close() error {

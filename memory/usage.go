@@ -28,14 +28,6 @@ func (j *Job) Earlier(ctx context.Context, n int, window time.Duration) (time.Ti
 	return fromMicros(sent), ignoreNoRows(err)
 }
 
-// First reports whether the job is the first in its conversation. A reset does
-// not make the next one first again.
-func (j *Job) First(ctx context.Context) (bool, error) {
-	earlier, err := column[int](ctx, j.store.reader(), `SELECT 1 FROM inbox WHERE channel = $1 AND thread = $2 AND id < $3 LIMIT 1`,
-		j.Key.Channel, j.Key.Thread, j.Number)
-	return len(earlier) == 0, err
-}
-
 // Charge adds to the tokens of a job that has finished.
 func (j *Job) Charge(ctx context.Context, tokens int) error {
 	_, err := j.store.change(ctx, `UPDATE inbox SET tokens = tokens + $2 WHERE id = $1`, j.Number, tokens)

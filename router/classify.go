@@ -12,6 +12,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/prompt"
 	"github.com/switchboard/switchboard/model"
 )
@@ -27,7 +28,7 @@ type Decision struct {
 var (
 	//go:embed prompts/router.tmpl
 	routerText   string
-	routerPrompt = prompt.New[[]candidate]("router", routerText)
+	routerPrompt = prompt.New[routerData]("router", routerText)
 
 	//go:embed prompts/router_question.tmpl
 	questionText   string
@@ -41,9 +42,15 @@ type candidate struct {
 	Words  []string
 }
 
+type routerData struct {
+	Experts []candidate
+	// Today has no clock, so that the prompt can be cached all day.
+	Today string
+}
+
 type questionData struct {
-	Turns               []agents.Turn
-	Context, When, Text string
+	Turns         []agents.Turn
+	Context, Text string
 }
 
 // Classify decides where q would go, and no more.
@@ -138,22 +145,25 @@ func (r *Router) classify(ctx context.Context, q agents.Question, open []candida
 	}
 	run := runOf(ctx)
 	run.aside.Go(func() {
-		defer decide("", errors.New("the model's reply names no route"))
-		text := ""
-		for chunk, err := range r.cfg.Model.Stream(run.ctx, req) {
-			if chunk.Restart {
-				text = ""
+		decide("", panics.Catch(func() error {
+			text := ""
+			for chunk, err := range r.cfg.Model.Stream(run.ctx, req) {
+				if err != nil {
+					return err
+				}
+				if chunk.Restart {
+					text = ""
+				}
+				// A server that ignores the schema may be writing a whole answer.
+				if text += chunk.Text; len(text) > 2000 {
+					break
+				}
+				if m := routeValue.FindStringSubmatch(text); m != nil {
+					decide(m[1], nil)
+				}
 			}
-			text += chunk.Text
-			if m := routeValue.FindStringSubmatch(text); m != nil {
-				decide(m[1], nil)
-			} else if err != nil {
-				decide("", err)
-			}
-			if len(text) > 2000 { // a server that ignores the schema is writing an answer
-				return
-			}
-		}
+			return errors.New("the model's reply names no route")
+		}))
 	})
 	v := <-first
 	if v.err == nil && !slices.ContainsFunc(open, func(c candidate) bool { return c.Name == v.route }) {
@@ -169,10 +179,10 @@ func (r *Router) request(ctx context.Context, q agents.Question, open []candidat
 	for i := range open {
 		names[i], open[i].Detail = open[i].Name, clip.Tokens(open[i].Detail, share)
 	}
-	if req.System, err = routerPrompt.Render(ctx, open); err != nil {
+	if req.System, err = routerPrompt.Render(ctx, routerData{open, q.Local().Format("Monday 2006-01-02 ") + q.Local().Location().String()}); err != nil {
 		return req, err
 	}
-	data := questionData{When: q.When(), Text: clip.Tokens(q.Text, share)}
+	data := questionData{Text: clip.Tokens(q.Text, share)}
 	if q.Context != "" {
 		data.Context = prompt.Quote(clip.Tokens(q.Context, share/2))
 	}

@@ -62,6 +62,7 @@ type Adapter struct {
 var (
 	_ adapters.Adapter    = (*Adapter)(nil)
 	_ adapters.Typer      = (*Adapter)(nil)
+	_ adapters.Roster     = (*Adapter)(nil)
 	_ adapters.Reader     = (*Adapter)(nil)
 	_ adapters.Downloader = (*Adapter)(nil)
 )

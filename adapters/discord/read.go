@@ -197,3 +197,17 @@ func (a *Adapter) fetch(ctx context.Context, address string, limit int64) ([]byt
 	}
 	return io.ReadAll(io.LimitReader(resp.Body, max(limit, limit+1)))
 }
+
+// Member looks m's writer up in its guild. In a DM there is nothing to look up.
+func (a *Adapter) Member(ctx context.Context, m adapters.Message) (adapters.User, bool, error) {
+	if m.Conversation.Workspace == "" {
+		return m.From, true, nil
+	}
+	var found member
+	err := a.rest.get(ctx, "guilds/"+m.Conversation.Workspace+"/members/"+m.From.ID, &found)
+	if hasCode(err, discordgo.ErrCodeUnknownMember) {
+		return m.From, false, nil
+	}
+	m.From.Roles = found.Roles
+	return m.From, err == nil, err
+}

@@ -41,3 +41,16 @@ func (a *Adapter) Profile(ctx context.Context, u adapters.User) adapters.User {
 	u.Name, u.TimeZone = cmp.Or(p.name, u.Name), cmp.Or(p.zone, u.TimeZone)
 	return u
 }
+
+// Member reports whether m's writer still has an active account.
+func (a *Adapter) Member(ctx context.Context, m adapters.Message) (_ adapters.User, present bool, err error) {
+	err = a.call(ctx, usersInfo, func(ctx context.Context) error {
+		info, err := a.api.GetUserInfoContext(ctx, m.From.ID)
+		present = err == nil && !info.Deleted
+		return err
+	})
+	if refused(err, "user_not_found") {
+		err = nil
+	}
+	return m.From, present, err
+}

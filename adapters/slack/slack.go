@@ -55,6 +55,7 @@ var (
 	_ adapters.Adapter    = (*Adapter)(nil)
 	_ adapters.Typer      = (*Adapter)(nil)
 	_ adapters.Namer      = (*Adapter)(nil)
+	_ adapters.Roster     = (*Adapter)(nil)
 	_ adapters.Reader     = (*Adapter)(nil)
 	_ adapters.Downloader = (*Adapter)(nil)
 )

@@ -22,8 +22,10 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	id := cmp.Or(p.ID, p.Key)
+	// The answer to a choice is addressed to the question that led to it. A schedule's is addressed to none.
+	awaited := len(a.awaited) > 0 && p.To.ID != ""
 	if p.Draft {
-		if a.cfg.Quiet || !a.awaited[p.To.ID] || !a.draft.show(id, p.Reply) {
+		if a.cfg.Quiet || !awaited || !a.draft.show(id, p.Reply) {
 			return "", &adapters.Busy{RetryAfter: time.Second}
 		}
 		return id, nil
@@ -34,7 +36,7 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 		p.Text, p.Files = "", nil
 	}
 	out := a.cfg.Out
-	if a.asksOnce() && (edit || !a.awaited[p.To.ID]) {
+	if a.asksOnce() && (edit || !awaited) {
 		out = a.cfg.Err
 	}
 	if len(p.Buttons) > 0 || id == a.choices.Post {

@@ -27,7 +27,7 @@ func sharedFiles(scope agents.Scope) []agents.Upload {
 	return slices.DeleteFunc(slices.Clone(scope.Uploads), func(u agents.Upload) bool { return u.Kind != agents.Document })
 }
 
-func (t *Toolbox) searchFiles(ctx context.Context, w agents.Work, args queryArgs) (result agents.Result, err error) {
+func (t *toolbox) searchFiles(ctx context.Context, w agents.Work, args queryArgs) (result agents.Result, err error) {
 	if strings.TrimSpace(args.Query) == "" {
 		return result, errEmptyQuery
 	}
@@ -72,7 +72,7 @@ func alternate(a, b []documents.Passage) (merged []documents.Passage) {
 
 // searchUploads ranks the passages of the shared files, and says what of them
 // could not be read.
-func (t *Toolbox) searchUploads(ctx context.Context, q agents.Question, query string) (found []documents.Passage, notes []string) {
+func (t *toolbox) searchUploads(ctx context.Context, q agents.Question, query string) (found []documents.Passage, notes []string) {
 	files := sharedFiles(agents.ScopeOf(ctx))
 	var all, openings []documents.Passage
 	for i, file := range slices.Backward(files) {
@@ -98,7 +98,7 @@ func (t *Toolbox) searchUploads(ctx context.Context, q agents.Question, query st
 	return found, notes
 }
 
-func (t *Toolbox) load(ctx context.Context, file agents.Upload) (upload, error) {
+func (t *toolbox) load(ctx context.Context, file agents.Upload) (upload, error) {
 	if u, ok := t.uploads.Get(file.ID); ok {
 		return u, nil
 	}

@@ -18,7 +18,8 @@ import (
 // reached the web.
 func (w *world) run(work agents.Work, c model.ToolCall) string {
 	searches, visits := len(w.web.Searches()), len(w.web.Visits())
-	brief := must(search.Tools(w.Config).Brief(w.Context(), work.Question, 1000))
+	lent, _ := must(search.New(w.Config)).Config()
+	brief := must(lent.Brief(w.Context(), work.Question, 1000))
 	i := slices.IndexFunc(brief.Tools, func(t agents.Tool) bool { return t.Name == c.Name })
 	_, _ = brief.Tools[i].Run(w.Context(), work, json.RawMessage(c.Arguments)) // a refusal shows as nothing sent
 	return strings.Join(slices.Concat(w.queries()[searches:], w.web.Visits()[visits:]), "|")

@@ -67,7 +67,7 @@ func New(cfg Config) (*agents.Expert, error) {
 	if cfg.Model == nil {
 		return nil, errors.New("the search expert needs a model")
 	}
-	tools := Tools(cfg)
+	tools := newToolbox(cfg)
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
 			Name:        "search",
@@ -90,17 +90,17 @@ func New(cfg Config) (*agents.Expert, error) {
 	})
 }
 
-// A Toolbox is the search tools with their guards, for any expert on the loop.
+// A toolbox is the search tools with their guards.
 // Its methods fit the fields of [agents.Config] that have their names.
-type Toolbox struct {
+type toolbox struct {
 	cfg                                  Config
 	webSearch, readPage, searchDocuments agents.Tool
 	uploads                              *lru.Cache[string, upload]
 }
 
-// Tools returns the tools that [New] uses. Their results are sized for cfg.Model.
-func Tools(cfg Config) *Toolbox {
-	t := &Toolbox{cfg: cfg}
+// newToolbox returns the tools that [New] uses. Their results are sized for cfg.Model.
+func newToolbox(cfg Config) *toolbox {
+	t := &toolbox{cfg: cfg}
 	t.uploads, _ = lru.New[string, upload](cachedUploads) // it fails only for a size below 1
 	t.webSearch = agents.NewTool("web_search", "Search the public web.", t.searchWeb)
 	t.readPage = agents.NewTool("read_page", "Read a web page or PDF whose address the person gave or web_search returned.", t.read)
@@ -110,7 +110,7 @@ func Tools(cfg Config) *Toolbox {
 
 // Brief gives the tools that are usable in this conversation, and says how to
 // use them. The model is told nothing of what the documents hold.
-func (t *Toolbox) Brief(ctx context.Context, q agents.Question, _ int) (brief agents.Brief, err error) {
+func (t *toolbox) Brief(ctx context.Context, q agents.Question, _ int) (brief agents.Brief, err error) {
 	scope := agents.ScopeOf(ctx)
 	data := promptData{Web: t.cfg.Web != nil, Sets: t.sets(scope)}
 	data.Pages = t.cfg.Pages != nil && (data.Web || len(addresses(scope, agents.Work{Question: q})) > 0)
@@ -133,7 +133,7 @@ func (t *Toolbox) Brief(ctx context.Context, q agents.Question, _ int) (brief ag
 
 // Finish leaves an answer with only the citations and links that are real, and
 // says so when nothing supports it.
-func (t *Toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
+func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
 	known, read := addresses(agents.ScopeOf(ctx), w), a.Sources
 	a.Text, a.Sources = cite.Resolve(a.Text, read, func(address string) bool {
 		// A document's own link may be passed on, but only whole: a part of one is the model's choice.
@@ -153,7 +153,7 @@ func (t *Toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (a
 	return a, nil
 }
 
-func (t *Toolbox) offer(ctx context.Context) (offer agents.Offer, open bool) {
+func (t *toolbox) offer(ctx context.Context) (offer agents.Offer, open bool) {
 	scope := agents.ScopeOf(ctx)
 	var lines []string
 	if t.cfg.Web != nil {
@@ -182,12 +182,12 @@ func (t *Toolbox) offer(ctx context.Context) (offer agents.Offer, open bool) {
 	return offer, len(lines) > 0
 }
 
-func (t *Toolbox) sets(scope agents.Scope) []documents.Set {
+func (t *toolbox) sets(scope agents.Scope) []documents.Set {
 	return slices.DeleteFunc(t.cfg.Index.Sets(), func(s documents.Set) bool { return !scope.Allows(s.Name) })
 }
 
 // room is how many tokens one tool result may take.
-func (t *Toolbox) room(ctx context.Context) int {
+func (t *toolbox) room(ctx context.Context) int {
 	const most = 4000
 	m := agents.ScopeOf(ctx).ModelOr(t.cfg.Model)
 	if m == nil {

@@ -34,7 +34,7 @@ type pageArgs struct {
 
 var errEmptyQuery = errors.New("the query is empty")
 
-func (t *Toolbox) searchWeb(ctx context.Context, w agents.Work, args queryArgs) (result agents.Result, err error) {
+func (t *toolbox) searchWeb(ctx context.Context, w agents.Work, args queryArgs) (result agents.Result, err error) {
 	query := args.Query
 	if scope := agents.ScopeOf(ctx); t.guarded(scope, w) {
 		var unknown []string
@@ -63,7 +63,7 @@ func (t *Toolbox) searchWeb(ctx context.Context, w agents.Work, args queryArgs) 
 }
 
 // guarded reports whether anything private may have shaped the model's query.
-func (t *Toolbox) guarded(scope agents.Scope, w agents.Work) bool {
+func (t *toolbox) guarded(scope agents.Scope, w agents.Work) bool {
 	// The model that rewrote the question may have read the documents' outlines.
 	rewritten := w.Question.Original != "" && len(t.sets(scope)) > 0
 	return !t.cfg.AllowPrivate && (scope.Private || w.Question.Private || w.Private || rewritten)
@@ -86,7 +86,7 @@ func cause(err error) error {
 	return web.ErrUnavailable
 }
 
-func (t *Toolbox) read(ctx context.Context, w agents.Work, args pageArgs) (result agents.Result, err error) {
+func (t *toolbox) read(ctx context.Context, w agents.Work, args pageArgs) (result agents.Result, err error) {
 	address, ok := lookUp(addresses(agents.ScopeOf(ctx), w), args.URL)
 	if !ok {
 		return result, errors.New("not opened: only an address that a person wrote here or that web_search returned can be read, exactly as it was given")

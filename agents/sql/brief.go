@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/prompt"
 	"github.com/switchboard/switchboard/model"
 )
@@ -25,6 +27,10 @@ var (
 	//go:embed prompts/sql_hints.tmpl
 	hintsText string
 	hints     = prompt.New[[]*view]("sql_hints", hintsText)
+
+	//go:embed prompts/sql_repair.tmpl
+	repairText string
+	repair     = prompt.New[struct{}]("sql_repair", repairText)
 )
 
 // A view is one database as the prompts show it.
@@ -46,11 +52,18 @@ type view struct {
 func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brief agents.Brief, err error) {
 	sources := e.sources(ctx)
 	views := make([]*view, len(sources))
-	var wg sync.WaitGroup
+	var looking errgroup.Group
 	for i, s := range sources {
-		wg.Go(func() { views[i] = look(ctx, s, q, len(sources) > 1) })
+		looking.Go(func() error {
+			return panics.Catch(func() error {
+				views[i] = look(ctx, s, q, len(sources) > 1)
+				return nil
+			})
+		})
 	}
-	wg.Wait()
+	if err := looking.Wait(); err != nil {
+		return brief, err
+	}
 
 	usable := slices.DeleteFunc(slices.Clone(views), func(v *view) bool { return v.schema == nil })
 	e.fit(ctx, usable, q, tokens)

@@ -123,7 +123,7 @@ func (e *expert) unsupported(ctx context.Context, q agents.Question, evidence ag
 func (e *expert) check(ctx context.Context, w agents.Work, answer string) string {
 	found := e.unsupported(ctx, w.Question, w.Evidence, answer)
 	if len(found) == 0 {
-		return ""
+		return e.gaveUp(ctx, w)
 	}
 	// Without an objection the figures go straight to being marked, which is safe.
 	objection, _ := figures.Correction(ctx, found)
@@ -141,4 +141,19 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	}
 	e.settleChart(&a)
 	return a, nil
+}
+
+// gaveUp objects when the model answers straight after its first query has
+// failed, as small models do. A query that people rejected is not pressed.
+func (e *expert) gaveUp(ctx context.Context, w agents.Work) (objection string) {
+	tries := 0
+	for _, m := range w.Messages {
+		if slices.ContainsFunc(m.Calls, func(c model.ToolCall) bool { return c.Name == "run_sql" }) {
+			tries++
+		}
+	}
+	if tries == 1 && len(w.Queries) == 0 && !slices.ContainsFunc(e.sources(ctx), (*source).needsApproval) {
+		objection, _ = repair.Render(ctx, struct{}{})
+	}
+	return objection
 }

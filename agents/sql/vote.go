@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -26,14 +27,14 @@ func (e *expert) vote(ctx context.Context, t target, w agents.Work, first run) r
 	var wg sync.WaitGroup
 	for i := 1; i < len(runs); i++ {
 		wg.Go(func() {
-			switch sql, err := sample(ctx, m, req, t.name); {
-			case err != nil:
-				runs[i].err = err
-			case sql == first.sql:
-				runs[i] = first
-			default:
-				runs[i] = t.run(ctx, sql)
-			}
+			err := panics.Catch(func() error {
+				sql, err := sample(ctx, m, req, t.name)
+				if runs[i] = first; err == nil && sql != first.sql {
+					runs[i] = t.run(ctx, sql)
+				}
+				return err
+			})
+			runs[i].err = errors.Join(runs[i].err, err)
 		})
 	}
 	wg.Wait()

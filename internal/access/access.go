@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/config"
 )
 
@@ -28,8 +29,10 @@ func (p Policy) Refusal(m adapters.Message) string {
 		return "Sorry, you do not have access to me. An admin can change that."
 	case m.Direct && !a.DirectMessages:
 		return "Sorry, direct messages are switched off. Please ask me in a channel."
-	// A Discord DM has no guild and no roles, so it meets those lists only by allow_users.
-	case m.Direct && slices.Contains(a.AllowUsers, m.From.ID):
+	case m.Direct && m.Conversation.Workspace == "": // on Discord, where a DM shows no guild and no roles
+		if len(a.AllowWorkspaces)+len(a.DenyWorkspaces)+len(a.AllowRoles)+len(a.DenyRoles) > 0 && !slices.Contains(a.AllowUsers, m.From.ID) && !p.IsAdmin(m.From) {
+			return "Sorry, I cannot see your server or your roles in a direct message. Please ask me in a channel."
+		}
 	case !passes(a.AllowWorkspaces, a.DenyWorkspaces, m.Conversation.Workspace):
 		return "Sorry, I am not enabled here."
 	case m.Conversation.Platform == "discord" && !passes(a.AllowRoles, a.DenyRoles, m.From.Roles...):
@@ -66,6 +69,22 @@ func (p Policy) Closed(m adapters.Message) (names []string) {
 		consider(set.Source)
 	}
 	return names
+}
+
+// Behind names the sources that an answer to m may have drawn on. A passage
+// does not say which document set it is from, so all that were open count.
+func (p Policy) Behind(m adapters.Message, e agents.Evidence) (names []string) {
+	for _, q := range e.Queries {
+		names = append(names, q.Database)
+	}
+	if slices.ContainsFunc(e.Sources, func(s agents.Source) bool { return s.URL == "" }) {
+		for _, set := range p.Config.Documents {
+			if !slices.Contains(p.Closed(m), set.Name) {
+				names = append(names, set.Name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // Channel returns the settings for m's channel, or for its parent, over those of [bot].

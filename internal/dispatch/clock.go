@@ -63,7 +63,7 @@ func (d *Dispatcher) ring(ctx context.Context, it memory.Item, now time.Time) (e
 		return fmt.Errorf("read %s %s: %w", it.Kind, it.ID, err)
 	}
 	e.Time = now
-	if err := d.add(ctx, e.Conversation, fmt.Sprintf("%s/%s/%d", it.Kind, it.ID, it.Due.Unix()), e); err != nil {
+	if err := d.add(ctx, e.Message, fmt.Sprintf("%s/%s/%d", it.Kind, it.ID, it.Due.Unix()), e); err != nil {
 		return err
 	}
 	return d.Store.Postpone(ctx, it, next)

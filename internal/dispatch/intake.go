@@ -46,16 +46,16 @@ func (in inbox) Receive(ctx context.Context, m adapters.Message) error {
 	return err
 }
 
-// sort settles what cannot wait for its turn, and returns the conversation
-// whose turn the rest waits for.
-func (in inbox) sort(ctx context.Context, e *envelope) (home adapters.Conversation, err error) {
+// sort settles what cannot wait for its turn, and returns the message in whose
+// conversation, and on whose writer's account, the rest is done.
+func (in inbox) sort(ctx context.Context, e *envelope) (home adapters.Message, err error) {
 	if p, err := in.pauseMeant(ctx, e.Message); err != nil {
 		return home, err
 	} else if p != nil {
 		e.Pause = p.ID
-		return p.Asked.Conversation, nil
+		return p.Asked, nil
 	}
-	home = e.Conversation
+	home = e.Message
 	if name, _ := in.parse(e.Message); name == "stop" && in.policy.Refusal(e.Message) == "" {
 		e.Outcome = Handled
 		e.Notice, err = in.stop(ctx, e.Message)
@@ -66,7 +66,7 @@ func (in inbox) sort(ctx context.Context, e *envelope) (home adapters.Conversati
 		e.refuse(fmt.Sprintf("Sorry, that is %d characters, and the limit for a question is %d. Shorten it, or attach it as a file.", n, limits.QuestionCharacters))
 		return home, nil
 	}
-	inLane, total, err := in.Store.Waiting(ctx, home.String())
+	inLane, total, err := in.Store.Waiting(ctx, home.Conversation.String())
 	switch {
 	case exceeds(inLane+1, limits.QueuePerConversation):
 		e.refuse(fmt.Sprintf("Sorry, the limit of %d waiting questions in one conversation is reached. Ask again once I have answered one.", limits.QueuePerConversation))
@@ -82,16 +82,16 @@ func (e *envelope) refuse(notice string) {
 
 func exceeds(n, limit int) bool { return limit > 0 && n > limit }
 
-func (d *Dispatcher) add(ctx context.Context, home adapters.Conversation, id string, e envelope) error {
+func (d *Dispatcher) add(ctx context.Context, home adapters.Message, id string, e envelope) error {
 	payload, err := json.Marshal(e)
 	if err != nil {
 		return err
 	}
-	lane := home.String()
+	lane := home.Conversation.String()
 	if e.Notice != "" { // it does not wait behind the answer that it is about
 		lane += "/notices"
 	}
-	return d.Store.Add(ctx, memory.Message{Key: keyOf(home), ID: id, Lane: lane, Asker: askerOf(e.Message), Sent: e.Time, Payload: payload})
+	return d.Store.Add(ctx, memory.Message{Key: keyOf(home.Conversation), ID: id, Lane: lane, Asker: askerOf(home), Sent: e.Time, Payload: payload})
 }
 
 func (in inbox) Connected(up bool) {

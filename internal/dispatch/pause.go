@@ -56,7 +56,7 @@ func (d *Dispatcher) loadPause(ctx context.Context, id string) (p *pause, err er
 	return p, err
 }
 
-// pauseMeant returns the open pause that m clicks on or, in a review channel, replies to.
+// pauseMeant returns the pause that m clicks on or, in a review channel, replies to.
 func (d *Dispatcher) pauseMeant(ctx context.Context, m adapters.Message) (*pause, error) {
 	if rest, ok := strings.CutPrefix(m.Text, pauseItem+":"); ok && m.Kind == adapters.Click {
 		id, _, _ := strings.Cut(rest, ":")
@@ -69,7 +69,9 @@ func (d *Dispatcher) pauseMeant(ctx context.Context, m adapters.Message) (*pause
 	if it == nil {
 		return nil, err
 	}
-	return d.loadPause(ctx, string(it.Value))
+	// Even once the pause has closed, so that a second delivery goes where the first did.
+	p := &pause{}
+	return p, json.Unmarshal(it.Value, p)
 }
 
 // askedBack returns the question that is waiting for m's writer, if any.
@@ -87,6 +89,9 @@ func (p *place) askedBack(m adapters.Message) *pause {
 func (t *turn) openPause(ctx context.Context, place *place, run int64, result router.Result) error {
 	p := &pause{Pause: *result.Pause, ID: strconv.FormatInt(t.job.Number, 10), Run: run, Step: result.PauseID,
 		Asked: place.asked, Expires: time.Now().Add(t.Settings.Limits.PauseTimeout.Duration)}
+	if p.Asked.Direct && len(p.Deciders) > 0 && !t.policy.Among(p.Asked.From, p.Deciders) && place.channel.ReviewChannel == "" {
+		return t.tell(ctx, Refused, "That needs an approval, and no approver can see a direct message. Please ask me in a channel.")
+	}
 	prompt := p.render(result)
 	p.Draft = nil
 	it, err := p.item(t.job.Key)
@@ -112,12 +117,16 @@ func (t *turn) openPause(ctx context.Context, place *place, run int64, result ro
 		}
 		return err
 	}
+	lead, err := json.Marshal(pause{ID: p.ID, Asked: adapters.Message{Conversation: p.Asked.Conversation, From: p.Asked.From}})
+	if err != nil {
+		return err
+	}
 	for _, post := range posts {
 		if len(post.Buttons) > 0 {
 			post.Files, p.Prompt = nil, &post
 		}
 		if target.Name != t.target.Name {
-			t.end.Put = append(t.end.Put, memory.Item{Kind: promptItem, ID: target.To.Conversation.Channel + "/" + post.ID, Key: t.job.Key, Value: []byte(p.ID)})
+			t.end.Put = append(t.end.Put, memory.Item{Kind: promptItem, ID: target.To.Conversation.Channel + "/" + post.ID, Key: t.job.Key, Value: lead})
 		}
 	}
 	if it, err = p.item(t.job.Key); err != nil {
@@ -159,88 +168,4 @@ func (p *pause) render(result router.Result) (r adapters.Reply) {
 		button("Reject", no)
 	}
 	return r
-}
-
-// settlePause handles a click, a reviewer's feedback or the end of a pause's
-// time. All three wait in the run's own lane, so the first one closes it.
-func (t *turn) settlePause(ctx context.Context) error {
-	p, err := t.loadPause(ctx, t.Pause)
-	switch {
-	case err != nil:
-		return err
-	case p == nil && t.Outcome == Expired:
-		t.report.Outcome = Handled
-		return nil
-	case t.Outcome == Expired:
-		t.closePause(ctx, p, "Expired")
-		return t.tell(ctx, Expired, "Nobody answered in time, so I have dropped this question. Please ask again if you still need it.")
-	case p == nil || t.Time.After(p.Expires):
-		return t.tell(ctx, Refused, noLongerOpen)
-	case len(p.Deciders) == 0 && t.From.ID != p.Asked.From.ID:
-		return t.tell(ctx, Refused, "Only the person who asked can answer this.")
-	case len(p.Deciders) > 0 && !t.policy.Among(t.From, p.Deciders):
-		return t.tell(ctx, Refused, "Only those named for it in my config can decide this.")
-	}
-	response, verdict := t.response(ctx, p)
-	if verdict == "" {
-		return t.tell(ctx, Refused, "Please use the buttons.")
-	}
-	if p.Kind != agents.Clarification {
-		if err := t.audit(ctx, p, verdict); err != nil {
-			return err
-		}
-	}
-	if p.Kind == agents.Review && response.Text != "" {
-		feedback := present.Target{To: t.Message, Name: t.target.Name + "/feedback"}
-		if _, err := t.courier.Deliver(ctx, feedback, adapters.Reply{Text: "Rewriting; the new draft will follow in the channel."}); mustRetry(ctx, err) {
-			return err
-		}
-	}
-	t.target.To = p.Asked
-	if refusal := t.policy.Refusal(p.Asked); refusal != "" {
-		t.closePause(ctx, p, "Dropped")
-		return t.tell(ctx, Refused, refusal)
-	}
-	place, err := t.recall(ctx, p.Asked)
-	if err != nil {
-		return err
-	}
-	t.end.Asker = askerOf(p.Asked)
-	return t.resume(ctx, place, p, response, verdict+" by "+response.By)
-}
-
-// response reads a message as the answer to p. The verdict is empty if it is none.
-func (t *turn) response(ctx context.Context, p *pause) (r agents.Response, verdict string) {
-	r.By = t.name(ctx)
-	value := t.Text[strings.LastIndex(t.Text, ":")+1:]
-	choice, err := strconv.Atoi(value)
-	switch {
-	case t.Kind != adapters.Click && p.Kind == agents.Review && t.Text != "":
-		r.Text, verdict = t.Text, "Sent back"
-	case t.Kind != adapters.Click:
-	case p.Kind == agents.Clarification && err == nil && choice >= 0 && choice < len(p.Choices):
-		r.Text, verdict = p.Choices[choice], fmt.Sprintf("“%s” chosen", clip.Line(p.Choices[choice], 70))
-	case value == yes:
-		r.Approved, verdict = true, "Approved"
-	case value == no:
-		verdict = "Rejected"
-	}
-	return r, verdict
-}
-
-func (t *turn) resume(ctx context.Context, place *place, p *pause, response agents.Response, how string) error {
-	t.closePause(ctx, p, how)
-	return t.run(ctx, place, p.Run, func(ctx context.Context, watch func(any)) (router.Result, error) {
-		return t.Router.Resume(agents.WithScope(ctx, place.scope), t.job.Log(p.Run), p.Step, response, watch)
-	})
-}
-
-// closePause has the pause and its run go with the end of this message, and takes its buttons away.
-func (t *turn) closePause(ctx context.Context, p *pause, how string) {
-	t.end.Remove = append(t.end.Remove, memory.Item{Kind: pauseItem, ID: p.ID})
-	t.end.Runs = append(t.end.Runs, p.Run)
-	if p.Prompt != nil {
-		p.Prompt.Buttons, p.Prompt.Footer = nil, how
-		t.courier.Amend(ctx, *p.Prompt)
-	}
 }

@@ -31,7 +31,8 @@ const modelItem = "model"
 
 // recall works out what asked's conversation remembers and its writer may use.
 func (t *turn) recall(ctx context.Context, asked adapters.Message) (*place, error) {
-	mem, err := history.Load(ctx, t.Store, t.job.Key)
+	closed := t.policy.Closed(asked)
+	mem, err := history.Load(ctx, t.Store, t.job.Key, closed...)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (t *turn) recall(ctx context.Context, asked adapters.Message) (*place, erro
 	ch := t.policy.Channel(asked)
 	p := &place{asked: asked, channel: ch, scope: agents.Scope{
 		Summary: mem.Summary, History: mem.Turns, Private: mem.Private,
-		Experts: ch.Experts, Closed: t.policy.Closed(asked), Reviewers: ch.Reviewers,
+		Experts: ch.Experts, Closed: closed, Reviewers: ch.Reviewers,
 		Instructions: ch.Instructions, Tone: ch.Tone, Audience: ch.Audience,
 		Verified: func(ctx context.Context, database string) ([]agents.Example, error) {
 			return Verified(ctx, t.Store, database)
@@ -64,7 +65,9 @@ func (t *turn) recall(ctx context.Context, asked adapters.Message) (*place, erro
 		}
 		open := &pause{}
 		err = errors.Join(err, json.Unmarshal(it.Value, open))
-		p.pauses = append(p.pauses, open)
+		if open.ID != fmt.Sprint(t.job.Number) { // an earlier attempt at this message may have opened one
+			p.pauses = append(p.pauses, open)
+		}
 	}
 	chosen, choiceErr := t.chosenModel(ctx)
 	p.scope.Model = t.Models[cmp.Or(chosen, ch.Model)]

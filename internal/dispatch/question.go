@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/history"
+	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/present"
 	"github.com/switchboard/switchboard/internal/trace"
 	"github.com/switchboard/switchboard/router"
@@ -64,25 +66,34 @@ func (t *turn) prepare(ctx context.Context, place *place) (q agents.Question, er
 	if err := t.keepUploads(ctx, place, &q); err != nil {
 		return q, err
 	}
+	lines, err := t.surroundings(ctx, place)
+	q.Context = strings.TrimSpace(transcript(lines[max(0, len(lines)-50):], t.zone) + q.Context)
+	return q, err
+}
+
+// surroundings reads the message that the question replies to or, while the
+// bot remembers nothing of a thread, the thread since its last reset.
+func (t *turn) surroundings(ctx context.Context, place *place) (_ []adapters.Line, err error) {
+	m, since := t.Message, time.Time{}
 	reader, ok := t.adapter.(adapters.Reader)
-	if !ok || t.ReplyTo == "" {
-		return q, nil
-	}
-	// A thread is read only the first time, or a reset would be undone by reading it again.
-	if t.Conversation.Thread != "" {
-		if len(place.scope.History) > 0 {
-			return q, nil
+	inThread := m.Parent != "" || m.Conversation.Thread != "" && m.ReplyTo != ""
+	switch {
+	case !ok || m.Kind != "" || m.ID == "":
+		return nil, nil
+	case inThread && len(place.scope.History) == 0:
+		if since, err = t.job.ErasedAt(ctx); err != nil {
+			return nil, err
 		}
-		if first, err := t.job.First(ctx); !first {
-			return q, err
-		}
+	case m.ReplyTo == "" || m.Conversation.Thread != "":
+		return nil, nil
+	default:
+		m.Parent = "" // which leaves the thread unread
 	}
-	lines, err := reader.Context(ctx, t.Message)
+	lines, err := reader.Context(ctx, m)
 	if err != nil {
 		place.notes = append(place.notes, "I could not read the earlier messages: "+err.Error())
 	}
-	q.Context = strings.TrimSpace(transcript(lines[max(0, len(lines)-50):], t.zone) + q.Context)
-	return q, nil
+	return slices.DeleteFunc(lines, func(line adapters.Line) bool { return !since.IsZero() && !line.Time.After(since) }), nil
 }
 
 func (t *turn) profile(ctx context.Context, m adapters.Message) adapters.User {
@@ -118,7 +129,9 @@ func (t *turn) run(ctx context.Context, place *place, run int64, work func(conte
 		return err
 	}
 	t.report.Outcome, t.report.Answer = Answered, answer
-	return t.remember(place, history.NewTurn(result.Question, result.Route, answer))
+	turn := history.NewTurn(result.Question, result.Route, answer)
+	turn.Behind = t.policy.Behind(place.asked, answer.Evidence)
+	return t.remember(place, turn)
 }
 
 // watch runs work until it ends, is stopped or has taken too long.
@@ -160,7 +173,7 @@ func (t *turn) remember(place *place, turn history.Turn) (err error) {
 			t.background.Go(func() {
 				defer t.folding.Delete(t.job.Key)
 				ctx, recorder := trace.Begin(trace.WithID(t.alive, t.job.Number))
-				err := history.Fold(ctx, t.Store, t.job.Key, m, budget)
+				err := panics.Catch(func() error { return history.Fold(ctx, t.Store, t.job.Key, m, budget) })
 				if err = errors.Join(err, t.job.Charge(ctx, recorder.Trace().Usage().Tokens())); err != nil && ctx.Err() == nil {
 					t.Logger.WarnContext(ctx, "could not summarise old turns; the next turn tries again", "error", err)
 				}

@@ -7,14 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/present"
+	"github.com/switchboard/switchboard/internal/schedule"
 	"github.com/switchboard/switchboard/internal/trace"
 	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/model"
@@ -64,6 +65,10 @@ func (d *Dispatcher) drain(lease context.Context, lane string) {
 			_ = job.Release(release) // at worst this attempt counts as a stall
 			cancel()
 		}
+		if errors.Is(err, errNoPlatform) { // another replica may have it, or a later start
+			sleep(d.closing, time.Second)
+			return
+		}
 		if errors.Is(err, memory.ErrOvertaken) || errors.Is(err, present.ErrNotHeld) || ctx.Err() != nil {
 			return
 		}
@@ -73,19 +78,18 @@ func (d *Dispatcher) drain(lease context.Context, lane string) {
 	}
 }
 
+var errNoPlatform = errors.New("the message's platform is not configured")
+
 // attempt finishes a job, or returns why it must be tried again.
-func (d *Dispatcher) attempt(ctx context.Context, job *memory.Job) (err error) {
+func (d *Dispatcher) attempt(ctx context.Context, job *memory.Job) error {
 	t := &turn{Dispatcher: d, job: job}
-	defer func() {
-		if r := recover(); r != nil { // while delivering, so there is no way to apologise
-			t.fail(fmt.Errorf("panic: %v\n%s", r, debug.Stack()))
-			err = t.finish(ctx)
-		}
-	}()
 	ctx, t.recorder = trace.Begin(ctx)
-	err = json.Unmarshal(job.Payload, &t.envelope)
+	err := json.Unmarshal(job.Payload, &t.envelope)
 	if t.adapter = d.adapters[t.Conversation.Platform]; err != nil || t.adapter == nil {
-		t.report = Report{Outcome: Undeliverable, Err: cmp.Or(err, errors.New("its platform is no longer configured"))}
+		if err == nil && time.Since(job.Sent) < 24*time.Hour {
+			return errNoPlatform
+		}
+		t.report = Report{Outcome: Undeliverable, Err: cmp.Or(err, errNoPlatform)}
 		return t.finish(ctx)
 	}
 	t.courier = present.NewCourier(t.adapter, job, job.Receipt, job.Attempt > 1, d.Logger)
@@ -98,16 +102,17 @@ func (d *Dispatcher) attempt(ctx context.Context, job *memory.Job) (err error) {
 		}
 		defer leave()
 	}
-	err = t.respond(ctx)
+	err = panics.Catch(func() error { return t.respond(ctx) })
 	if err != nil && !mustRetry(ctx, err) && !errors.Is(err, adapters.ErrUndeliverable) {
 		// Whatever the run had meant to leave behind, it did not get that far.
 		t.end.Turn, t.end.Put, t.then = nil, nil, nil
-		err = t.say(ctx, t.fail(err))
+		apology := t.fail(err)
+		err = panics.Catch(func() error { return t.say(ctx, apology) })
 	}
-	if errors.Is(err, adapters.ErrUndeliverable) {
-		t.report.Outcome, t.report.Err, t.end.Turn = Undeliverable, err, nil
-	} else if err != nil {
+	if err != nil && mustRetry(ctx, err) {
 		return err
+	} else if err != nil {
+		t.report.Outcome, t.report.Err, t.end.Turn = Undeliverable, err, nil
 	}
 	return t.finish(ctx)
 }
@@ -140,12 +145,7 @@ func mustRetry(ctx context.Context, err error) bool {
 }
 
 // respond does what the message asks, and delivers the reply.
-func (t *turn) respond(ctx context.Context) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
-		}
-	}()
+func (t *turn) respond(ctx context.Context) error {
 	t.end.Runs = []int64{t.job.Number}
 	switch {
 	case t.job.Stalls >= giveUpAt:
@@ -154,6 +154,16 @@ func (t *turn) respond(ctx context.Context) (err error) {
 		return t.tell(ctx, t.Outcome, t.Notice)
 	case t.Pause != "":
 		return t.settlePause(ctx)
+	}
+	if roster, ok := t.adapter.(adapters.Roster); ok && t.Schedule != "" {
+		from, member, err := roster.Member(ctx, t.Message)
+		if err != nil {
+			return fmt.Errorf("look up the schedule's creator: %w", err)
+		}
+		if t.From = from; !member {
+			t.end.Remove = append(t.end.Remove, memory.Item{Kind: schedule.Kind, ID: t.Schedule})
+			return t.tell(ctx, Refused, "The creator of schedule "+t.Schedule+" has left, so I have removed it.")
+		}
 	}
 	if refusal := t.policy.Refusal(t.Message); refusal != "" {
 		return t.tell(ctx, Refused, refusal)

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
@@ -22,11 +23,14 @@ type Turn struct {
 	Time string `json:"time,omitempty"`
 	// Private reports that the answer may hold rows or documents of the team's.
 	Private bool `json:"private,omitempty"`
+	// Behind names the databases and document sets that it may have drawn on.
+	Behind []string `json:"behind,omitempty"`
 }
 
 type summary struct {
-	Text    string `json:"text"`
-	Private bool   `json:"private,omitempty"`
+	Text    string   `json:"text"`
+	Private bool     `json:"private,omitempty"`
+	Behind  []string `json:"behind,omitempty"`
 }
 
 // Memory is what a conversation remembers now.
@@ -35,10 +39,15 @@ type Memory struct {
 	Turns   []agents.Turn
 	Private bool
 	ids     []int64
+	behind  []string
 }
 
-// Load recalls a conversation.
-func Load(ctx context.Context, store *memory.Store, k memory.Key) (m Memory, err error) {
+// Load recalls a conversation, without whatever drew on a closed source.
+func Load(ctx context.Context, store *memory.Store, k memory.Key, closed ...string) (m Memory, err error) {
+	admit := func(private bool, behind []string) bool {
+		m.Private, m.behind = m.Private || private, append(m.behind, behind...)
+		return !slices.ContainsFunc(behind, func(name string) bool { return slices.Contains(closed, name) })
+	}
 	folded, turns, err := store.Recall(ctx, k)
 	if err != nil {
 		return m, err
@@ -48,14 +57,18 @@ func Load(ctx context.Context, store *memory.Store, k memory.Key) (m Memory, err
 		if err := json.Unmarshal(folded, &s); err != nil {
 			return m, fmt.Errorf("read the summary: %w", err)
 		}
-		m.Summary, m.Private = s.Text, s.Private
+		if admit(s.Private, s.Behind) {
+			m.Summary = s.Text
+		}
 	}
 	for _, stored := range turns {
 		var t Turn
 		if err := json.Unmarshal(stored.Data, &t); err != nil {
 			return m, fmt.Errorf("read turn %d: %w", stored.ID, err)
 		}
-		m.Turns, m.ids, m.Private = append(m.Turns, t.Turn), append(m.ids, stored.ID), m.Private || t.Private
+		if admit(t.Private, t.Behind) {
+			m.Turns, m.ids = append(m.Turns, t.Turn), append(m.ids, stored.ID)
+		}
 	}
 	return m, nil
 }
@@ -134,7 +147,7 @@ func (mem Memory) fold(ctx context.Context, store *memory.Store, m model.Model, 
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(summary{clip.Tokens(strings.TrimSpace(reply.Text), size), mem.Private})
+	data, err := json.Marshal(summary{clip.Tokens(strings.TrimSpace(reply.Text), size), mem.Private, slices.Compact(slices.Sorted(slices.Values(mem.behind)))})
 	if err != nil {
 		return err
 	}

@@ -312,7 +312,7 @@ func TestHTTP(t *testing.T) {
 
 	c = prepare(t, s, "desk_echo", "{}")
 	site.Close()
-	if got := c.run(t).State; !strings.Contains(got.Text, "did not run") || s.Tools(t.Context()) != nil {
+	if got := c.run(t).State; !strings.Contains(got.Text, "cannot be run") || s.Tools(t.Context()) != nil {
 		t.Errorf("with the server down: %+v", got)
 	}
 	if err := s.Check(t.Context()); err == nil || strings.Contains(err.Error(), "secret") {

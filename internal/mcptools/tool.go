@@ -65,7 +65,7 @@ func (s *Server) run(ctx context.Context, tool string, arguments json.RawMessage
 	// This comes first so that an approval is not spent on a dead session.
 	l, err := s.answering(ctx, patience)
 	if err != nil {
-		return failed("%s is unavailable right now, so %s did not run.", s.cfg.Name, tool), nil
+		return failed("%s is unavailable right now, so %s cannot be run. If it was approved before, it may already have taken effect.", s.cfg.Name, tool), nil
 	}
 	if !slices.Contains(s.cfg.SafeTools, tool) {
 		action := fmt.Sprintf("Run %s on %s with these arguments?\n%s", markdown.Escape(tool), markdown.Escape(s.cfg.Name), markdown.Code("json", visible(shown.String())))

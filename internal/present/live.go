@@ -10,6 +10,7 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/panics"
 )
 
 const (
@@ -36,7 +37,9 @@ func (c *Courier) Watch(ctx context.Context, t Target, pace time.Duration) *Live
 	l := &Live{changed: make(chan struct{}, 1), stop: make(chan struct{}), stopped: make(chan struct{})}
 	go func() {
 		defer close(l.stopped)
-		l.run(ctx, c, t, pace)
+		if err := panics.Catch(func() error { return l.run(ctx, c, t, pace) }); err != nil {
+			c.log.WarnContext(ctx, "progress is no longer shown", "error", err)
+		}
 	}()
 	return l
 }
@@ -97,7 +100,7 @@ func (l *Live) wait(d time.Duration, early bool) bool {
 	}
 }
 
-func (l *Live) run(ctx context.Context, c *Courier, t Target, pace time.Duration) {
+func (l *Live) run(ctx context.Context, c *Courier, t Target, pace time.Duration) error {
 	var (
 		shown           adapters.Reply
 		signed          time.Time
@@ -130,9 +133,10 @@ func (l *Live) run(ctx context.Context, c *Courier, t Target, pace time.Duration
 			delay = max(pace, min(busy.RetryAfter, signEvery))
 			sign()
 		case errors.Is(err, adapters.ErrUndeliverable):
-			return
+			return err
 		default:
 			c.log.DebugContext(ctx, "dropped a draft", "error", err)
 		}
 	}
+	return nil
 }
