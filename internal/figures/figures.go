@@ -2,7 +2,8 @@
 //
 // A figure is supported when some value in the evidence rounds to it. That
 // catches an invented or miscopied number, but not a real one that is given the
-// wrong label or sign. Years, dates and numbers spelt as words are not checked.
+// wrong label or sign. Years, dates, and numbers in words or in digits other
+// than ASCII are not checked.
 package figures
 
 import (
@@ -52,14 +53,16 @@ func SupportFor(scope agents.Scope, q agents.Question, e agents.Evidence) Suppor
 // Unsupported returns the figures of a Markdown text that s does not support, in order.
 func Unsupported(markdown string, s Support) (found []Figure) {
 	text := prose(markdown)
-	var k *known
+	if !strings.ContainsAny(text, "0123456789") {
+		return nil
+	}
+	k := gather(s)
+	k.cents = k.cents || centsWord().MatchString(text)
+	text = k.hidePhrases(text)
 	for _, n := range numbers(text) {
 		numeral, around := text[n.start:n.end], settingOf(text, n)
 		if around.names(numeral) {
 			continue
-		}
-		if k == nil {
-			k = gather(s)
 		}
 		if !k.supports(n, numeral, around) && !k.supportsEach(numeral) {
 			found = append(found, Figure{numeral, n.start, n.end})

@@ -26,6 +26,11 @@ var marked = []struct {
 	{name: "rounding", rows: `[[123.456]]`, answer: "123, 123.5, 123.46, about 120; not 120(?), 124(?) or 123.4(?)."},
 	{name: "a date in a cell", rows: `[["2026-03-17"]]`, answer: "On March 17 we had 17(?) orders."},
 	{name: "code", rows: `[]`, answer: "`LIMIT 5` and\n```sql\nSELECT 77\n```\ngive `88(?)`."},
+	{name: "multiples", rows: `[[9600],[4000]]`, answer: "It is 2.4x the other, not 3.4(?)x. We sold 2.4(?) crates."},
+	{name: "other units", rows: `[[135]]`, answer: "2 hours 15 minutes, or 2.25 hours; not 3(?) hours 51(?) minutes, nor 2.25(?) crates."},
+	{name: "odds", rows: `[[0.248]]`, answer: "1 in 4 orders, not 1(?) in 6(?)."},
+	{name: "cents unsaid", rows: `[[184500]]`, answer: "$1,845(?)"},
+	{name: "cents", sql: "SELECT sum(price_cents) FROM t", rows: `[[184500]]`, answer: "$1,845"},
 	{name: "lists", rows: `[[4],[5],[6]]`, answer: "4,5,6 and 4,5,9(?)"},
 }
 

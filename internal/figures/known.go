@@ -14,6 +14,7 @@ import (
 const (
 	maxShareRows = 12 // the longest column whose shares of its total count
 	maxPairCells = 3  // the most numbers in a column, or in lone rows, whose differences and ratios count
+	maxConverted = 30 // the most values that count in other units too
 )
 
 // exactDigits is how many digits a float64 is sure to keep.
@@ -24,9 +25,12 @@ type known struct {
 	values   []float64
 	percents []float64       // support only a percentage
 	changes  []float64       // support only a figure worded as a difference: "rose by 12"
+	ratios   []float64       // support only a multiple or a rate: "3x", "per order"
+	means    []float64       // support only a figure worded as an average
 	bounds   []float64       // support only a figure worded as a bound: "over 500"
 	long     map[string]bool // whole numbers with more than exactDigits
 	rows     int             // in the longest result
+	cents    bool            // some values may be hundredths of a currency
 	scaled   bool            // some values may be in thousands or millions
 }
 
@@ -35,6 +39,7 @@ var (
 	comparison = lazy(`(?i)(?:[<>]=?|\bbetween\s+[\d.]+\s+and|\bbetween|\binterval)\s*'?-?[\d.]+|'[-+]\d+ \w+'`)
 	constant   = lazy(`(?i)\bselect\s+'?-?([\d.]{2,})'?\s*(?:$|[,;)]|as\b|from\b|union\b)|,\s*'?-?([\d.]{2,})'?\s+as\b`)
 	scaleHint  = lazy(`(?i)/\s*(?:1000|1e\d)|thousand|million|billion|_(?:k|m|mn|bn)\b|[천만억]\s?[원명]|[千万億亿][円元人]`)
+	keyName    = lazy(`(?i:(?:^|[_ .])(?:id|year|code|rank))$|[a-z]I[Dd]$`)
 	words      = lazy(`[a-z]+`)
 )
 
@@ -57,10 +62,9 @@ func gather(s Support) *known {
 		}
 	}
 	k.addPairs(lone)
-	slices.Sort(k.values)
-	slices.Sort(k.percents)
-	slices.Sort(k.changes)
-	slices.Sort(k.bounds)
+	for _, list := range [][]float64{k.values, k.percents, k.changes, k.ratios, k.means, k.bounds} {
+		slices.Sort(list)
+	}
 	return k
 }
 
@@ -100,6 +104,7 @@ func (k *known) addQuery(q agents.Query) (cells []float64) {
 		}
 	}
 	k.scaled = k.scaled || scaleHint().MatchString(q.SQL+" "+names)
+	k.cents = k.cents || centsWord().MatchString(q.SQL+" "+names)
 	invented := map[string]bool{}
 	for _, m := range constant().FindAllStringSubmatch(q.SQL, -1) {
 		invented[m[1]+m[2]] = true
@@ -134,7 +139,10 @@ func (k *known) addQuery(q agents.Query) (cells []float64) {
 	if len(q.Rows) == 1 && slices.Contains(q.Rows[0], nil) { // the sum of no rows
 		k.values = append(k.values, 0)
 	}
-	for _, column := range columns {
+	for i, column := range columns {
+		if i < len(q.Columns) && keyName().MatchString(q.Columns[i]) { // no one adds up ids or years
+			continue
+		}
 		k.addTotal(column)
 		k.addPairs(column)
 	}
@@ -146,7 +154,7 @@ func (k *known) addTotal(column []float64) {
 	for _, value := range column {
 		total += value
 	}
-	k.values = append(k.values, math.Abs(total))
+	k.values, k.means = append(k.values, math.Abs(total)), append(k.means, math.Abs(total)/float64(len(column)))
 	if len(column) > 1 && len(column) <= maxShareRows && total != 0 {
 		for _, value := range column {
 			k.percents = append(k.percents, math.Abs(100*value/total))
@@ -155,12 +163,18 @@ func (k *known) addTotal(column []float64) {
 }
 
 func (k *known) addPairs(cells []float64) {
-	if len(cells) > maxPairCells {
+	if len(cells) > maxShareRows {
 		return
 	}
-	for _, a := range cells {
-		for _, b := range cells {
-			if a == b || b == 0 {
+	for i, a := range cells {
+		for j, b := range cells {
+			if i == j || b == 0 {
+				continue
+			}
+			if len(cells) <= maxPairCells || j == i+1 {
+				k.ratios = append(k.ratios, math.Abs(a/b))
+			}
+			if len(cells) > maxPairCells {
 				continue
 			}
 			k.changes = append(k.changes, math.Abs(a-b))
@@ -182,9 +196,10 @@ func (k *known) supports(n number, numeral string, s setting) bool {
 		low, high := r.span(s)
 		switch {
 		case within(k.values, low, high),
-			n.percent && (within(k.values, low/100, high/100) || within(k.percents, low, high)),
+			n.percent && (within(k.values, low/100, high/100) || within(k.percents, low, high) && !pointsAfter().MatchString(s.after)),
 			(s.above() || s.below()) && (within(k.bounds, r.value, r.value) || n.percent && within(k.bounds, r.value/100, r.value/100)),
-			within(k.changes, low, high) && s.change(),
+			within(k.changes, low, high) && s.says(changeWord),
+			k.restates(n, low, high, s),
 			s.rest() && r.step == 1 && r.value < float64(k.rows):
 			return true
 		}

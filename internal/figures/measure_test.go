@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -98,9 +97,8 @@ func TestGoldResults(t *testing.T) {
 	if *evalFiles == "" {
 		t.Skip("a measurement: give it -eval FILE.jsonl")
 	}
-	// An altered figure that lands on another number of the same result is not
-	// invented but misattributed, which is beyond the checker. Both are reported.
-	var all, invented score
+	// Alterations that land on another number of the same result count as misses too.
+	var all score
 	random := rand.New(rand.NewPCG(*seed, 0))
 	ran := 0
 	for file := range strings.SplitSeq(*evalFiles, ",") {
@@ -109,16 +107,11 @@ func TestGoldResults(t *testing.T) {
 			for _, l := range locales {
 				before, right, wrong, after := l.answer(random, support.Queries[0])
 				all.add(t, before, right, wrong, after, support)
-				if !l.holds(support.Queries[0], wrong) {
-					invented.add(t, before, right, wrong, after, support)
-				}
 			}
 		}
 	}
 	t.Logf("%d gold queries ran, each worded in %d locales", ran, len(locales))
-	t.Log("all alterations:", all)
-	t.Log("of those, the ones that equal no other cell, nor the row count:")
-	invented.judge(t)
+	all.judge(t)
 }
 
 func goldResults(t *testing.T, file string) (all []figures.Support) {
@@ -199,18 +192,6 @@ func (l locale) answer(random *rand.Rand, q agents.Query) (before, right, wrong,
 		wrong = l.write(alter(random, value), decimals, scaled)
 	}
 	return before, right, wrong, after + "\n" + quoted
-}
-
-// holds reports whether a figure is how l writes a numeric cell of q, or its row count.
-func (l locale) holds(q agents.Query, figure string) bool {
-	for _, cell := range slices.Concat(q.Rows...) {
-		if n, ok := cell.(json.Number); ok {
-			if v, _ := n.Float64(); l.write(v, 2, false) == figure {
-				return true
-			}
-		}
-	}
-	return figure == l.write(float64(len(q.Rows)), 0, false)
 }
 
 // alter makes a slip: a little off, well off, or ten times too much.

@@ -24,7 +24,9 @@ var notFigures = lazy(`(?im)` + strings.Join([]string{
 	`\d+ ?(?:위|번째|등급?|位|番目)`, `[第#№] ?\d+`, `(?:^|\s)제\d+`, `\b(?:no\.|nr\.|rank|step|platz|week|kw|quarter|version|tháng|ngày|quý) ?\d{1,2}\b`,
 	`\b(?:top|bottom|first|showing|here are(?: the)?)[ -][*_]*\d{1,3}\b`, `(?:상위|하위|처음|上位|下位|前) ?\d{1,3}`,
 	`\b\d\d? (?:largest|biggest|smallest|highest|lowest|best|worst|most|least|latest|newest|oldest|top)\b`,
-	`\b(?:per|pro|par|por) 10[0,.]*\b`,
+	// The base of a rate, the top of a scale, and "any" or "several" in digits.
+	`\b(?:per|pro|par|por) 10[0,.]*\b`, `/ ?100 ?(?:km|g|ml)\b`, `\b[1-5]-(?:star|sterne)`, `\d+ ?(?:점 ?만점|点満点|段階)`,
+	`\b(?:at least|mindestens) [12]\b`, `\b[12] or more\b`, `\b[12] ?[회번건개回件] ?(?:이상|以上)`,
 	// Dates and times.
 	isoDate, `\b\d{4}\. ?\d\d?\. ?\d\d?\b`, `\b\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)\b`, `\b\d\d?/\d{4}\b`,
 	`\b\d\d?/\d\d?` + until + `\d\d?/\d\d?(?:/\d+)?\b`,
@@ -32,7 +34,9 @@ var notFigures = lazy(`(?im)` + strings.Join([]string{
 	`\b(?:` + day + `\.?` + until + `)?` + day + `\.?(?: de| of)? (?:` + month + `|янв|фев|март|апр|мая|июн|июл|авг|сент|окт|нояб|дек|` +
 		`stycz|lut|marca|kwiet|maja|czerw|lipca|sierp|wrze|paźdz|listop|grud|januari|februari|maart|mei\b|augustus)`,
 	`\b` + month + `\.? ` + day + `(?:` + until + day + `)?(?:st|nd|rd|th)?(?:$|[^\w.,%]|[.,](?:\D|$))`,
-	`\d\d?(?: ?[-–~] ?\d\d?)? ?[월月](?: ?\d\d?[일日号]?(?: ?(?:[-–~〜]|부터|から|至|到) ?\d\d?[일日号]|[일日号]))?`,
+	`\b(?:am|vom|bis|zum|seit|ab|dem|den|stand:?) ` + day + `\.(?:1[0-2]|0?[1-9])\.(?:\D|$)`, `\b0[1-9]\.(?:0[1-9]|1[0-2])\.`, `\b` + day + `\.\d\d?\.` + until + day + `\.\d\d?\.(?:\d{4})?`,
+	`(?:令和|平成|昭和)\d\d?`, day + `(?:日(?:[がはにの]|現在|時点)|일[에이은] )`,
+	`\d\d?(?: ?[-–~〜～] ?\d\d?)? ?[월月](?: ?\d\d?[일日号]?(?: ?(?:[-–~〜]|부터|から|至|到) ?\d\d?[일日号]|[일日号]))?`,
 	`\d(?: ?[-–~] ?\d)? ?(?:분기|四半期|季度|\. quartal)`, `\d\d? ?주차`, `(?:[01]?\d|2[0-4])[시時点](?: ?\d\d?[분分])?(?:$|[^간間])`,
 	`\b\d\d?:\d\d(?::\d\d)?`, `\b(?:\d\d?` + until + `)?\d\d? ?(?:[ap]\.?m\b|uhr\b|o'clock)`, `\b(?:utc|gmt) ?[-+]\d\d?`,
 	`(?:last|past|previous|prior|next|trailing|letzten|últimos|ultimi|последние|최근|지난|過去|直近|过去|最近) ?\d{1,3} ?` + period, `\b\d{1,3} derni[eè]re?s `,
@@ -81,6 +85,7 @@ var (
 	nameAfter      = lazy(`^(?:_\w|[A-Za-z]+\d|-?[A-Z]{1,2}\b)`)
 	unitAfter      = lazy(`^(?:[KMGT]B|[KMG]W|[LVW])\b`)
 	ratingBefore   = lazy(`\d[.,]\d+[*_]* ?(?:out of|von|sur|/) ?$`)
+	perAfter       = lazy(`^ ?\pL{1,2}(?:당|あたり|当たり)`)
 	year           = lazy(`^(?:1[89]|20)\d\d$`)
 	counterAfter   = lazy(`^ ?(?:[원명건개円元件人個个€]|(?:orders|rows|records|customers|users|units|items|dollars|won)\b(?:[.,]| in| were placed))`)
 
@@ -95,7 +100,7 @@ var (
 	belowAfter = lazy(`^(?:[^\d.,]{0,4}(?:이하|미만|이내|가까|以下|未満|近く)|(?: \w+)? or (?:less|fewer|below|lower|younger))`)
 
 	changeWord = lazy(`(?i)\b(?:by|up|down|more|less|fewer|higher|lower|ahead|behind|points|differ|gap|increase|decrease|drop|gain|rose|fell|grew|` +
-		`net\b|profit|loss|left|remain|um|mehr|weniger|plus|moins|más|menos|mais)|[+−▲▼]|보다|대비|증가|감소|차이|늘|줄|이익|[増增減减差比]|より`)
+		`net\b|profit|loss|left|leav|still|noch|remain|um|mehr|weniger|plus|moins|más|menos|mais)|[+−▲▼]|보다|대비|증가|감소|차이|늘|줄|이익|나머지|残り|übrig|restlich|[増增減减差比]|より`)
 	restBefore = lazy(`(?i)(?:the other|remaining|외|나머지)` + gap)
 	restAfter  = lazy(`^[*_]* (?:others\b|more(?:$|[^ ]| rows))`)
 )
@@ -110,12 +115,13 @@ func settingOf(text string, n number) setting {
 	return setting{text[max(0, n.start-32):n.start], ahead(text, n.end)}
 }
 
-// names reports whether the numeral is a year, the top of a scale, or part of an identifier.
+// names reports whether the numeral is a year, the top of a scale, the base of a rate, or part of an identifier.
 func (s setting) names(numeral string) bool {
 	switch {
 	case currencyBefore().MatchString(s.before):
 		return false
-	case (numeral == "5" || numeral == "10") && ratingBefore().MatchString(s.before):
+	case (numeral == "5" || numeral == "10") && ratingBefore().MatchString(s.before),
+		strings.TrimRight(numeral, "0, 천만千万") == "1" && perAfter().MatchString(s.after):
 		return true
 	case year().MatchString(numeral):
 		return !counterAfter().MatchString(s.after)
@@ -135,8 +141,8 @@ func (s setting) below() bool {
 	return belowBefore().MatchString(s.before) || belowAfter().MatchString(s.after)
 }
 
-func (s setting) change() bool {
-	return changeWord().MatchString(s.before) || changeWord().MatchString(s.after)
+func (s setting) says(word pattern) bool {
+	return word().MatchString(s.before) || word().MatchString(s.after)
 }
 
 // rest reports whether the number counts the rows that the text did not list.
