@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -55,15 +56,16 @@ const (
 func (s *Store) Next(ctx context.Context, lane string) (*Job, error) {
 	j := &Job{store: s, held: s.queue.lease()}
 	var sent int64
-	err := s.write(ctx, func(tx session) error {
-		// One that was begun goes first, even if an older one has arrived late.
-		return tx.scan(ctx, `UPDATE inbox SET claim = claim + 1, stalls = stalls + 1
-			WHERE outcome = '' AND id = (SELECT id FROM inbox WHERE lane = $1 AND outcome = '' ORDER BY claim = 0, sent, id LIMIT 1)
-			RETURNING id, channel, thread, message, asker, sent, payload, claim, stalls - 1, stopped, receipt`, args{lane},
-			&j.Number, &j.Key.Channel, &j.Key.Thread, &j.ID, &j.Asker, &sent, &j.Payload, &j.Attempt, &j.Stalls, &j.Stopped, &j.Receipt)
-	})
+	// One that was begun goes first, even if an older one has arrived late.
+	err := s.reader().scan(ctx, `SELECT id, channel, thread, message, asker, sent, payload, claim + 1, stalls, stopped, receipt
+		FROM inbox WHERE lane = $1 AND outcome = '' ORDER BY claim = 0, sent, id LIMIT 1`, args{lane},
+		&j.Number, &j.Key.Channel, &j.Key.Thread, &j.ID, &j.Asker, &sent, &j.Payload, &j.Attempt, &j.Stalls, &j.Stopped, &j.Receipt)
 	if err != nil {
 		return nil, ignoreNoRows(err)
+	}
+	n, err := s.change(ctx, `UPDATE inbox SET claim = $2, stalls = stalls + 1 WHERE id = $1 AND claim + 1 = $2 AND outcome = ''`, j.Number, j.Attempt)
+	if n == 0 || err != nil {
+		return nil, cmp.Or(err, ErrOvertaken)
 	}
 	j.Lane, j.Sent = lane, fromMicros(sent)
 	return j, nil

@@ -37,9 +37,12 @@ func (j *Job) Held() bool { return j.held() }
 // fence changes the job's row, if the job is still this attempt's, and returns
 // why it was stopped, if it was. The row stays locked until tx ends.
 func (j *Job) fence(ctx context.Context, tx session, set string, a ...any) (why Stop, err error) {
-	err = tx.scan(ctx, `UPDATE inbox SET `+set+` WHERE id = $1 AND claim = $2 AND outcome = '' RETURNING stopped`,
-		append(args{j.Number, j.Attempt}, a...), &why)
-	if errors.Is(err, sql.ErrNoRows) {
+	// The usual case goes without RETURNING, which is costly in SQLite.
+	update, a := `UPDATE inbox SET `+set+` WHERE id = $1 AND claim = $2 AND outcome = ''`, append(args{j.Number, j.Attempt}, a...)
+	if n, err := tx.exec(ctx, update+` AND stopped = ''`, a...); n > 0 || err != nil {
+		return "", err
+	}
+	if err = tx.scan(ctx, update+` RETURNING stopped`, a, &why); errors.Is(err, sql.ErrNoRows) {
 		err = ErrOvertaken
 	}
 	return why, err

@@ -67,7 +67,7 @@ var (
 	_ adapters.Downloader = (*Adapter)(nil)
 )
 
-var commandName = regexp.MustCompile(`^[-_\p{Ll}\p{Lo}\p{N}]{1,32}$`)
+var commandName = regexp.MustCompile(`^[-_a-z0-9]{1,32}$`)
 
 // New checks cfg and returns an Adapter. It does not use the network.
 func New(cfg Config) (*Adapter, error) {
