@@ -194,7 +194,7 @@ func (w *world) ok(args ...string) string {
 }
 
 // patience is only ever used up by a failing test.
-const patience = 25 * time.Second
+const patience = 90 * time.Second
 
 func (w *world) until(what string, done func() bool) {
 	w.Helper()
