@@ -24,6 +24,8 @@ var cases = []struct{ name, in, want, cited string }{
 	{"no such source", "True [9]. Also [2, 9].", "True. Also [1].", "B"},
 	{"the same page twice", "Yes [4][1].", "Yes [1].", "A"},
 	{"against a word", "It reopened[2]. 열었다[3].", "It reopened[1]. 열었다[2].", "BC"},
+	{"against a brand", "iPhone[2]. Samsung fell[3].", "iPhone[1]. Samsung fell[2].", "BC"},
+	{"before a bracket", "A study [2](2024) and [3](p.12) but not [1](z.example).", "A study [1] (2024) and [2] (p.12) but not ….", "BC"},
 	{"indexing", "Use a[1], my_list[2][3], row[0] and [2024].", "", ""},
 	{"code", "`x [9]` and\n\n```\nget https://z.example [2]\nSources: [1]\n```\n", "", ""},
 	{"link to a source", "See [the rules](https://b.example/wiki/Go_(game)#top).", "See the rules [1].", "B"},

@@ -28,9 +28,11 @@ var (
 	address    = lazy(addressPattern)
 	references = lazy(linkPattern + `|<(` + addressPattern + `)>|(` + addressPattern + `)|` + citePattern)
 	numberSpan = lazy(`(\d+)(?: *[–-] *(\d+))?`)
+	// citedAside matches what only looks like a link, as "[2](2024)" does: its target is no address.
+	citedAside = lazy(`^!?` + citePattern + `\((?:[\pL\d,–-]|\.\d)+\.?\)$`)
 	// variable matches the end of a text that names one. Models also write
 	// "reopened[1]", so an ordinary word does not count.
-	variable = lazy(`(?:(?:^|[^\w'’.])[a-z]|[a-zA-Z]_\w+|\b[a-z]+[A-Z][a-z]+|\b(?:arr|array|args|argv|nums|vec|xs))$`)
+	variable = lazy(`(?:(?:^|[^\w'’.])[a-z]|[a-zA-Z]_\w+|\b(?:arr|array|args|argv|nums|vec|xs))$`)
 )
 
 // rewrite replaces each reference outside code with what replace makes of it.
@@ -40,6 +42,11 @@ func rewrite(text string, replace func(reference) string) string {
 	for _, m := range references().FindAllStringSubmatchIndex(hideCode(text), -1) {
 		group := func(i int) string { return text[max(m[2*i], 0):max(m[2*i+1], 0)] }
 		ref := reference{text: group(0), label: group(1), url: group(2) + group(3) + group(4)}
+		aside := citedAside().MatchString(ref.text)
+		if aside {
+			m[0], m[1] = m[2]-len("["), m[3]+len("]")
+			ref = reference{text: group(0)}
+		}
 		if ref.url == "" {
 			ref.numbers = numbers(ref.text)
 			if slices.Contains(ref.numbers, 0) || variable().MatchString(text[max(0, m[0]-40):m[0]]) || strings.HasPrefix(text[m[1]:], " =") {
@@ -49,6 +56,9 @@ func rewrite(text string, replace func(reference) string) string {
 		before, with := text[done:m[0]], replace(ref)
 		if with == "" {
 			before = strings.TrimRight(before, " ")
+		}
+		if aside {
+			with += " " // or Markdown would make a link of it
 		}
 		out, done = append(append(out, before...), with...), m[1]
 	}
