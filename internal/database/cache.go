@@ -136,5 +136,5 @@ func (db *DB) catalog(ctx context.Context) ([]Table, error) {
 	if err := db.run(ctx, func(ctx context.Context) (err error) { tables, err = db.engine.tables(ctx); return err }); err != nil {
 		return nil, err
 	}
-	return tables, nil
+	return tables, db.hidden.check(tables)
 }

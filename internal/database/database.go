@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/switchboard/switchboard/internal/sheet"
@@ -53,7 +52,8 @@ type Config struct {
 	// Hide lists "table" and "table.column" names, in any case, to keep from
 	// the model. SQLite and spreadsheets enforce it. On a server they are left
 	// out of the schema and plain uses are refused, but only the account's
-	// grants can stop a determined query.
+	// grants can stop a determined query. An entry that matches nothing keeps
+	// the schema from loading.
 	Hide []string
 
 	// Sheet says how to read a spreadsheet.
@@ -76,6 +76,7 @@ type DB struct {
 	dialect *dialect
 	engine  engine
 	hidden  hidden
+	home    string // the database that a server's URL names, in lower case
 	secrets []string
 	slots   chan struct{}
 	cache   schemaCache
@@ -153,9 +154,6 @@ func (db *DB) Check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if unknown := db.hidden.unmatched(tables); len(unknown) > 0 {
-		return fmt.Errorf("hide: no readable table or column is named %s; correct or remove the entry", strings.Join(unknown, ", "))
-	}
 	if len(db.hidden.filter(tables)) == 0 {
 		return errors.New("no table can be read: check the url, and that the account is granted SELECT")
 	}
@@ -169,11 +167,12 @@ func (db *DB) Query(ctx context.Context, sql string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	stmt.home = db.home
 	if err := db.hidden.screen(db.dialect, stmt); err != nil {
 		return Result{}, err
 	}
 	text, limit := stmt.probeLimit()
-	out := &collector{maxRows: db.cfg.MaxRows, maxBytes: db.cfg.MaxBytes, limit: limit}
+	out := &collector{maxRows: db.cfg.MaxRows, maxBytes: db.cfg.MaxBytes, limit: limit, inner: stmt.innerLimits()}
 	if err := db.run(ctx, func(ctx context.Context) error { return db.engine.query(ctx, text, out) }); err != nil {
 		return Result{}, err
 	}

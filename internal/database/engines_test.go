@@ -301,5 +301,22 @@ func TestHide(t *testing.T) {
 		}
 		misspelt := f.open(t, database.Config{Hide: []string{"customers.salry"}})
 		wantText(t, fmt.Sprint(misspelt.Check(t.Context())), "hide:", "customers.salry")
+		_, err := misspelt.Schema(t.Context())
+		wantText(t, fmt.Sprint(err), "hide:", "customers.salry")
+	})
+}
+
+func TestHideOnServers(t *testing.T) {
+	eachServer(t, func(t *testing.T, f *fixture) {
+		home := f.name
+		if f.engine == "postgres" {
+			home = "public"
+		}
+		db := f.open(t, database.Config{Hide: []string{home + ".numbers", "orders.id"}})
+		must(t, db.Check(t.Context()))
+		wantError(t, db, "SELECT * FROM numbers", "not available")
+		const rest = " FROM customers WHERE salary > (SELECT max(total) FROM orders) AND name = 'Ada'"
+		wantError(t, db, "SELECT id"+rest, "qualify it")
+		wantRows(t, db, "SELECT customers.id"+rest, "[[1]]")
 	})
 }

@@ -59,14 +59,18 @@ func (h hidden) filter(tables []Table) []Table {
 	return visible
 }
 
-// unmatched returns the entries that hide nothing, which are likely misspelt.
-func (h hidden) unmatched(tables []Table) []string {
-	return slices.DeleteFunc(slices.Clone(h), func(name string) bool {
+// check refuses the entries that hide nothing: a misspelt one leaves its column exposed.
+func (h hidden) check(tables []Table) error {
+	unknown := slices.DeleteFunc(slices.Clone(h), func(name string) bool {
 		one := hidden{name}
 		return slices.ContainsFunc(tables, func(t Table) bool {
 			return one.has(t.schema, t.Name) || slices.ContainsFunc(t.Columns, func(c Column) bool { return one.has(t.schema, t.Name, c.Name) })
 		})
 	})
+	if len(unknown) > 0 {
+		return fmt.Errorf("hide: no readable table or column is named %s; correct or remove the entry", strings.Join(unknown, ", "))
+	}
+	return nil
 }
 
 // screen refuses a statement that plainly names something hidden.
@@ -89,7 +93,10 @@ func (h hidden) screen(d *dialect, s statement) error {
 			if !t.isName() || s.at(i-1).is("as") || s.at(i+1).is("(", ".") || !h.covers(use, t.text) {
 				continue
 			}
-			if owner := s.at(i - 2).text; !s.at(i-1).is(".") || owner == use.table || owner == use.alias {
+			if !s.at(i - 1).is(".") {
+				return fmt.Errorf("%w; if %s is another table's column, qualify it with that table, as in table.%[2]s", errHidden, t.text)
+			}
+			if owner := s.at(i - 2).text; owner == use.table || owner == use.alias {
 				return errHidden
 			}
 		}
@@ -105,7 +112,7 @@ func (h hidden) covers(use tableUse, column ...string) bool {
 	suffix := "." + strings.Join(append([]string{use.table}, column...), ".")
 	return use.schema == "" && slices.ContainsFunc(h, func(name string) bool {
 		schema, ok := strings.CutSuffix(name, suffix)
-		return ok && (len(column) > 0 || schema == "public")
+		return ok && (len(column) > 0 || schema == "public" || schema == use.home)
 	})
 }
 
@@ -134,7 +141,7 @@ func (s statement) selectsAll() bool {
 	return false
 }
 
-type tableUse struct{ schema, table, alias string }
+type tableUse struct{ home, schema, table, alias string }
 
 // tableUses lists the tables in the statement's FROM clauses.
 func (s statement) tableUses() []tableUse {
@@ -151,7 +158,7 @@ func (s statement) tableUses() []tableUse {
 		case t.is("("):
 			inFrom[t.depth+1] = expected
 		case expected && t.isName():
-			use, end := tableUse{table: t.text}, i+1
+			use, end := tableUse{home: s.home, table: t.text}, i+1
 			for ; s.at(end).is("."); end += 2 {
 				use.schema, use.table = use.table, s.at(end+1).text
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -30,6 +31,7 @@ type Result struct {
 type collector struct {
 	maxRows, maxBytes int
 	limit             ownLimit
+	inner             []int // a result of one of these lengths may have been cut by a subquery
 
 	result Result
 	bytes  int
@@ -64,7 +66,7 @@ func (c *collector) finish() (Result, error) {
 	if len(r.Rows) == 0 && c.bytes > c.maxBytes {
 		return Result{}, rowTooLarge(c.maxBytes)
 	}
-	if !r.Truncated && c.limit.assumed && len(r.Rows) >= c.limit.rows {
+	if !r.Truncated && (c.limit.assumed && len(r.Rows) >= c.limit.rows || slices.Contains(c.inner, len(r.Rows))) {
 		r.Truncated, r.Limited = true, true
 	}
 	return r, nil

@@ -110,11 +110,15 @@ func TestSQLiteEnforcesHide(t *testing.T) {
 func TestSQLiteQuotedNames(t *testing.T) {
 	t.Parallel()
 	db := newSQLite(t).open(t, database.Config{})
-	for _, query := range []string{`SELECT sum("totl") FROM orders`, `SELECT id, "totl" FROM orders`, `SELECT id FROM orders WHERE "totl" > 1`} {
+	for _, query := range []string{
+		`SELECT sum("totl") FROM orders`, `SELECT id, "totl" FROM orders`, `SELECT id FROM orders WHERE "totl" > 1`,
+		`SELECT sum(CASE WHEN id > 1 THEN "totl" ELSE 0 END) FROM orders`, `SELECT CASE WHEN id > 1 THEN 0 ELSE "totl" END FROM orders`,
+		`SELECT id < "totl" FROM orders`, `SELECT id > "totl" FROM orders`, `SELECT id >= "totl" FROM orders`,
+	} {
 		wantError(t, db, query, "no such column: totl")
 	}
 	wantRows(t, db, `SELECT "id" AS "the id", strftime("%Y", '2024-02-29'), coalesce(NULL, "none") FROM "customers"
-		WHERE "name" = "Ada" AND city IN ("New York", "Paris") ORDER BY "the id"`, `[[1,"2024","none"]]`)
+		WHERE "name" = "Ada" AND city <> "Rome" AND city != "Oslo" AND city IN ("New York", "Paris") ORDER BY "the id"`, `[[1,"2024","none"]]`)
 }
 
 func TestSQLiteFunctions(t *testing.T) {

@@ -18,6 +18,7 @@ type statement struct {
 	dialect *dialect
 	sql     string // as given
 	tokens  []token
+	home    string // where MySQL and ClickHouse look for a table named without its database
 }
 
 // parse accepts one statement that looks like a read. It gives early and clear
@@ -43,7 +44,7 @@ func parse(d *dialect, sql string) (statement, error) {
 	if len(tokens) == 0 {
 		return statement{}, errors.New("the query is empty; give one SELECT statement")
 	}
-	s := statement{d, sql, tokens}
+	s := statement{dialect: d, sql: sql, tokens: tokens}
 	s.unwrap()
 	return s, s.check()
 }
@@ -131,6 +132,25 @@ func (s statement) probeLimit() (string, ownLimit) {
 		return s.text(), ownLimit{rows: int(n), assumed: true}
 	}
 	return s.splice(count.start, count.end, strconv.FormatUint(n+1, 10)), ownLimit{rows: int(n), probed: true}
+}
+
+// innerLimits returns the row counts of the subqueries' limits, but for 1,
+// which asks for the best row and not for the start of a list.
+func (s statement) innerLimits() (counts []int) {
+	for i, t := range s.tokens {
+		count := s.at(i + 1)
+		if t.is("fetch") {
+			count = s.at(i + 2)
+		} else if s.at(i + 2).is(",") {
+			count = s.at(i + 3)
+		}
+		if t.is("limit", "fetch") && t.depth > s.tokens[0].depth {
+			if n, err := strconv.Atoi(count.text); err == nil && n > 1 {
+				counts = append(counts, n)
+			}
+		}
+	}
+	return counts
 }
 
 // findLimit returns the index of the outermost limit's row count, or -1, and

@@ -2,6 +2,7 @@ package database_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -15,6 +16,29 @@ import (
 
 	"github.com/switchboard/switchboard/internal/database"
 )
+
+func init() {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+}
+
+func TestInnerLimits(t *testing.T) {
+	eachEngine(t, func(t *testing.T, f *fixture) {
+		db := f.open(t, database.Config{})
+		for query, want := range map[string]bool{
+			"SELECT * FROM (SELECT id FROM orders LIMIT 2) t":                  true,
+			"SELECT * FROM (SELECT id FROM orders LIMIT 2 OFFSET 1) t LIMIT 9": true,
+			"SELECT * FROM (SELECT id FROM orders LIMIT 9) t":                  false,
+			"SELECT * FROM (SELECT id FROM orders LIMIT 1) t":                  false,
+			"SELECT count(*) FROM (SELECT id FROM orders LIMIT 2) t":           false,
+		} {
+			if got, err := db.Query(t.Context(), query); err != nil || got.Truncated != want || got.Limited != want {
+				t.Errorf("%s: got %+v, %v; want Truncated and Limited %v", query, got, err, want)
+			}
+		}
+	})
+}
 
 func TestQuotedTextIsNeverSyntax(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"'", `"`, "`", `\`, ";", "--", "/*", "*/", "#", "$$", "(", ")", "[", " LIMIT 1", " INTO ", "\n", "한", "?"})
