@@ -200,6 +200,7 @@ func (k *known) supports(n number, numeral string, s setting) bool {
 			(s.above() || s.below()) && (within(k.bounds, r.value, r.value) || n.percent && within(k.bounds, r.value/100, r.value/100)),
 			within(k.changes, low, high) && s.says(changeWord),
 			k.restates(n, low, high, s),
+			r.value == float64(k.rows) && listBefore().MatchString(s.before), // true of a truncated result too
 			s.rest() && r.step == 1 && r.value < float64(k.rows):
 			return true
 		}

@@ -16,13 +16,12 @@ const (
 
 // notFigures matches the places where digits state no quantity.
 var notFigures = lazy(`(?im)` + strings.Join([]string{
-	// Code, addresses and citations. A number alone in backticks is only emphasised.
-	"(?s:```.*?(?:```|\\z))", "(?s:~~~.*?(?:~~~|\\z))",
+	// Addresses and citations.
 	`https?://[^\s)]+`, `\b[\w.+-]+@[\w.-]+`, `\[\^?\d{1,3}(?: *[,–-] *\d{1,3})*\]`,
 	// List numbers and ordinals.
 	`^[ \t>#*_]*\(?\d{1,3}(?:\.\d)?[.)][*_]*\s`, `\(\d\) \pL`, `\b\d+(?:st|nd|rd|th|er|re|e|ème)\b`, `\d+\.?[ºª]`,
 	`\d+ ?(?:위|번째|등급?|位|番目)`, `[第#№] ?\d+`, `(?:^|\s)제\d+`, `\b(?:no\.|nr\.|rank|step|platz|week|kw|quarter|version|tháng|ngày|quý) ?\d{1,2}\b`,
-	`\b(?:top|bottom|first|showing|here are(?: the)?)[ -][*_]*\d{1,3}\b`, `(?:상위|하위|처음|上位|下位|前) ?\d{1,3}`,
+	`\b(?:top|bottom|first|showing)[ -][*_]*\d{1,3}\b`, `(?:상위|하위|처음|上位|下位|前) ?\d{1,3}`,
 	`\b\d\d? (?:largest|biggest|smallest|highest|lowest|best|worst|most|least|latest|newest|oldest|top)\b`,
 	// The base of a rate, the top of a scale, and "any" or "several" in digits.
 	`\b(?:per|pro|par|por) 10[0,.]*\b`, `/ ?100 ?(?:km|g|ml)\b`, `\b[1-5]-(?:star|sterne)`, `\d+ ?(?:점 ?만점|点満点|段階)`,
@@ -46,6 +45,10 @@ var notFigures = lazy(`(?im)` + strings.Join([]string{
 }, "|"))
 
 var (
+	fence      = lazy("(?s)```.*?(?:```|\\z)|~~~.*?(?:~~~|\\z)")
+	untagged   = lazy(`^...[ \t\r]*\n`)
+	bareSQL    = lazy(`(?i)^...\s*(?:select|with)\s`)
+	mayCount   = lazy(`(?i)^(?:` + month + `|quarter|week) \d+ ?$`)
 	inlineCode = lazy("`[^`\n]+`")
 	onlyNumber = lazy("^`[-+$€£₩¥]?[\\d., ]+%?`$")
 	rankColumn = lazy(`(?i)^\s*\|\s*(?:#|no\.?|rank|순위|번호|順位|排名)?\s*\|`)
@@ -55,6 +58,12 @@ var (
 // prose overwrites whatever holds no figures, keeping offsets as they are.
 func prose(text string) string {
 	blank := func(s string) string { return strings.Repeat("\x00", len(s)) }
+	text = fence().ReplaceAllStringFunc(text, func(block string) string {
+		if untagged().MatchString(block) && !bareSQL().MatchString(block) { // models put tables there
+			return strings.ReplaceAll(block, block[:3], blank(block[:3]))
+		}
+		return blank(block)
+	})
 	var b strings.Builder
 	ranked := false
 	for line := range strings.Lines(text) {
@@ -66,12 +75,18 @@ func prose(text string) string {
 	text = b.String()
 	hidden := []byte(text)
 	for _, at := range notFigures().FindAllStringIndex(text, -1) {
+		if match := text[at[0]:at[1]]; mayCount().MatchString(match) {
+			around := settingOf(text, number{start: at[0] + strings.Index(match, " ") + 1, end: at[0] + len(strings.TrimSpace(match))})
+			if around.counts() && !dayBefore().MatchString(around.before) {
+				continue
+			}
+		}
 		if !inNumeral(text, at[0]) && !inNumeral(text, at[1]) { // "first 1,260" is not "first 1"
 			clear(hidden[at[0]:at[1]])
 		}
 	}
 	return inlineCode().ReplaceAllStringFunc(string(hidden), func(code string) string {
-		if onlyNumber().MatchString(code) {
+		if onlyNumber().MatchString(code) { // it is only emphasised
 			return code
 		}
 		return blank(code)
@@ -88,6 +103,14 @@ var (
 	perAfter       = lazy(`^ ?\pL{1,2}(?:당|あたり|当たり)`)
 	year           = lazy(`^(?:1[89]|20)\d\d$`)
 	counterAfter   = lazy(`^ ?(?:[원명건개円元件人個个€]|(?:orders|rows|records|customers|users|units|items|dollars|won)\b(?:[.,]| in| were placed))`)
+
+	pluralAfter = lazy(`^[*_]* (?:(?:new|active|more|unique) )?(?:[a-z-]+[a-hj-rtv-z]s|people)\b`)
+	// uncountedAfter matches the words in -s that follow a date more often than a count.
+	uncountedAfter = lazy(`^[*_]* (?:was|has|does|its|vs|always|(?:sale|revenue|earning|profit|cost|price|result|figure|number|total|level|value|` +
+		`show|look|remain|stand|lead|come|mark|end|start|begin|fall|see|seem|appear|account|bring|rank|beat|hold|include|cover|onward)s)\b`)
+	yearBefore = lazy(`(?i)(?:\b(?:in|for|the|our|your|its|since|during|until|fiscal|year|vs\.?|q[1-4]|(?:as|end|start|half|quarter) of|` + month + `) |\x00,? ?)[*_]*$`) // NUL ends a hidden date
+	dayBefore  = lazy(`(?i)\b(?:(?:on|since|until|by|from|to|of|the|\w+day,?) ` + month + `|(?:in|for|of) (?:quarter|week)) $`)
+	listBefore = lazy(`(?i)\bhere are(?: the)?` + gap)
 
 	aboutBefore = lazy(`(?i)(?:about|around|roughly|approx\w*\.?|some|close to|circa|ca\.|etwa|rund|ungefähr|environ|unos|unas|` +
 		`aproximadamente|cerca de|alrededor de|около|примерно|약|대략|約|约|およそ|[~≈])` + gap)
@@ -124,9 +147,14 @@ func (s setting) names(numeral string) bool {
 		strings.TrimRight(numeral, "0, 천만千万") == "1" && perAfter().MatchString(s.after):
 		return true
 	case year().MatchString(numeral):
-		return !counterAfter().MatchString(s.after)
+		return !counterAfter().MatchString(s.after) && (!s.counts() || yearBefore().MatchString(s.before))
 	}
 	return nameBefore().MatchString(s.before) || nameAfter().MatchString(s.after) && !unitAfter().MatchString(s.after)
+}
+
+// counts reports whether a counted noun follows, as in "2031 signups".
+func (s setting) counts() bool {
+	return pluralAfter().MatchString(s.after) && !uncountedAfter().MatchString(s.after)
 }
 
 func (s setting) about() bool {
