@@ -57,10 +57,11 @@ type Evidence struct {
 	Sources []Source `json:"sources,omitempty"`
 	Files   []File   `json:"files,omitempty"`
 	// Notes are shown to the person: what was skipped, say, or is unverified.
-	Notes []string `json:"notes,omitempty"`
-	// Facts are further texts that figures may come from, such as calculations.
+	Notes        []string      `json:"notes,omitempty"`
+	Calculations []Calculation `json:"calculations,omitempty"`
+	// Facts are further texts that figures may come from.
 	Facts []string `json:"facts,omitempty"`
-	// Heard are the person's answers to questions that the expert asked back.
+	// Heard are what the person typed in answer to questions that the expert asked back.
 	Heard []string `json:"heard,omitempty"`
 	// Seen are the ids of the images that the model was shown.
 	Seen []string `json:"seen,omitempty"`
@@ -76,6 +77,7 @@ func (e *Evidence) Add(other Evidence) {
 	e.Sources = append(e.Sources, other.Sources...)
 	e.Files = append(e.Files, other.Files...)
 	e.Facts = append(e.Facts, other.Facts...)
+	e.Calculations = append(e.Calculations, other.Calculations...)
 	e.Heard = append(e.Heard, other.Heard...)
 	e.Seen = append(e.Seen, other.Seen...)
 	for _, note := range other.Notes {
@@ -85,6 +87,12 @@ func (e *Evidence) Add(other Evidence) {
 	}
 	e.Private = e.Private || other.Private
 	e.Unchecked = e.Unchecked || other.Unchecked
+}
+
+// A Calculation is a use of the calculate tool.
+type Calculation struct {
+	Expression string `json:"expression"`
+	Value      string `json:"value"`
 }
 
 // A Query is a statement that ran, and its result.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -71,7 +72,10 @@ type calculation struct {
 
 func calculate(_ context.Context, _ Work, args calculation) (Result, error) {
 	value, err := calc.Eval(args.Expression)
-	return Result{Text: value, Evidence: Evidence{Facts: []string{value}}}, err
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Text: value, Evidence: Evidence{Calculations: []Calculation{{args.Expression, value}}}}, nil
 }
 
 type clarification struct {
@@ -84,7 +88,11 @@ func askUser(ctx context.Context, _ Work, args clarification) (Result, error) {
 		return Result{}, fmt.Errorf("the question is empty")
 	}
 	heard, err := Await(ctx, Pause{Kind: Clarification, Text: args.Question, Choices: args.Choices})
-	return Result{Text: "The person answered: " + heard.Text, Evidence: Evidence{Facts: []string{heard.Text}, Heard: []string{heard.Text}}}, err
+	result := Result{Text: "The person answered: " + heard.Text, Evidence: Evidence{Facts: []string{heard.Text}}}
+	if !slices.Contains(args.Choices, heard.Text) { // a choice is in the model's words
+		result.Heard = []string{heard.Text}
+	}
+	return result, err
 }
 
 // commonTools are the ones that every expert has.

@@ -68,6 +68,8 @@ func TestADatabaseIsUnknownOutsideItsChannelsAndUsers(t *testing.T) {
 		w.contains("the answer in a thread", w.ask(theirs, "revenue").Text, "742")
 		w.contains("the request", w.sent("revenue"), "Mention the weather.", "solemn")
 
+		w.on("again", plot{text: "in other words, 742."})
+		w.ask(theirs, "again")
 		elsewhere := w.Channel()
 		w.ask(elsewhere, "other")
 		w.Say(theirs, w.minjun, "Tell me about theirs")

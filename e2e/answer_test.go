@@ -189,3 +189,29 @@ func TestPlantedInstructionsFail(t *testing.T) {
 		}
 	})
 }
+
+func TestNeitherAClickNorAScheduleMakesPrivateWordsPublic(t *testing.T) {
+	w, _ := onDiscord(t)
+	w.shop("")
+	web := w.web(searchsim.Result{Title: "Market", URL: "/market", Snippet: "Read on."})
+	page := web.Page("/market", "text/html", "<p>A page that an earlier answer cited.</p>")
+	w.on("market", plot{route: "search", text: "so [1].", calls: calling("", call("web_search", "query", "market")).calls})
+	w.on("customers", calling("sql", sumOrders, call("ask_user", "question", "Which one?", "choices", []string{"Harrow"})))
+	w.on("them", calling("search", call("web_search", "query", "Harrow"), call("read_page", "url", page)))
+	w.on("mondays", calling("general", call("schedule", "action", "create", "question", "Tell me about them, Harrow", "cron", "0 9 * * 1")))
+	w.start()
+	room := w.Channel()
+	w.ask(room, "market")
+	w.Say(room, w.ada, "Tell me about customers")
+	w.Click(w.sees(room, "Which one?"), w.ada, "Harrow")
+	w.contains("the follow-up", w.ask(room, "them").Text, "an earlier answer cited")
+	w.ask(room, "mondays")
+	db := w.openMemory()
+	defer db.Close()
+	_, err := db.Exec(`UPDATE items SET due = 1 + 1000000 * unixepoch() WHERE kind = 'schedule'`)
+	w.must(err)
+	w.sees(room, "Re them", "· schedule")
+	if searches := web.Searches(); len(searches) != 1 {
+		t.Errorf("searches = %+v, want only the first", searches)
+	}
+}

@@ -56,7 +56,7 @@ func (e *postgres) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close(ctx) //nolint:errcheck // closing frees the lock, whatever it returns
+	defer conn.Close(ctx) // which frees the lock
 	// Polling, since a waiting statement would block River's concurrent index builds.
 	for locked := false; ; time.Sleep(lockPoll) {
 		if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(hashtext(current_schema()), 0)`).Scan(&locked); err != nil {

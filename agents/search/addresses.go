@@ -2,7 +2,6 @@ package search
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"regexp"
 	"slices"
@@ -19,34 +18,20 @@ func typed(scope agents.Scope, w agents.Work) []string {
 	for _, turn := range scope.History {
 		texts = append(texts, turn.Question)
 	}
-	for _, heard := range w.Heard {
-		if !offered(w, heard) {
-			texts = append(texts, heard)
-		}
-	}
-	return texts
-}
-
-// offered reports whether an answer is, or begins as, one of the model's own
-// choices, which the person only clicked. A button's label may have been cut.
-func offered(w agents.Work, answer string) bool {
-	squeeze := func(text string) string { return strings.TrimRight(strings.Join(strings.Fields(text), ""), "…") }
-	for _, message := range w.Messages {
-		for _, call := range message.Calls {
-			var args struct{ Choices []string }
-			if json.Unmarshal([]byte(call.Arguments), &args) == nil &&
-				slices.ContainsFunc(args.Choices, func(c string) bool { return strings.HasPrefix(squeeze(c), squeeze(answer)) }) {
-				return true
-			}
-		}
-	}
-	return false
+	return append(texts, w.Heard...)
 }
 
 // addresses lists the pages that may be opened.
 func addresses(scope agents.Scope, w agents.Work) (list []string) {
 	for _, text := range typed(scope, w) {
 		list = append(list, addressesIn(text)...)
+	}
+	for _, turn := range scope.History { // the sources of earlier answers
+		for line := range strings.Lines(turn.Note) {
+			if fields := strings.Fields(line); strings.HasPrefix(line, "Source ") {
+				list = append(list, addressesIn(fields[len(fields)-1])...)
+			}
+		}
 	}
 	for _, source := range w.Sources {
 		if source.URL != "" {

@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"encoding/json"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/agents/search"
-	"github.com/switchboard/switchboard/internal/testserver/modelsim"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -25,10 +25,11 @@ func (w *world) run(work agents.Work, c model.ToolCall) string {
 	return strings.Join(slices.Concat(w.queries()[searches:], w.web.Visits()[visits:]), "|")
 }
 
+func init() { _ = flag.Set("rapid.seed", "1") }
+
 var guardedWork = agents.Work{
 	Question: agents.Question{Text: "C++ compiler prices over 1,204.50? 삼성전자의 연차 휴가는 책을 东京的人口是多少", Context: "Falcon"},
-	Messages: []model.Message{{Calls: []model.ToolCall{modelsim.Call("ask_user", map[string]any{"choices": []string{"Osprey  Ltd"}})}}},
-	Evidence: agents.Evidence{Private: true, Heard: []string{"in Lisbon", "Osprey Ltd"}, Sources: []agents.Source{
+	Evidence: agents.Evidence{Private: true, Heard: []string{"in Lisbon"}, Sources: []agents.Source{
 		{Title: "Review", URL: "https://a.example/", Text: "The Pixel 9 is out. Key: a b c e k l r s t 0 2 4 8 48 20 김 철 수 end"},
 		{Title: "pay.md", Text: "Kestrel 김철수 王小明 48200"},
 	}},

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -71,6 +72,9 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 		if v.note != "" {
 			brief.Evidence.Notes = append(brief.Evidence.Notes, v.note)
 		}
+	}
+	if n := len(spreadsheets(ctx)); n > maxUploads {
+		brief.Evidence.Notes = append(brief.Evidence.Notes, fmt.Sprintf("Only the newest %d of this conversation's %d spreadsheets were used. To query more, put them in one workbook.", maxUploads, n))
 	}
 	// The tools are there even when every database is down: a run that resumes may have a call to finish.
 	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }))

@@ -43,12 +43,16 @@ func (e *expert) sources(ctx context.Context) (open []*source) {
 			open = append(open, s)
 		}
 	}
-	sheets := slices.DeleteFunc(slices.Clone(scope.Uploads), func(u agents.Upload) bool { return u.Kind != agents.Spreadsheet })
+	sheets := spreadsheets(ctx)
 	for _, upload := range sheets[max(0, len(sheets)-maxUploads):] {
 		open = append(open, &source{name: freeName(upload.Name, open), description: "a spreadsheet uploaded to this conversation", upload: upload,
 			open: func(ctx context.Context) (*database.DB, func(), error) { return e.uploads.open(ctx, upload) }})
 	}
 	return open
+}
+
+func spreadsheets(ctx context.Context) []agents.Upload {
+	return slices.DeleteFunc(slices.Clone(agents.ScopeOf(ctx).Uploads), func(u agents.Upload) bool { return u.Kind != agents.Spreadsheet })
 }
 
 // freeName makes a file's name safe for a prompt, and unlike those that are taken.

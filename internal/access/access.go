@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/switchboard/switchboard/adapters"
-	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/config"
 )
 
@@ -55,11 +54,13 @@ func channels(m adapters.Message) []string {
 	return []string{m.Conversation.Channel, cmp.Or(m.Parent, m.Conversation.Channel)}
 }
 
-// Closed names the databases and document sets that m's asker may not use there.
-func (p Policy) Closed(m adapters.Message) (names []string) {
+// Sources divides the databases and document sets into those that m's asker may use there, and the rest.
+func (p Policy) Sources(m adapters.Message) (open, closed []string) {
 	consider := func(s config.Source) {
-		if !p.Operator && (!passes(s.Channels, nil, channels(m)...) || !passes(s.Users, nil, m.From.ID)) {
-			names = append(names, s.Name)
+		if p.Operator || passes(s.Channels, nil, channels(m)...) && passes(s.Users, nil, m.From.ID) {
+			open = append(open, s.Name)
+		} else {
+			closed = append(closed, s.Name)
 		}
 	}
 	for _, db := range p.Config.Databases {
@@ -68,23 +69,7 @@ func (p Policy) Closed(m adapters.Message) (names []string) {
 	for _, set := range p.Config.Documents {
 		consider(set.Source)
 	}
-	return names
-}
-
-// Behind names the sources that an answer to m may have drawn on. A passage
-// does not say which document set it is from, so all that were open count.
-func (p Policy) Behind(m adapters.Message, e agents.Evidence) (names []string) {
-	for _, q := range e.Queries {
-		names = append(names, q.Database)
-	}
-	if slices.ContainsFunc(e.Sources, func(s agents.Source) bool { return s.URL == "" }) {
-		for _, set := range p.Config.Documents {
-			if !slices.Contains(p.Closed(m), set.Name) {
-				names = append(names, set.Name)
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return open, closed
 }
 
 // Channel returns the settings for m's channel, or for its parent, over those of [bot].

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
@@ -152,7 +153,7 @@ func (p *parser) signed() *apd.Decimal {
 	}
 	v := p.atom()
 	// % is a percent sign unless an operand follows it.
-	if p.peek() == "%" && (len(p.tokens) == 1 || strings.Contains("+-*/),", p.tokens[1]) || p.tokens[1] == "of") {
+	if p.peek() == "%" && (len(p.tokens) == 1 || slices.Contains([]string{"+", "-", "*", "/", ")", ",", "of"}, p.tokens[1])) {
 		p.accept("%")
 		v = p.apply(p.ctx.Mul, v, apd.New(1, -2))
 	}

@@ -107,7 +107,7 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (_ 
 			return a, err
 		}
 		// An answer from other tools is not one that a search failed to support.
-		if len(a.Facts) > 0 && len(a.Sources) == 0 && !l.called(w) && !slices.Contains(l.names, "run_sql") {
+		if len(a.Facts)+len(a.Calculations) > 0 && len(a.Sources) == 0 && !l.called(w) && !slices.Contains(l.names, "run_sql") {
 			a.Notes = notes
 		}
 	}

@@ -57,7 +57,7 @@ func (d *Dispatcher) ring(ctx context.Context, it memory.Item, now time.Time) (e
 		e = envelope{Message: p.Asked, Pause: p.ID, Outcome: Expired}
 	case schedule.Kind:
 		e.Schedule = it.ID
-		e.Message, e.Late, next, err = schedule.Fire(it, now)
+		e.Message, e.Origin, next, err = schedule.Fire(it, now)
 	}
 	if err != nil {
 		return fmt.Errorf("read %s %s: %w", it.Kind, it.ID, err)

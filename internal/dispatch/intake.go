@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/schedule"
 	"github.com/switchboard/switchboard/memory"
 )
 
@@ -20,9 +21,9 @@ type envelope struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Pause is the id of the pause that the message is meant for, or that has Expired.
 	Pause string `json:"pause,omitempty"`
-	// Schedule is the id of the schedule that asks, and Late how many due times it missed.
+	// Schedule is the id of the schedule that asks.
 	Schedule string `json:"schedule,omitempty"`
-	Late     int    `json:"late,omitempty"`
+	schedule.Origin
 }
 
 // inbox is the dispatcher as one adapter sees it.

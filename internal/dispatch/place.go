@@ -31,7 +31,7 @@ const modelItem = "model"
 
 // recall works out what asked's conversation remembers and its writer may use.
 func (t *turn) recall(ctx context.Context, asked adapters.Message) (*place, error) {
-	closed := t.policy.Closed(asked)
+	_, closed := t.policy.Sources(asked)
 	mem, err := history.Load(ctx, t.Store, t.job.Key, closed...)
 	if err != nil {
 		return nil, err

@@ -60,6 +60,7 @@ func (t *turn) question(ctx context.Context) error {
 func (t *turn) prepare(ctx context.Context, place *place) (q agents.Question, err error) {
 	from := t.profile(ctx, place.asked)
 	q = agents.Question{Text: t.Text, Speaker: cmp.Or(from.Name, from.ID), Time: t.Time, Zone: cmp.Or(from.TimeZone, t.zone.String())}
+	q.Original, q.Private = t.Original, t.Private
 	if t.Late > 0 {
 		place.notes = append(place.notes, fmt.Sprintf("The bot was down, so this stands for %d due times.", t.Late+1))
 	}
@@ -130,7 +131,9 @@ func (t *turn) run(ctx context.Context, place *place, run int64, work func(conte
 	}
 	t.report.Outcome, t.report.Answer = Answered, answer
 	turn := history.NewTurn(result.Question, result.Route, answer)
-	turn.Behind = t.policy.Behind(place.asked, answer.Evidence)
+	if answer.Private || place.scope.Private { // any open source may be in it, if only by way of an earlier turn
+		turn.Behind, _ = t.policy.Sources(place.asked)
+	}
 	return t.remember(place, turn)
 }
 

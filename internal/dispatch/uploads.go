@@ -75,7 +75,7 @@ func (t *turn) download(ctx context.Context, a adapters.Attachment) ([]byte, err
 	downloader, ok := t.adapter.(adapters.Downloader)
 	switch _, limit := kindOf(a.Name); {
 	case !ok || limit == 0:
-		return nil, errors.New("I read CSV, TSV, XLSX, Markdown, text, HTML, PDF and image files")
+		return nil, errors.New("only CSV, TSV, XLSX, Markdown, text, HTML, PDF and image files can be")
 	case a.Size > limit:
 		return nil, fmt.Errorf("it is over the limit of %d MB", limit>>20)
 	default:
@@ -100,9 +100,9 @@ func (t *turn) keep(ctx context.Context, place *place, it memory.Item) error {
 		if err := t.Store.Remove(ctx, memory.Item{Kind: uploadItem, ID: uploads[old].ID}); err != nil {
 			return err
 		}
-		uploads = slices.Delete(uploads, old, old+1)
+		place.scope.Uploads = slices.Delete(uploads, old, old+1)
 	}
-	place.scope.Uploads = append(uploads, t.upload(it))
+	place.scope.Uploads = append(place.scope.Uploads, t.upload(it))
 	return nil
 }
 

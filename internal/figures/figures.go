@@ -47,7 +47,9 @@ func SupportFor(scope agents.Scope, q agents.Question, e agents.Evidence) Suppor
 			texts = append(texts, turn.Answer)
 		}
 	}
-	return Support{Queries: e.Queries, Texts: texts}
+	s := Support{Queries: e.Queries, Texts: texts}
+	s.addCalculations(e.Calculations)
+	return s
 }
 
 // Unsupported returns the figures of a Markdown text that s does not support, in order.

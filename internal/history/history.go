@@ -3,6 +3,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -86,8 +87,9 @@ func NewTurn(q agents.Question, route string, a agents.Answer) Turn {
 	for i, s := range a.Sources[:min(len(a.Sources), 5)] {
 		note = append(note, strings.TrimSpace(fmt.Sprintf("Source %d: %s %s", i+1, clip.Line(s.Title, 80), s.URL)))
 	}
-	return Turn{Time: q.When(), Private: a.Private, Turn: agents.Turn{
-		Speaker: q.Speaker, Question: strings.Join(append([]string{q.Text}, a.Heard...), "\n"), Answer: a.Text, Route: route,
+	// Only what a person typed goes in Question, since web queries may draw on it.
+	return Turn{Time: q.When(), Private: a.Private || q.Private, Turn: agents.Turn{
+		Speaker: q.Speaker, Question: strings.Join(append([]string{cmp.Or(q.Original, q.Text)}, a.Heard...), "\n"), Answer: a.Text, Route: route,
 		Note: strings.Join(note, "\n"), Checked: !a.Unchecked && len(a.Queries) > 0,
 	}}
 }

@@ -19,20 +19,15 @@ const (
 	tableRows    = 10
 	tableColumns = 8
 	cellRunes    = 60
-	shownTables  = 3
 )
 
 // Render lays out an answer: its text, then the rows, the SQL, the sources and the notes.
 func Render(a agents.Answer) adapters.Reply {
 	var r adapters.Reply
 	sections := markdown.Split(a.Text, math.MaxInt32) // whole, with any open code fence closed
-	queries := distinct(a.Queries)
-	for i, q := range queries {
-		if i >= len(queries)-shownTables {
-			section, file := result(q, len(r.Files))
-			sections, r.Files = append(sections, section), append(r.Files, file...)
-		}
-		sections = append(sections, markdown.Code("sql", q.SQL))
+	for _, q := range distinct(a.Queries) {
+		section, file := result(q, len(r.Files))
+		sections, r.Files = append(sections, section, markdown.Code("sql", q.SQL)), append(r.Files, file...)
 	}
 	if len(a.Sources) > 0 {
 		sections = append(sections, sources(a.Sources))

@@ -101,7 +101,8 @@ func (b Book) Tools() []agents.Tool {
 		}
 		switch r.Action {
 		case "create":
-			result.Text, err = b.create(ctx, schedule{Cron: r.Cron, Zone: cmp.Or(r.Zone, w.Question.Zone, "UTC")}, r.Question)
+			from := Origin{Original: cmp.Or(w.Question.Original, w.Question.Text), Private: w.Private || w.Question.Private || agents.ScopeOf(ctx).Private}
+			result.Text, err = b.create(ctx, schedule{Cron: r.Cron, Zone: cmp.Or(r.Zone, w.Question.Zone, "UTC"), Origin: from}, r.Question)
 		case "remove":
 			result.Text, err = b.Remove(ctx, r.ID)
 		default:

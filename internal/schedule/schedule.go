@@ -23,6 +23,18 @@ type schedule struct {
 	Zone string `json:"zone"`
 	// Ask is the question as its creator's message to the channel.
 	Ask adapters.Message `json:"ask"`
+	Origin
+}
+
+// An Origin says where a scheduled question comes from. A model wrote its text,
+// so that text must not count as a person's own words.
+type Origin struct {
+	// Original is what the creator wrote.
+	Original string `json:"original,omitempty"`
+	// Private reports that the model had seen rows or documents of the team's.
+	Private bool `json:"private,omitempty"`
+	// Late is how many further due times had passed when it fired.
+	Late int `json:"late,omitempty"`
 }
 
 // Next returns the first time after the given one that a five-field cron
@@ -57,16 +69,15 @@ func relabel(t time.Time, place *time.Location) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, place)
 }
 
-// Fire returns the question of a due schedule, how many further due times have
-// passed already, and the next one to come.
-func Fire(it memory.Item, now time.Time) (ask adapters.Message, missed int, next time.Time, err error) {
+// Fire returns the question of a due schedule, and the next due time to come.
+func Fire(it memory.Item, now time.Time) (ask adapters.Message, from Origin, next time.Time, err error) {
 	var s schedule
 	if err := json.Unmarshal(it.Value, &s); err != nil {
-		return ask, 0, next, err
+		return ask, from, next, err
 	}
-	for next = it.Due; ; missed++ {
+	for next = it.Due; ; s.Late++ {
 		if next, err = Next(s.Cron, s.Zone, next); err != nil || next.After(now) {
-			return s.Ask, missed, next, err
+			return s.Ask, s.Origin, next, err
 		}
 	}
 }
