@@ -78,7 +78,7 @@ func (r *Router) decide(ctx context.Context, q agents.Question) (Decision, strin
 	}
 	// A follow-up's subject is in the history, which only the model reads.
 	if r.semantic != nil && len(agents.ScopeOf(ctx).History) == 0 {
-		route, err := r.semantic.route(ctx, q.Text, open)
+		route, err := r.semantic.route(ctx, q.Text, slices.Clone(open))
 		if route != "" {
 			return Decision{route, "semantic"}, q.Text
 		}

@@ -3,7 +3,10 @@ package router_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -180,5 +183,24 @@ func TestTheSemanticRouterDecidesOnlyWhenSure(t *testing.T) {
 	}
 	if want := []router.Decision{{Route: "sql", By: "semantic"}, {Route: "general", By: "model"}, {Route: "general", By: "model"}}; !slices.Equal(got, want) {
 		t.Errorf("decisions = %+v, want %+v", got, want)
+	}
+}
+
+func TestASlowEmbeddingsServerIsNeitherAwaitedNorCutOff(t *testing.T) {
+	loaded, cutOff := make(chan struct{}), make(chan bool, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-loaded
+		cutOff <- r.Context().Err() != nil
+		w.WriteHeader(http.StatusNotFound)
+	}))
+	defer server.Close()
+	g := newRig(t, func(_ *rig, cfg *router.Config) {
+		cfg.Embedder = model.NewEmbedder(model.EmbedderConfig{BaseURL: server.URL, Name: "slow"})
+	}, routesTo(`{"route":"sql"}`))
+	got := g.r.Classify(t.Context(), agents.Question{Text: "how many?"})
+	close(loaded)
+	if wasCutOff := <-cutOff; got.By != "model" || wasCutOff {
+		t.Errorf("decision %+v, request cut off = %t", got, wasCutOff)
 	}
 }

@@ -2,6 +2,7 @@ package router
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -28,10 +30,30 @@ func newSemantic(embedder *model.Embedder, margin float64) *semantic {
 	return &semantic{embedder, margin, vectors}
 }
 
-// route returns "" unless it is sure.
+// route returns "" unless it is sure in time. A slow search is left to finish,
+// since a server such as Ollama abandons loading a model when its caller leaves.
 func (s *semantic) route(ctx context.Context, question string, open []candidate) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, semanticWait)
-	defer cancel()
+	var route string
+	done := make(chan error, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		done <- panics.Catch(func() (err error) {
+			route, err = s.search(ctx, question, open)
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return route, err
+	case <-time.After(semanticWait):
+		return "", errors.New("the embeddings server is slow")
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func (s *semantic) search(ctx context.Context, question string, open []candidate) (string, error) {
 	asked, err := s.embedder.Query(ctx, clip.Runes(question, 500))
 	if err != nil {
 		return "", err
