@@ -42,7 +42,7 @@ type answer struct {
 
 var (
 	inQuestion = regexp.MustCompile(`topic(\d+)`)
-	inAnswer   = regexp.MustCompile(`Answer(\d+) `)
+	inAnswer   = regexp.MustCompile(`Answer(\d+)\b`)
 	body       = strings.Repeat("is a matter that takes some plain words to explain ", 6)
 )
 
@@ -87,7 +87,7 @@ func (s *stage) script(r modelsim.Request) (out modelsim.Response) {
 	switch {
 	case r.Routes != nil:
 		out.Text = `{"route":"general"}`
-	case r.Tools == nil:
+	case r.System == "": // old turns are being folded
 		out.Text = "They discussed a number of topics."
 	default:
 		out.Text = fmt.Sprintf("Answer%s %s Done.", inQuestion.FindStringSubmatch(r.LastUser())[1], body)

@@ -22,29 +22,38 @@ const (
 	signEvery = 8 * time.Second
 )
 
-// Live shows a run's progress while it lasts.
+// Live shows a run's progress while it lasts. It works from a timer, since a
+// goroutine's stack would be a large part of what a waiting answer costs.
 type Live struct {
-	changed, stop, stopped chan struct{}
+	timer   *time.Timer
+	ticking sync.WaitGroup
 
 	mu     sync.Mutex
 	text   []byte
 	status string
+	// written is set once there have been words. The first cut any wait short.
+	written, hurry, busy, closed bool
+
+	// The rest belongs to the one tick that is under way.
+	courier *Courier
+	target  Target
+	pace    time.Duration
+	shown   adapters.Reply
+	signed  time.Time
+	typing  bool
 }
 
 // Watch shows progress at t, with at least pace between edits, until Close.
 // The courier must not be used meanwhile.
 func (c *Courier) Watch(ctx context.Context, t Target, pace time.Duration) *Live {
-	l := &Live{changed: make(chan struct{}, 1), stop: make(chan struct{}), stopped: make(chan struct{})}
-	go func() {
-		defer close(l.stopped)
-		if err := panics.Catch(func() error { return l.run(ctx, c, t, pace) }); err != nil {
-			c.log.WarnContext(ctx, "progress is no longer shown", "error", err)
-		}
-	}()
+	l := &Live{courier: c, target: t, pace: pace}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.timer = time.AfterFunc(signDelay, func() { l.tick(ctx) })
 	return l
 }
 
-// Show never blocks.
+// Show never waits for the platform.
 func (l *Live) Show(p agents.Progress) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -55,88 +64,71 @@ func (l *Live) Show(p agents.Progress) {
 	if p.Status != "" || p.Text != "" {
 		l.status = p.Status
 	}
-	select {
-	case l.changed <- struct{}{}:
-	default:
+	if !l.written && strings.TrimSpace(p.Text) != "" {
+		l.written, l.hurry = true, true
+		l.timer.Reset(gather)
 	}
 }
 
 // Close waits for any edit under way, whose outcome must be known.
 func (l *Live) Close() {
-	close(l.stop)
-	<-l.stopped
+	l.mu.Lock()
+	l.closed = true
+	l.timer.Stop()
+	l.mu.Unlock()
+	l.ticking.Wait()
 }
 
-func (l *Live) draft() adapters.Reply {
+func (l *Live) tick(ctx context.Context) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return adapters.Reply{Text: strings.TrimSpace(string(l.text)), Status: l.status}
-}
+	if l.closed || l.busy {
+		return
+	}
+	l.busy, l.hurry = true, false
+	l.ticking.Add(1)
+	defer l.ticking.Done()
+	draft, delay := adapters.Reply{Text: strings.TrimSpace(string(l.text)), Status: l.status}, l.pace
 
-func (l *Live) writing() bool {
+	l.mu.Unlock()
+	err := panics.Catch(func() error { return l.show(ctx, draft) })
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.text) > 0
-}
 
-// wait sleeps for d or, if early is set, until there is text. It reports false on Close.
-func (l *Live) wait(d time.Duration, early bool) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	for changed := l.changed; ; {
-		if !early {
-			changed = nil
-		} else if l.writing() {
-			timer.Reset(gather)
-			early, changed = false, nil
-		}
-		select {
-		case <-changed:
-		case <-timer.C:
-			return true
-		case <-l.stop:
-			return false
-		}
+	l.busy = false
+	switch busy, _ := errors.AsType[*adapters.Busy](err); {
+	case l.hurry:
+		delay = gather
+	case busy != nil:
+		delay = max(delay, min(busy.RetryAfter, signEvery))
+	case err != nil:
+		l.courier.log.DebugContext(ctx, "dropped a draft", "error", err)
+		l.closed = l.closed || errors.Is(err, adapters.ErrUndeliverable)
+	}
+	if !l.closed {
+		l.timer.Reset(delay)
 	}
 }
 
-func (l *Live) run(ctx context.Context, c *Courier, t Target, pace time.Duration) error {
-	var (
-		shown           adapters.Reply
-		signed          time.Time
-		typing, written bool
-	)
-	sign := func() {
-		if typer, ok := c.adapter.(adapters.Typer); ok && shown.Text == "" && time.Since(signed) > signEvery {
-			signed, typing = time.Now(), typer.Typing(ctx, t.To)
-		}
-	}
-	// Until the first words, they cut any wait short.
-	for delay := signDelay; l.wait(delay, !written); {
-		delay = pace
-		if !l.writing() {
-			sign()
-		}
-		written = written || l.writing()
-		draft := l.draft()
-		if draft.Text == "" && (!typing || shown.Text != "") {
+func (l *Live) show(ctx context.Context, draft adapters.Reply) error {
+	if draft.Text == "" {
+		if l.sign(ctx); !l.typing || l.shown.Text != "" {
 			draft.Status = cmp.Or(draft.Status, "Thinking…")
 		}
-		if draft.Text+draft.Status == "" || draft.Text == shown.Text && draft.Status == shown.Status {
-			continue
-		}
-		err := c.Draft(ctx, t, draft)
-		switch busy, _ := errors.AsType[*adapters.Busy](err); {
-		case err == nil:
-			shown = draft
-		case busy != nil:
-			delay = max(pace, min(busy.RetryAfter, signEvery))
-			sign()
-		case errors.Is(err, adapters.ErrUndeliverable):
-			return err
-		default:
-			c.log.DebugContext(ctx, "dropped a draft", "error", err)
-		}
 	}
+	if draft.Text+draft.Status == "" || draft.Text == l.shown.Text && draft.Status == l.shown.Status {
+		return nil
+	}
+	if err := l.courier.Draft(ctx, l.target, draft); err != nil {
+		l.sign(ctx)
+		return err
+	}
+	l.shown = draft
 	return nil
+}
+
+// sign keeps the platform's typing sign up until words are shown.
+func (l *Live) sign(ctx context.Context) {
+	if typer, ok := l.courier.adapter.(adapters.Typer); ok && l.shown.Text == "" && time.Since(l.signed) > signEvery {
+		l.signed, l.typing = time.Now(), typer.Typing(ctx, l.target.To)
+	}
 }
