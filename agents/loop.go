@@ -23,7 +23,7 @@ type Config struct {
 	Instructions string
 	Tools        []Tool
 	// MaxSteps bounds the model calls that may use tools; one more writes the
-	// answer from what was found. Zero means 8.
+	// answer from what was found, as it does once a step repeats the last. Zero means 8.
 	MaxSteps int
 	// Quiet keeps drafts from the person, for an answer that Finish transforms.
 	Quiet bool
@@ -180,7 +180,7 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 		return update{}, err
 	}
 	reply := out.reply
-	if len(reply.Calls) > 0 && s.Steps < l.MaxSteps {
+	if len(reply.Calls) > 0 && !l.spent(s) {
 		drafter(ctx)(Progress{Restart: true})
 		return update{Reply: &reply.Message, Evidence: out.evidence}, nil
 	}
@@ -202,6 +202,25 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 		answer, err = l.Finish(ctx, s.Work, answer)
 	}
 	return update{Answer: &answer}, err
+}
+
+// spent reports whether the model must now answer: it has used its steps, or
+// has made the same calls twice running and been told the same.
+func (l *loop) spent(s state) bool {
+	var steps []string
+	for _, m := range s.Messages {
+		for i, call := range m.Calls {
+			if i == 0 {
+				steps = append(steps, "")
+			}
+			steps[len(steps)-1] += call.Name + call.Arguments
+		}
+		if m.Role == model.ToolResult {
+			steps[len(steps)-1] += m.Text
+		}
+	}
+	n := len(steps)
+	return s.Steps >= l.MaxSteps || n > 1 && steps[n-1] == steps[n-2]
 }
 
 // act runs one tool call.

@@ -89,16 +89,34 @@ func TestAPanicFailsTheQuestion(t *testing.T) {
 }
 
 func TestAtTheBudgetItAnswersWithWhatItHas(t *testing.T) {
-	for _, obeys := range []bool{true, false} {
+	for want, last := range map[string]modelsim.Response{
+		"I found little":        {Text: "I found little."},
+		"my budget of steps":    look("more"),
+		"could not finish this": {Text: `<tool_call>{"name": "look"}</tool_call> It is Paris.`},
+	} {
 		sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
-			if obeys && r.ToolChoice == "none" {
-				return modelsim.Response{Text: "I found little."}
+			if r.ToolChoice == "none" {
+				return last
 			}
-			return look("again")
+			return look(fmt.Sprint(len(r.ToolResults())))
 		})
 		answer, err := ask(t.Context(), t, sim, 8000, agents.Config{MaxSteps: 3, Tools: tool(func(string) (agents.Result, error) { return agents.Result{}, nil })})
-		if err != nil || len(sim.Requests()) != 4 || strings.Contains(answer.Text, "budget") == obeys {
-			t.Errorf("obeys = %t: %q, %v after %d calls", obeys, answer.Text, err, len(sim.Requests()))
+		if err != nil || len(sim.Requests()) != 4 || !strings.Contains(answer.Text, want) {
+			t.Errorf("answer = %q, %v after %d calls; want %q after 4", answer.Text, err, len(sim.Requests()), want)
+		}
+	}
+}
+
+func TestAStepThatChangesNothingEndsTheLoop(t *testing.T) {
+	for progress, want := range map[int]int{0: 3, 1: 9} {
+		sim := modelsim.New(func(modelsim.Request) modelsim.Response { return look("again") })
+		n := 0
+		_, err := ask(t.Context(), t, sim, 8000, agents.Config{Tools: tool(func(string) (agents.Result, error) {
+			n += progress
+			return agents.Result{Text: fmt.Sprint(n)}, nil
+		})})
+		if asked := sim.Requests(); err != nil || len(asked) != want || asked[want-1].ToolChoice != "none" {
+			t.Errorf("with results that grow by %d: %d calls, %v; want %d, the last without tools", progress, len(asked), err, want)
 		}
 	}
 }

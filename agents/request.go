@@ -173,7 +173,7 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 	}
 	choice := ""
 	switch {
-	case s.Steps >= l.MaxSteps:
+	case l.spent(s):
 		choice = "none"
 		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: outOfSteps})
 	case s.Steps == 0 && brief.MustCall:

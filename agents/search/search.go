@@ -78,6 +78,8 @@ func New(cfg Config) (*agents.Expert, error) {
 				"When is the next solar eclipse in Spain?",
 				"What does our handbook say about parental leave?",
 				"오늘 원달러 환율 뉴스 찾아 줘.",
+				"How many visitors did the Louvre have last year?",
+				"광안대교는 언제 개통되었나요?",
 			},
 			Offer: tools.offer,
 		},

@@ -28,10 +28,6 @@ var (
 	//go:embed prompts/sql_hints.tmpl
 	hintsText string
 	hints     = prompt.New[[]*view]("sql_hints", hintsText)
-
-	//go:embed prompts/sql_repair.tmpl
-	repairText string
-	repair     = prompt.New[struct{}]("sql_repair", repairText)
 )
 
 // A view is one database as the prompts show it.

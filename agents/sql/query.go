@@ -47,7 +47,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		r = e.vote(ctx, t, w, r)
 	}
 	if r.err != nil {
-		return result, fmt.Errorf("%w%s", r.err, t.repairHint(sql))
+		return result, fmt.Errorf("%w%s", r.err, t.repairHint(r))
 	}
 
 	rows, shown := table(r.Result)
@@ -61,21 +61,6 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Notes = []string{report}
 	}
 	return result, nil
-}
-
-// repairHint recalls the tables that a failed statement names, or else those that exist.
-func (t target) repairHint(sql string) string {
-	schema := t.visible(t.db.Cached())
-	if schema == nil {
-		return ""
-	}
-	lower := strings.ToLower(sql)
-	named := slices.DeleteFunc(slices.Clone(schema.Names()), func(name string) bool { return !strings.Contains(lower, strings.ToLower(name)) })
-	tables := strings.Join(schema.Names(), ", ")
-	if len(named) > 0 {
-		tables = schema.Describe(named...)
-	}
-	return fmt.Sprintf("\nThe dialect is %s. Tables:\n%s", t.db.Dialect(), clip.Tokens(strings.TrimSpace(tables), 300))
 }
 
 // What the model is shown of one result. The person gets all of it.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/clip"
@@ -76,6 +77,8 @@ func New(cfg Config) (*agents.Expert, error) {
 				"What is the average price for each category?",
 				"Chart revenue by region.",
 				"가장 많이 팔린 상품 5개를 보여 줘.",
+				"Which supplier has the code 'KX', and where is it based?",
+				"What are the lowest and highest ratings of the Italian branches?",
 			},
 			Offer: e.offer,
 		},
@@ -84,7 +87,8 @@ func New(cfg Config) (*agents.Expert, error) {
 	})
 }
 
-// offerRunes bounds the table names of all databases in the router's prompt.
+// offerRunes bounds the tables of all databases in the router's prompt. Their
+// columns are named too if that fits, since a question often names only those.
 const offerRunes = 1200
 
 func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
@@ -97,18 +101,33 @@ func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
 		}
 		offer.Words = append(offer.Words, s.name)
 		if schema := s.cached(); schema != nil {
-			line += " (tables: " + clip.Line(strings.Join(schema.Names(), ", "), offerRunes/len(sources)) + ")"
-			for _, table := range schema.Tables {
-				offer.Words = append(offer.Words, table.Name)
-				for _, column := range table.Columns {
-					offer.Words = append(offer.Words, column.Name)
-				}
+			var outlines []string
+			for i, name := range schema.Names() {
+				columns := columnNames(schema.Tables[i])
+				offer.Words = append(append(offer.Words, schema.Tables[i].Name), columns...)
+				outlines = append(outlines, outline(name, columns))
 			}
+			tables, room := strings.Join(outlines, ", "), offerRunes/len(sources)
+			if utf8.RuneCountInString(tables) > room {
+				tables = strings.Join(schema.Names(), ", ")
+			}
+			line += " (tables: " + clip.Line(tables, room) + ")"
 		}
 		lines = append(lines, line)
 	}
 	offer.Detail = strings.Join(lines, "\n")
 	return offer, len(sources) > 0
+}
+
+func columnNames(table database.Table) (names []string) {
+	for _, c := range table.Columns {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+func outline(table string, columns []string) string {
+	return table + "(" + strings.Join(columns, ", ") + ")"
 }
 
 func (e *expert) unsupported(ctx context.Context, q agents.Question, evidence agents.Evidence, answer string) []figures.Figure {
@@ -133,27 +152,11 @@ func (e *expert) check(ctx context.Context, w agents.Work, answer string) string
 func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
 	figures.Flag(&a, e.unsupported(ctx, w.Question, a.Evidence, a.Text))
 	switch {
-	case !a.Unchecked:
-	case len(a.Queries) == 0:
+	case len(a.Queries) == 0 && (a.Unchecked || tries(w) > 0): // it may invent names, which no check finds
 		a.Notes = append(a.Notes, "No query ran for this answer.")
-	case !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
+	case a.Unchecked && !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
 		a.Notes = append(a.Notes, "Nothing matched the queries.")
 	}
 	e.settleChart(&a)
 	return a, nil
-}
-
-// gaveUp objects when the model answers straight after its first query has
-// failed, as small models do. A query that people rejected is not pressed.
-func (e *expert) gaveUp(ctx context.Context, w agents.Work) (objection string) {
-	tries := 0
-	for _, m := range w.Messages {
-		if slices.ContainsFunc(m.Calls, func(c model.ToolCall) bool { return c.Name == "run_sql" }) {
-			tries++
-		}
-	}
-	if tries == 1 && len(w.Queries) == 0 && !slices.ContainsFunc(e.sources(ctx), (*source).needsApproval) {
-		objection, _ = repair.Render(ctx, struct{}{})
-	}
-	return objection
 }

@@ -126,7 +126,21 @@ func TestRepairsAQueryAndAnswersWithIt(t *testing.T) {
 	}
 	has(t, first.System, "SQLite", "CREATE TABLE orders")
 	lacks(t, first.Body, `"database"`)
-	has(t, r.Requests()[1].ToolResults()[0], "amount", "total INTEGER")
+	has(t, r.Requests()[1].ToolResults()[0], "amount", "orders(id, city, total)")
+}
+
+func TestAWrongColumnIsTracedToTheRightOne(t *testing.T) {
+	for wrong, want := range map[string]string{"bonus": "salaries.bonus", "salaries_name": "salaries.name", "tota": "orders.total"} {
+		cfg := sql.Config{Databases: []sql.Database{open(t, "shop", shopScript+payrollScript)}}
+		r := start(t, cfg, query("SELECT "+wrong+" FROM orders"), say("Done."))
+		r.ask(t, agents.Scope{}, "Pay?")
+		has(t, r.Requests()[1].ToolResults()[0], "These columns exist: "+want+"\n")
+	}
+}
+
+func TestAnAnswerAfterFailedQueriesSaysSo(t *testing.T) {
+	r := start(t, shop(t), query("SELECT town FROM orders"), say("Paris and Rome."))
+	has(t, fmt.Sprint(r.ask(t, agents.Scope{}, "Where?").Notes), "No query ran")
 }
 
 func TestFigures(t *testing.T) {
@@ -181,7 +195,7 @@ func TestAClosedDatabaseIsUnknown(t *testing.T) {
 	}
 	offer, _ := r.Open(agents.WithScope(t.Context(), scope))
 	lacks(t, r.Requests()[0].Body+fmt.Sprint(offer, r.Requests()[1].ToolResults()), "payroll", "salaries", "bonus", "Marrowby")
-	has(t, offer.Detail, "shop", "orders")
+	has(t, offer.Detail, "shop", "orders(id, city, total)")
 	if _, open := r.Open(agents.WithScope(t.Context(), agents.Scope{Closed: []string{"payroll", "shop"}})); open {
 		t.Error("the expert is open with no database")
 	}
