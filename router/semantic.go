@@ -8,6 +8,7 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/panics"
@@ -76,14 +77,27 @@ func (s *semantic) search(ctx context.Context, question string, open []candidate
 }
 
 func (s *semantic) nearest(ctx context.Context, asked []float32, examples []string) (best float64, err error) {
-	for _, example := range examples {
-		vector, ok := s.vectors.Get(example)
-		if !ok {
-			if vector, err = s.embedder.Query(ctx, clip.Runes(example, 500)); err != nil {
-				return 0, err
-			}
-			s.vectors.Add(example, vector)
+	vectors := make([][]float32, len(examples))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i, example := range examples {
+		var known bool
+		if vectors[i], known = s.vectors.Get(example); known {
+			continue
 		}
+		group.Go(func() error {
+			return panics.Catch(func() (err error) {
+				if vectors[i], err = s.embedder.Query(ctx, clip.Runes(example, 500)); err == nil {
+					s.vectors.Add(example, vectors[i])
+				}
+				return err
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return 0, err
+	}
+	for _, vector := range vectors {
 		var cosine float32
 		for i := range min(len(asked), len(vector)) {
 			cosine += asked[i] * vector[i]
