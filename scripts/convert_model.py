@@ -137,10 +137,9 @@ def interleave(weights: Tensor, heads: int) -> Tensor:
 
 
 def add_tensors(out: gguf.GGUFWriter, model: Model, arch: gguf.MODEL_ARCH) -> None:
-    """Write matrices in eight bits, which is quick on a CPU, and the rest in full."""
+    """Write matrices in eight bits, or a chat model's layers in four for speed."""
     config = model.config
     names = gguf.get_tensor_name_map(arch, config["num_hidden_layers"])
-    eight_bits = gguf.GGMLQuantizationType.Q8_0
     for source, values in model.tensors():
         name = names.get_name(source, try_suffixes=(".weight", ".bias"))
         if name is None:
@@ -152,8 +151,10 @@ def add_tensors(out: gguf.GGUFWriter, model: Model, arch: gguf.MODEL_ARCH) -> No
         if values.ndim == 1 or name.startswith(("position_embd", "token_types")):
             out.add_tensor(name, values)
         else:
-            packed = gguf.quantize(values, eight_bits)
-            out.add_tensor(name, packed, raw_dtype=eight_bits)
+            kind = gguf.GGMLQuantizationType.Q8_0
+            if arch == gguf.MODEL_ARCH.LLAMA and name.startswith("blk."):
+                kind = gguf.GGMLQuantizationType.Q4_0
+            out.add_tensor(name, gguf.quantize(values, kind), raw_dtype=kind)
 
 
 def convert(folder: Path, target: Path) -> None:
@@ -170,7 +171,6 @@ def convert(folder: Path, target: Path) -> None:
     partial = target.with_name(target.name + ".part")
     out = gguf.GGUFWriter(partial, config["model_type"])
     out.add_name(target.stem)
-    out.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     out.add_context_length(config["max_position_embeddings"])
     out.add_embedding_length(config["hidden_size"])
     out.add_feed_forward_length(config["intermediate_size"])

@@ -9,7 +9,8 @@
 #   PATH.gguf              a file on this machine
 set -euo pipefail
 
-default_model=unsloth/Qwen3.5-4B-GGUF
+default_model=unsloth/Qwen3.5-4B-GGUF/Qwen3.5-4B-Q4_K_M.gguf
+spare_model=HuggingFaceTB/SmolLM2-1.7B-Instruct
 context_tokens=8192
 hub=${HF_ENDPOINT:-https://huggingface.co}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/switchboard
@@ -30,7 +31,7 @@ download() {
     die "could not download $2 of $1.
 Run this again to resume, set OPENAI_API_KEY, or choose another model:
   make demo MODEL=Qwen/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q8_0.gguf    # a smaller one
-  make demo MODEL=HuggingFaceTB/SmolLM2-135M-Instruct          # 270 MB; shows the flow, but is often wrong
+  make demo MODEL=HuggingFaceTB/SmolLM2-1.7B-Instruct          # converted here; its SQL is often wrong
   make demo MODEL=path/to/model.gguf"
   mv "$target.part" "$target"
 }
@@ -69,7 +70,21 @@ find_model() {
     download "$repository" "$file"
   else
     convert "$repository"
-    say "A model this small often picks the wrong expert; begin a question with sql: or general: to choose."
+    say "This model manages simple questions only. Begin one with sql: or general: to choose the expert."
+  fi
+}
+
+# choose_model: prints the default model, or the spare if the hub withholds it, as some mirrors do.
+choose_model() {
+  local status=200
+  [[ -f $cache/models/$default_model ]] ||
+    status=$(curl --silent --head --location --max-time 20 --output /dev/null --write-out '%{http_code}' \
+      "$hub/${default_model%/*}/resolve/main/${default_model##*/}") || true
+  if [[ $status == 40[134] ]]; then
+    say "The hub does not serve $default_model ($status), so this uses $spare_model."
+    echo "$spare_model"
+  else
+    echo "$default_model"
   fi
 }
 
@@ -102,8 +117,9 @@ start_server() {
   # In a process group of its own, it survives the Ctrl-C that stops one answer.
   set -m
   # The router and the expert have a slot each, so both prompts stay cached.
+  # Flash attention makes a long prompt several times slower on a CPU.
   llama-server --model "$gguf" --alias local --host 127.0.0.1 --port "$port" --ctx-size $((2 * context_tokens)) \
-    --parallel 2 --jinja --reasoning off --cache-ram 512 --no-webui --offline </dev/null >"$work/llama-server.log" 2>&1 &
+    --parallel 2 --jinja --reasoning off --cache-ram 512 --flash-attn off --no-webui --offline </dev/null >"$work/llama-server.log" 2>&1 &
   server_pid=$!
   set +m
   until curl --fail --silent --noproxy '*' --max-time 2 --output /dev/null "$url/health"; do
@@ -170,7 +186,7 @@ if [[ -n ${OPENAI_API_KEY:-} && -z ${MODEL:-} ]]; then
 else
   have curl || die "curl is missing; install it, or set OPENAI_API_KEY"
   install_server
-  find_model "${MODEL:-$default_model}"
+  find_model "${MODEL:-$(choose_model)}"
   start_server
   { local_model; sources; } >"$work/config.toml"
 fi
