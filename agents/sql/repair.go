@@ -48,7 +48,7 @@ func (t target) repairHint(failed run) string {
 		named = schema.Names()
 	}
 	hint := fmt.Sprintf("\nThe dialect is %s. Tables: %s", t.db.Dialect(), clip.Tokens(strings.Join(named, ", "), 300))
-	if near := append(same, similar...); len(near) > 0 {
+	if near := slices.Concat(same, similar); len(near) > 0 {
 		hint += "\nThese columns exist: " + strings.Join(near[:min(len(near), 4)], ", ")
 	}
 	return hint
