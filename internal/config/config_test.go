@@ -103,6 +103,7 @@ func TestWindowsEditorsChangeNothing(t *testing.T) {
 var mistakes = map[string]string{
 	"[slack]\n\nbot_tokn = 'xoxb-s3cret'":                             "line 3: unknown key slack.bot_tokn",
 	"[model]\napi_key = “s3cret”":                                     "line 2: api_key: use straight quotes",
+	"[model]\napi_key =\u00a0's3cret'":                                "line 2: api_key: this line has a no-break space",
 	"[model]\napi_key = s3cret":                                       "line 2: api_key",
 	"[model]\ntimeout = 60":                                           "duration",
 	"[model]\ncontext_tokens = '4096'":                                "context_tokens: want a whole number",

@@ -78,6 +78,8 @@ func explain(line string, err error) string {
 	switch m := wantedType.FindStringSubmatch(problem); {
 	case strings.ContainsAny(line, "“”‘’"):
 		problem = `use straight quotes ("), not curly ones`
+	case m == nil && strings.Contains(line, "\u00a0"):
+		problem = "this line has a no-break space, as text copied from a web page does; type its spaces again"
 	case strings.Contains(problem, "escape"):
 		problem = `a backslash in "…" starts an escape; write a Windows path in single quotes or with /`
 	case m != nil:
