@@ -223,3 +223,12 @@ func TestQuestionsAreAnsweredInOrder(t *testing.T) {
 		w.contains("the last request", w.sent("item4"), "Re item0", "Re item3")
 	})
 }
+
+func TestAModelThatRunsOutOfRoomIsNotCalledUnavailable(t *testing.T) {
+	w, _ := onDiscord(t)
+	w.intercept(func(modelsim.Request) (modelsim.Response, bool) { return modelsim.Response{CutOff: true}, true })
+	w.start()
+	room := w.Channel()
+	w.Say(room, w.ada, "Tell me about everything")
+	w.sees(room, "Sorry, the language model reached its length limit")
+}

@@ -106,7 +106,7 @@ func (a *attempt) reply() (*Reply, *fault) {
 		reply.Extra, _ = json.Marshal(a.echo) // strings and validated JSON
 	case reply.Text != "":
 	case a.finish == "length":
-		return nil, a.fail(refused, "max_output_tokens", "%s ran out of room before it answered; raise this, or lower reasoning_effort", a.Name)
+		return nil, a.fail(refused, "max_output_tokens", "%s %w; raise this, or lower reasoning_effort", a.Name, ErrOutputLimit)
 	case a.finish == "content_filter":
 		return nil, a.fail(refused, "name", "the content filter of %s withheld the reply", a.Name)
 	default:

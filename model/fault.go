@@ -62,7 +62,7 @@ func (f *fault) Unwrap() error { return f.err }
 
 // fail makes a fault that begins with the config key to look at.
 func (s *server) fail(kind faultKind, key, format string, args ...any) *fault {
-	return &fault{kind: kind, err: fmt.Errorf("%s%s: %s", s.prefix, key, fmt.Sprintf(format, args...))}
+	return &fault{kind: kind, err: fmt.Errorf("%s%s: %w", s.prefix, key, fmt.Errorf(format, args...))}
 }
 
 const toolsFix = `this model refuses tools while it reasons; set api = "responses", or reasoning_effort = "none"`

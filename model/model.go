@@ -114,6 +114,10 @@ var ErrContextOverflow = errors.New("the request does not fit the model's contex
 // ErrUnavailable marks a request that no server answered, retries and fallbacks included.
 var ErrUnavailable = errors.New("no model is available")
 
+// ErrOutputLimit comes with [ErrUnavailable] when a model used up its output
+// before it had written any text or a whole tool call.
+var ErrOutputLimit = errors.New("ran out of room before it answered")
+
 type observerKey struct{}
 
 // Observe returns a context under which every [Call] is reported to fn when it

@@ -200,6 +200,8 @@ func (t *turn) fail(err error) string {
 	t.report.Outcome, t.report.Err = Failed, err
 	what := "something went wrong while I was answering. Please try again"
 	switch {
+	case errors.Is(err, model.ErrOutputLimit):
+		what = "the language model reached its length limit before it could answer. Please try a narrower question"
 	case errors.Is(err, model.ErrUnavailable):
 		what = "the language model is unavailable right now. Please try again in a moment"
 	case errors.Is(err, model.ErrContextOverflow):
