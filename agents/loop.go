@@ -48,7 +48,8 @@ type Brief struct {
 	// Hints go last, beside the question.
 	Hints string
 	Tools []Tool
-	// MustCall makes the model begin with a tool call.
+	// MustCall makes the model begin with a tool call. One that answers
+	// instead is asked once more.
 	MustCall bool
 	// Evidence joins the answer's.
 	Evidence Evidence
@@ -67,6 +68,8 @@ type state struct {
 	Steps    int     `json:"steps,omitempty"`
 	Objected bool    `json:"objected,omitempty"`
 	Answer   *Answer `json:"answer,omitempty"`
+
+	insist bool // for one model call: say in words that it must use a tool
 }
 
 // An update is saved with the run, so later releases must be able to read it.
@@ -176,6 +179,13 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 		ctx = Quiet(ctx)
 	}
 	out, err := l.callOrAdopt(ctx, s)
+	if out.skipped {
+		// Local servers do not enforce a required call, and a model that sees
+		// only answers in the history tends to write another.
+		drafter(ctx)(Progress{Restart: true})
+		s.insist = true
+		out, err = l.call(ctx, s, drafter(ctx))
+	}
 	if err != nil {
 		return update{}, err
 	}

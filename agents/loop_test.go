@@ -121,6 +121,27 @@ func TestAStepThatChangesNothingEndsTheLoop(t *testing.T) {
 	}
 }
 
+func TestASkippedFirstCallIsAskedForOnceMore(t *testing.T) {
+	for want, obeys := range map[string]bool{"found": true, "A guess.": false} {
+		sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
+			if len(r.ToolResults()) > 0 || obeys && strings.Contains(r.Body, "Do not answer yet") {
+				return thenEcho(look("a"))(r)
+			}
+			return modelsim.Response{Text: "A guess."}
+		})
+		answer, err := ask(t.Context(), t, sim, 8000, agents.Config{
+			Tools: tool(func(string) (agents.Result, error) { return agents.Result{Text: "found"}, nil }),
+			Brief: func(context.Context, agents.Question, int) (agents.Brief, error) {
+				return agents.Brief{MustCall: true}, nil
+			},
+		})
+		asked := sim.Requests()
+		if err != nil || answer.Text != want || len(asked) > 3 || strings.Contains(asked[len(asked)-1].Body, "A guess.") {
+			t.Errorf("answer = %q, %v after %d calls; want %q, and the guess kept from the model", answer.Text, err, len(asked), want)
+		}
+	}
+}
+
 func TestRequestsFitTheWindowWhateverTheSizes(t *testing.T) {
 	dice := rand.New(rand.NewPCG(3, 4))
 	text := func() string {

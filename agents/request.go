@@ -26,7 +26,10 @@ type systemData struct{ Expert, Tone, Audience, Instructions, Summary string }
 
 type questionData struct{ Context, Hints, When, Speaker, Text string }
 
-const outOfSteps = "No more tools can be used. Answer now with what you found, and say what you did not find."
+const (
+	outOfSteps = "No more tools can be used. Answer now with what you found, and say what you did not find."
+	callFirst  = "(Do not answer yet. Reply with a tool call that finds this out.)"
+)
 
 // room is how many tokens a request may take and still leave space for the reply.
 func room(m model.Model) int {
@@ -147,6 +150,8 @@ func (l *loop) brief(ctx context.Context, q Question, tokens int) (brief Brief, 
 type outcome struct {
 	reply    model.Reply
 	evidence Evidence
+	// skipped is set if the model had to call a tool, and did not.
+	skipped bool
 }
 
 // call asks the model for its next step. A server that finds the request too
@@ -159,6 +164,7 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 			return out, err
 		}
 		if out.reply, err = stream(ctx, m, req, show); !errors.Is(err, model.ErrContextOverflow) {
+			out.skipped = err == nil && req.ToolChoice == "required" && len(out.reply.Calls) == 0
 			break
 		}
 		tokens = req.Tokens() * 2 / 3
@@ -178,6 +184,9 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: outOfSteps})
 	case s.Steps == 0 && brief.MustCall:
 		choice = "required"
+		if s.insist {
+			s.Question.Text += "\n\n" + callFirst
+		}
 	}
 	if req, err = request(ctx, s.Work, brief, tokens); err != nil {
 		return req, evidence, err
