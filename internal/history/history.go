@@ -90,7 +90,7 @@ func NewTurn(q agents.Question, route string, a agents.Answer) Turn {
 	// Only what a person typed goes in Question, since web queries may draw on it.
 	return Turn{Time: q.When(), Private: a.Private || q.Private, Turn: agents.Turn{
 		Speaker: q.Speaker, Question: strings.Join(append([]string{cmp.Or(q.Original, q.Text)}, a.Heard...), "\n"), Answer: a.Text, Route: route,
-		Note: strings.Join(note, "\n"), Checked: !a.Unchecked && len(a.Queries) > 0,
+		Note: strings.Join(slices.Compact(note), "\n"), Checked: !a.Unchecked && len(a.Queries) > 0,
 	}}
 }
 
