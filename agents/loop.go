@@ -69,7 +69,7 @@ type state struct {
 	Objected bool    `json:"objected,omitempty"`
 	Answer   *Answer `json:"answer,omitempty"`
 
-	insist bool // for one model call: say in words that it must use a tool
+	insist bool // for one model call: do not rely on the server to enforce the choice of tools
 }
 
 // An update is saved with the run, so later releases must be able to read it.
@@ -179,9 +179,9 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 		ctx = Quiet(ctx)
 	}
 	out, err := l.callOrAdopt(ctx, s)
-	if out.skipped {
-		// Local servers do not enforce a required call, and a model that sees
-		// only answers in the history tends to write another.
+	if out.defiant {
+		// Local servers do not enforce the choice of tools, and a small model goes
+		// on as it began: with an answer after answers, and a call after calls.
 		drafter(ctx)(Progress{Restart: true})
 		s.insist = true
 		out, err = l.call(ctx, s, drafter(ctx))

@@ -89,33 +89,45 @@ func TestAPanicFailsTheQuestion(t *testing.T) {
 }
 
 func TestAtTheBudgetItAnswersWithWhatItHas(t *testing.T) {
-	for want, last := range map[string]modelsim.Response{
-		"I found little":        {Text: "I found little."},
-		"my budget of steps":    look("more"),
-		"could not finish this": {Text: `<tool_call>{"name": "look"}</tool_call> It is Paris.`},
+	answered, tagged := modelsim.Response{Text: "I found little."}, modelsim.Response{Text: `<tool_call>{"name": "look"}</tool_call> It is Paris.`}
+	for name, c := range map[string]struct {
+		told, bare modelsim.Response // when told to stop calling, and when shown no tools
+		want       string
+		calls      int
+	}{
+		"obeys":             {told: answered, want: "I found little", calls: 4},
+		"copies its calls":  {look("more"), answered, "I found little", 5},
+		"never stops":       {look("more"), look("more"), "my budget of steps", 5},
+		"calls in its text": {tagged, tagged, "my budget of steps", 5},
 	} {
 		sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
-			if r.ToolChoice == "none" {
-				return last
+			switch {
+			case len(r.Tools) == 0:
+				if len(r.Messages) != 1 || strings.Count(r.LastUser(), "a clue") != 3 {
+					t.Errorf("%s: messages = %v, want the question with the three results", name, r.Messages)
+				}
+				return c.bare
+			case r.ToolChoice == "none":
+				return c.told
 			}
 			return look(fmt.Sprint(len(r.ToolResults())))
 		})
-		answer, err := ask(t.Context(), t, sim, 8000, agents.Config{MaxSteps: 3, Tools: tool(func(string) (agents.Result, error) { return agents.Result{}, nil })})
-		if err != nil || len(sim.Requests()) != 4 || !strings.Contains(answer.Text, want) {
-			t.Errorf("answer = %q, %v after %d calls; want %q after 4", answer.Text, err, len(sim.Requests()), want)
+		answer, err := ask(t.Context(), t, sim, 8000, agents.Config{MaxSteps: 3, Tools: tool(func(string) (agents.Result, error) { return agents.Result{Data: "a clue"}, nil })})
+		if err != nil || len(sim.Requests()) != c.calls || !strings.Contains(answer.Text, c.want) {
+			t.Errorf("%s: answer = %q, %v after %d calls; want %q after %d", name, answer.Text, err, len(sim.Requests()), c.want, c.calls)
 		}
 	}
 }
 
 func TestAStepThatChangesNothingEndsTheLoop(t *testing.T) {
-	for progress, want := range map[int]int{0: 3, 1: 9} {
+	for progress, want := range map[int]int{0: 4, 1: 10} {
 		sim := modelsim.New(func(modelsim.Request) modelsim.Response { return look("again") })
 		n := 0
 		_, err := ask(t.Context(), t, sim, 8000, agents.Config{Tools: tool(func(string) (agents.Result, error) {
 			n += progress
 			return agents.Result{Text: fmt.Sprint(n)}, nil
 		})})
-		if asked := sim.Requests(); err != nil || len(asked) != want || asked[want-1].ToolChoice != "none" {
+		if asked := sim.Requests(); err != nil || len(asked) != want || len(asked[want-1].Tools) > 0 {
 			t.Errorf("with results that grow by %d: %d calls, %v; want %d, the last without tools", progress, len(asked), err, want)
 		}
 	}

@@ -28,6 +28,7 @@ type questionData struct{ Context, Hints, When, Speaker, Text string }
 
 const (
 	outOfSteps = "No more tools can be used. Answer now with what you found, and say what you did not find."
+	answerNow  = "With what was found above, and inventing no facts, answer in plain sentences: "
 	callFirst  = "(Do not answer yet. Reply with a tool call that finds this out.)"
 )
 
@@ -150,8 +151,8 @@ func (l *loop) brief(ctx context.Context, q Question, tokens int) (brief Brief, 
 type outcome struct {
 	reply    model.Reply
 	evidence Evidence
-	// skipped is set if the model had to call a tool, and did not.
-	skipped bool
+	// defiant is set if the model had to call a tool or had to answer, and did not.
+	defiant bool
 }
 
 // call asks the model for its next step. A server that finds the request too
@@ -164,7 +165,8 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 			return out, err
 		}
 		if out.reply, err = stream(ctx, m, req, show); !errors.Is(err, model.ErrContextOverflow) {
-			out.skipped = err == nil && req.ToolChoice == "required" && len(out.reply.Calls) == 0
+			out.defiant = err == nil && (req.ToolChoice == "required" && len(out.reply.Calls) == 0 ||
+				req.ToolChoice == "none" && strings.TrimSpace(out.reply.Text) == "")
 			break
 		}
 		tokens = req.Tokens() * 2 / 3
@@ -181,7 +183,11 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 	switch {
 	case l.spent(s):
 		choice = "none"
-		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: outOfSteps})
+		last := outOfSteps
+		if s.insist {
+			last = answerNow + clip.Tokens(s.Question.Text, 200)
+		}
+		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: last})
 	case s.Steps == 0 && brief.MustCall:
 		choice = "required"
 		if s.insist {
@@ -193,7 +199,11 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 	}
 	req.Purpose, req.ToolChoice = l.Name, choice
 	evidence.Add(brief.Evidence)
-	asked := &req.Messages[len(req.Messages)-len(s.Messages)-1]
+	at := len(req.Messages) - len(s.Messages) - 1
+	if s.insist && choice == "none" {
+		hideTools(&req, at)
+	}
+	asked := &req.Messages[at]
 	for _, upload := range ScopeOf(ctx).Uploads {
 		if upload.Kind != Image || !slices.Contains(s.Question.Uploads, upload.ID) || !m.Info().Vision {
 			continue
@@ -206,4 +216,22 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 		evidence.Seen = append(evidence.Seen, upload.ID)
 	}
 	return req, evidence, nil
+}
+
+// hideTools leaves the model no call to imitate: what followed the question,
+// which is message at, becomes part of its text.
+func hideTools(req *model.Request, at int) {
+	asked, arguments := &req.Messages[at], map[string]string{}
+	for _, m := range req.Messages[at+1:] {
+		for _, call := range m.Calls {
+			arguments[call.ID] = call.Arguments
+		}
+		if m.Role == model.ToolResult {
+			m.Text = "Found with " + arguments[m.CallID] + ":\n" + m.Text
+		}
+		if m.Role != model.Assistant {
+			asked.Text += "\n\n" + m.Text
+		}
+	}
+	req.Messages, req.Tools = req.Messages[:at+1], nil
 }
