@@ -27,6 +27,8 @@ type Config struct {
 	MaxSteps int
 	// Quiet keeps drafts from the person, for an answer that Finish transforms.
 	Quiet bool
+	// NeverAsks withholds ask_user.
+	NeverAsks bool
 
 	// Brief, if set, adds what depends on the conversation or the question, in
 	// about the given number of tokens. It is called before every model and

@@ -141,7 +141,8 @@ func (l *loop) brief(ctx context.Context, q Question, tokens int) (brief Brief, 
 	brief.Instructions = strings.TrimSpace(l.Instructions + "\n\n" + brief.Instructions)
 	scope := ScopeOf(ctx)
 	brief.Tools = slices.Concat(brief.Tools, l.Tools, l.common, scope.Tools[l.Name])
-	if len(scope.Reviewers) > 0 { // a question back would reach the asker unreviewed
+	// Under review, a question back would reach the asker unreviewed.
+	if l.NeverAsks || len(scope.Reviewers) > 0 {
 		brief.Tools = slices.DeleteFunc(brief.Tools, func(t Tool) bool { return t.Name == "ask_user" })
 	}
 	return brief, nil

@@ -159,6 +159,9 @@ func TestStepsRunSideBySideAndAreReportedOnce(t *testing.T) {
 	if findings := r.server.Requests()[2].LastUser(); !strings.Contains(findings, "rivals\nIt grew 7% [2], or 99%(?).") {
 		t.Errorf("findings = %s", findings)
 	}
+	if tools := fmt.Sprint(r.server.Requests()[2].Tools); tools != "[calculate]" {
+		t.Errorf("the report may use %s; it comes too late to ask back", tools)
+	}
 }
 
 func TestAFigureThatAStepMadeUpStaysUnverified(t *testing.T) {

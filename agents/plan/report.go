@@ -30,7 +30,7 @@ func stepsOf(ctx context.Context) []step { return ctx.Value(stepsKey{}).([]step)
 // newReporter runs on the tool loop, so that it can calculate a comparison and be corrected.
 func newReporter(m model.Model) (*agents.Expert, error) {
 	return agents.New(agents.Config{
-		Profile: agents.Profile{Name: name}, Model: m, MaxSteps: 4,
+		Profile: agents.Profile{Name: name}, Model: m, MaxSteps: 4, NeverAsks: true,
 		Brief: func(ctx context.Context, _ agents.Question, tokens int) (agents.Brief, error) {
 			instructions, err := reportPrompt.Render(ctx, struct{}{})
 			return agents.Brief{Instructions: instructions, Hints: findings(stepsOf(ctx), tokens)}, err
