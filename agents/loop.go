@@ -55,6 +55,9 @@ type Brief struct {
 	MustCall bool
 	// Evidence joins the answer's.
 	Evidence Evidence
+	// Schema is the answer's JSON Schema, if the instructions ask for JSON. It is
+	// enforced only on a model that has to be stopped from calling tools.
+	Schema json.RawMessage
 }
 
 // Work is the state of the loop: what has happened for one question so far.

@@ -119,6 +119,24 @@ func TestAtTheBudgetItAnswersWithWhatItHas(t *testing.T) {
 	}
 }
 
+func TestAModelThatWillNotStopCallingIsHeldToTheSchema(t *testing.T) {
+	sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
+		if r.Schema == nil || strings.Contains(r.LastUser(), "plain sentences") {
+			return look("again")
+		}
+		return modelsim.Response{Text: "{}"}
+	})
+	answer, err := ask(t.Context(), t, sim, 8000, agents.Config{
+		Tools: tool(func(string) (agents.Result, error) { return agents.Result{}, nil }),
+		Brief: func(context.Context, agents.Question, int) (agents.Brief, error) {
+			return agents.Brief{Schema: []byte(`{"type":"object","properties":{},"required":[],"additionalProperties":false}`)}, nil
+		},
+	})
+	if err != nil || answer.Text != "{}" || len(sim.Requests()) != 4 {
+		t.Errorf("answer = %q, %v after %d calls; want the JSON after 4", answer.Text, err, len(sim.Requests()))
+	}
+}
+
 func TestAStepThatChangesNothingEndsTheLoop(t *testing.T) {
 	for progress, want := range map[int]int{0: 4, 1: 10} {
 		sim := modelsim.New(func(modelsim.Request) modelsim.Response { return look("again") })

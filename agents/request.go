@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ type questionData struct{ Context, Hints, When, Speaker, Text string }
 
 const (
 	outOfSteps = "No more tools can be used. Answer now with what you found, and say what you did not find."
-	answerNow  = "With what was found above, and inventing no facts, answer in plain sentences: "
+	answerNow  = "With what was found above, and inventing no facts, answer in %s: %s"
 	callFirst  = "(Do not answer yet. Reply with a tool call that finds this out.)"
 )
 
@@ -184,11 +185,7 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 	switch {
 	case l.spent(s):
 		choice = "none"
-		last := outOfSteps
-		if s.insist {
-			last = answerNow + clip.Tokens(s.Question.Text, 200)
-		}
-		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: last})
+		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: lastWord(s, brief)})
 	case s.Steps == 0 && brief.MustCall:
 		choice = "required"
 		if s.insist {
@@ -203,6 +200,7 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 	at := len(req.Messages) - len(s.Messages) - 1
 	if s.insist && choice == "none" {
 		hideTools(&req, at)
+		req.Schema = brief.Schema
 	}
 	asked := &req.Messages[at]
 	for _, upload := range ScopeOf(ctx).Uploads {
@@ -217,6 +215,18 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 		evidence.Seen = append(evidence.Seen, upload.ID)
 	}
 	return req, evidence, nil
+}
+
+// lastWord tells the model to answer now.
+func lastWord(s state, brief Brief) string {
+	if !s.insist {
+		return outOfSteps
+	}
+	form := "plain sentences"
+	if brief.Schema != nil {
+		form = "JSON"
+	}
+	return fmt.Sprintf(answerNow, form, clip.Tokens(s.Question.Text, 200))
 }
 
 // hideTools leaves the model no call to imitate: what followed the question,

@@ -64,7 +64,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	}
 	if e.output != nil {
 		form, err := formPrompt.Render(ctx, e.output.text)
-		brief.Instructions = join(brief.Instructions, form)
+		brief.Instructions, brief.Schema = join(brief.Instructions, form), []byte(e.output.text)
 		return brief, err
 	}
 	return brief, nil
