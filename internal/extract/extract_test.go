@@ -78,6 +78,20 @@ func TestHTMLFile(t *testing.T) {
 	}
 }
 
+func TestHTMLHeadingThatEndsInAHash(t *testing.T) {
+	for markup, want := range map[string]string{
+		"<h2>Using C#</h2>":                      "Using C#",
+		"<h3>주문#</h3>":                           "주문#",
+		`<h2>Set-up<a href="#set-up">#</a></h2>`: "Set-up",
+		"<h1>#</h1>":                             "",
+	} {
+		got := read(t, "a.html", markup+"<p>text</p>").Sections
+		if !reflect.DeepEqual(got, []extract.Section{{Heading: want, Text: "text"}}) {
+			t.Errorf("%s: got %q, want the heading %q", markup, got, want)
+		}
+	}
+}
+
 func TestHugeSpanIsNotFilledIn(t *testing.T) {
 	if got := read(t, "a.html", "<table><tr><td colspan=500 rowspan=500>a<td>b</table>").Text(); got != "a\n\nb" {
 		t.Errorf("got %.40q", got)
@@ -135,6 +149,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(handbook)
 	f.Add("<h1>a<table><tr><td colspan=3>b<pre>```\n# c")
 	f.Add("#\t\n==\n+++\n")
+	f.Add("<h1>#")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{"a.md", "a.txt", "a.html"} {
 			doc, err := extract.Read(t.Context(), name, []byte(text))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,14 +50,16 @@ func convert(text string, choose func(root *html.Node) *html.Node) (Document, er
 	title := titleOf(root)
 	root = choose(root)
 	simplify(root)
-	md, err := converter.NewConverter(
+	c := converter.NewConverter(
 		converter.WithEscapeMode(converter.EscapeModeDisabled),
 		converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin(
 			table.WithHeaderPromotion(true),
 			table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
 			table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
 		)),
-	).ConvertNode(root)
+	)
+	c.Register.Renderer(heading, converter.PriorityEarly)
+	md, err := c.ConvertNode(root)
 	if err != nil {
 		return Document{}, fmt.Errorf("its HTML is damaged: %w", err)
 	}
@@ -64,6 +67,21 @@ func convert(text string, choose func(root *html.Node) *html.Node) (Document, er
 	doc := markdown(tidy(strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(string(md))))
 	doc.Title, doc.Truncated = cmp.Or(title, doc.Title), len(text) > maxHTML
 	return doc, nil
+}
+
+// heading replaces the converter's own renderer, which with escaping off
+// overwrites the byte before a final "#", as in "C#".
+func heading(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+	level := 1 + slices.Index([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, n.DataAtom)
+	if level == 0 {
+		return converter.RenderTryNext
+	}
+	var text strings.Builder
+	ctx.RenderChildNodes(ctx, &text, n)
+	if words := strings.Fields(text.String()); len(words) > 0 {
+		fmt.Fprintf(w, "\n\n%s %s\n\n", strings.Repeat("#", level), strings.Join(words, " "))
+	}
+	return converter.RenderSuccess
 }
 
 func titleOf(root *html.Node) string {
@@ -103,9 +121,11 @@ func simplify(parent *html.Node) {
 	}
 }
 
+// hidden reports whether n is out of sight, or is there only to get about the page.
 func hidden(n *html.Node) bool {
 	for _, a := range n.Attr {
-		if a.Key == "hidden" && a.Val != "until-found" || a.Key == "role" && a.Val == "navigation" {
+		permalink := a.Key == "href" && n.FirstChild != nil && n.FirstChild == n.LastChild && n.FirstChild.Data == "#"
+		if permalink || a.Key == "hidden" && a.Val != "until-found" || a.Key == "role" && a.Val == "navigation" {
 			return true
 		}
 	}
