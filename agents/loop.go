@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/graph"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/model"
 )
 

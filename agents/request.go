@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/switchboard/switchboard/internal/clip"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/model"
 )
 

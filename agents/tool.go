@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/switchboard/switchboard/internal/calc"
+	"github.com/switchboard/switchboard/internal/expert/calc"
 	"github.com/switchboard/switchboard/model"
 )
 

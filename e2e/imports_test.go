@@ -11,17 +11,17 @@ import (
 func TestEachPackageKnowsOnlyWhatItMay(t *testing.T) {
 	const module = "github.com/switchboard/switchboard/"
 	forbidden := map[string]string{
-		`^graph$`:             `^@|^[^/]+\.`, // the standard library only
-		`^adapters$`:          `^@|^[^/]+\.`,
-		`^adapters/`:          `^@(model|graph|memory|agents|router|adapters/|internal/dispatch)`,
-		`^model$`:             `^@`,
-		`^memory$`:            `^@(adapters|agents|model|router|internal)`,
-		`^agents$`:            `^@(adapters|memory|router|agents/|internal/(database|config))`,
-		`^agents/`:            `^@(adapters|memory|router|agents/|internal/config)`,
-		`^router$`:            `^@(adapters|memory|agents/)`,
-		`^internal/dispatch$`: `^@(adapters/|agents/|internal/(database|web|documents))`,
-		`^internal/present$`:  `^@(adapters/|agents/|memory|router)`,
-		`^cmd/bot$`:           `^@internal/testserver`,
+		`^graph$`:                 `^@|^[^/]+\.`, // the standard library only
+		`^adapters$`:              `^@|^[^/]+\.`,
+		`^adapters/`:              `^@(model|graph|memory|agents|router|adapters/|internal/bot/dispatch)`,
+		`^model$`:                 `^@`,
+		`^memory$`:                `^@(adapters|agents|model|router|internal)`,
+		`^agents$`:                `^@(adapters|memory|router|agents/|internal/(database|bot/))`,
+		`^agents/`:                `^@(adapters|memory|router|agents/|internal/bot/config)`,
+		`^router$`:                `^@(adapters|memory|agents/)`,
+		`^internal/bot/dispatch$`: `^@(adapters/|agents/|internal/(database|web|documents))`,
+		`^internal/bot/present$`:  `^@(adapters/|agents/|memory|router)`,
+		`^cmd/bot$`:               `^@internal/testserver`,
 	}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()
 	if err != nil {

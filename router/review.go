@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/model"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
-	"github.com/switchboard/switchboard/internal/markdown"
+	"github.com/switchboard/switchboard/internal/text/markdown"
 )
 
 // Sizes of text are in runes.

@@ -8,7 +8,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
-	"github.com/switchboard/switchboard/internal/markdown"
+	"github.com/switchboard/switchboard/internal/text/markdown"
 )
 
 // Sizes in characters, at or safely under Slack's limits.

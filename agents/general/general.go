@@ -7,7 +7,7 @@ import (
 	_ "embed"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/model"
 )
 

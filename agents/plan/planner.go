@@ -12,8 +12,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/model"
 )
 

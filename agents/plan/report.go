@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/cite"
-	"github.com/switchboard/switchboard/internal/clip"
-	"github.com/switchboard/switchboard/internal/figures"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/cite"
+	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/model"
 )
 

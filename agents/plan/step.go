@@ -11,9 +11,9 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
-	"github.com/switchboard/switchboard/internal/cite"
-	"github.com/switchboard/switchboard/internal/clip"
-	"github.com/switchboard/switchboard/internal/figures"
+	"github.com/switchboard/switchboard/internal/expert/cite"
+	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // A task is a step that can run, with all that it is given.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/documents"
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/extract"
 	"github.com/switchboard/switchboard/model"
 )
 

@@ -19,10 +19,10 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/cite"
-	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/documents"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/cite"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/web"
 	"github.com/switchboard/switchboard/model"
 )

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/documents/terms"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 const (

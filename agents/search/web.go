@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/documents"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/web"
 	"github.com/switchboard/switchboard/model"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/chart"
+	"github.com/switchboard/switchboard/internal/expert/chart"
 	"github.com/switchboard/switchboard/model"
 )
 

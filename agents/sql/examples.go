@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/model"
 )
 

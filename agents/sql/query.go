@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/database"
-	"github.com/switchboard/switchboard/internal/markdown"
+	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/markdown"
 )
 
 type statement struct {

@@ -11,8 +11,8 @@ import (
 	"unicode"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // A source is a configured database, or a spreadsheet in a conversation.

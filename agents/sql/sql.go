@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/database"
-	"github.com/switchboard/switchboard/internal/figures"
+	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/model"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 type toolbox struct{ run, find, list, describe, draw agents.Tool }

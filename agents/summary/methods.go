@@ -10,7 +10,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
-	"github.com/switchboard/switchboard/internal/cluster"
+	"github.com/switchboard/switchboard/internal/expert/cluster"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/model"
 )
 

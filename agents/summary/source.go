@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/clip"
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
 // An input is the text to summarise. Its notes say what could not be read.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
-	"github.com/switchboard/switchboard/internal/markdown"
+	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/web"
 	"github.com/switchboard/switchboard/model"
 )

@@ -18,9 +18,9 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/adapters/terminal"
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/app"
-	"github.com/switchboard/switchboard/internal/dispatch"
-	"github.com/switchboard/switchboard/internal/trace"
+	"github.com/switchboard/switchboard/internal/bot/app"
+	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/trace"
 )
 
 func terminalFlags(cmd *cobra.Command, cfg *terminal.Config, thread string) *cobra.Command {

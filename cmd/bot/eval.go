@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/internal/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/progress"
 	"github.com/switchboard/switchboard/internal/eval"
-	"github.com/switchboard/switchboard/internal/progress"
 	"github.com/switchboard/switchboard/memory"
 )
 

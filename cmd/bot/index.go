@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/internal/app"
+	"github.com/switchboard/switchboard/internal/bot/app"
+	"github.com/switchboard/switchboard/internal/bot/progress"
 	"github.com/switchboard/switchboard/internal/documents"
-	"github.com/switchboard/switchboard/internal/progress"
 )
 
 func (c *cli) index() *cobra.Command {

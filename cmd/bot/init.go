@@ -14,8 +14,8 @@ import (
 
 	"github.com/switchboard/switchboard/adapters/discord"
 	"github.com/switchboard/switchboard/adapters/slack"
-	"github.com/switchboard/switchboard/internal/config"
-	"github.com/switchboard/switchboard/internal/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/bot/dispatch"
 )
 
 func (c *cli) initialize() *cobra.Command {

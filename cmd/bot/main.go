@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/internal/app"
-	"github.com/switchboard/switchboard/internal/config"
-	"github.com/switchboard/switchboard/internal/trace"
+	"github.com/switchboard/switchboard/internal/bot/app"
+	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/memory"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/internal/dispatch"
-	"github.com/switchboard/switchboard/internal/history"
-	"github.com/switchboard/switchboard/internal/trace"
+	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/history"
+	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/memory"
 )
 

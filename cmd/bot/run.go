@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/internal/app"
-	"github.com/switchboard/switchboard/internal/dispatch"
-	"github.com/switchboard/switchboard/internal/metrics"
+	"github.com/switchboard/switchboard/internal/bot/app"
+	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/metrics"
 )
 
 func (c *cli) run() *cobra.Command {

@@ -18,9 +18,9 @@ import (
 	"github.com/switchboard/switchboard/adapters/discord"
 	"github.com/switchboard/switchboard/adapters/slack"
 	"github.com/switchboard/switchboard/graph"
-	"github.com/switchboard/switchboard/internal/app"
-	"github.com/switchboard/switchboard/internal/dispatch"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/bot/app"
+	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
 )
 
 // version is set by the linker for a release.

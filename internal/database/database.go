@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/switchboard/switchboard/internal/sheet"
+	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
 var (

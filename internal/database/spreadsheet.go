@@ -13,7 +13,7 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"github.com/switchboard/switchboard/internal/sheet"
+	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
 // FromSheet returns a database of the tables in a CSV, TSV or XLSX file,

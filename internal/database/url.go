@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/switchboard/switchboard/internal/sheet"
+	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
 func (db *DB) chooseEngine() error {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/switchboard/switchboard/internal/documents/terms"
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/extract"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 // A chunk is a paragraph where it can be. Sizes are in bytes, which follow

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/internal/documents"
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
 func split(text string) []documents.Passage {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
 // A folder is the files of a set. It reaches nothing outside the set's path,

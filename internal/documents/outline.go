@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
 const maxTopics = 200

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/switchboard/switchboard/internal/documents/terms"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/switchboard/switchboard/internal/cluster"
-	"github.com/switchboard/switchboard/internal/prompt"
+	"github.com/switchboard/switchboard/internal/expert/cluster"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/model"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
 // A storedFile is a file as the index last saw it.

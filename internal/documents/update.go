@@ -8,7 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/switchboard/switchboard/internal/documents/terms"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 // A Stage is a part of an update, named for people to read.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
-	"github.com/switchboard/switchboard/internal/config"
-	"github.com/switchboard/switchboard/internal/trace"
+	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/model"
 	"github.com/switchboard/switchboard/router"
 )

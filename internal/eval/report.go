@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // A Score counts questions, or conversations.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/app"
-	"github.com/switchboard/switchboard/internal/config"
+	"github.com/switchboard/switchboard/internal/bot/app"
+	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/documents"
 )

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/switchboard/switchboard/internal/bot/history"
 	"github.com/switchboard/switchboard/internal/database"
-	"github.com/switchboard/switchboard/internal/history"
-	"github.com/switchboard/switchboard/internal/textfile"
+	"github.com/switchboard/switchboard/internal/text/textfile"
 	"github.com/switchboard/switchboard/model"
 )
 

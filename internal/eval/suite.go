@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/textfile"
+	"github.com/switchboard/switchboard/internal/text/textfile"
 )
 
 // A Task is what a run measures.

@@ -16,7 +16,7 @@ import (
 
 	"code.dny.dev/ssrf"
 
-	"github.com/switchboard/switchboard/internal/extract"
+	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/switchboard/switchboard/internal/clip"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // Wikipedia blocks clients that do not say whom to contact.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/switchboard/switchboard/internal/documents/terms"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 // wikipediaHome stands for each language's own host.

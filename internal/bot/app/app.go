@@ -1,0 +1,158 @@
+// Package app builds the bot's parts from a config. It is the one place that
+// names every expert and every platform.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+
+	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/documents"
+	"github.com/switchboard/switchboard/internal/expert/mcptools"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/sheet"
+	"github.com/switchboard/switchboard/internal/web"
+	"github.com/switchboard/switchboard/model"
+	"github.com/switchboard/switchboard/router"
+)
+
+// An App is all that answers a question, apart from the platforms and the memory.
+type App struct {
+	Config *config.Config
+	Logger *slog.Logger
+	Router *router.Router
+	// Models holds a *model.Client for each configured name.
+	Models    map[string]model.Model
+	Databases []*database.DB
+	Servers   map[string]*mcptools.Server
+	// These are nil unless they are configured.
+	Embedder *model.Embedder
+	Web      *web.Searcher
+	Pages    *web.Reader
+	Index    *documents.Index
+
+	prompts prompt.Overrides
+}
+
+// New builds an App without calling any server. Its errors name a config key.
+func New(cfg *config.Config, log *slog.Logger) (*App, error) {
+	a := &App{Config: cfg, Logger: log, Models: map[string]model.Model{}, Servers: map[string]*mcptools.Server{}}
+	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openDatabases, a.openWeb, a.openIndex, a.joinExperts} {
+		if err := step(); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+	return a, nil
+}
+
+// Context returns the context to run questions under.
+func (a *App) Context(ctx context.Context) context.Context { return prompt.With(ctx, a.prompts) }
+
+// Close releases the databases, the index and the MCP servers.
+func (a *App) Close() (err error) {
+	for _, db := range a.Databases {
+		err = errors.Join(err, db.Close())
+	}
+	for _, server := range a.Servers {
+		server.Close()
+	}
+	if a.Index != nil {
+		err = errors.Join(err, a.Index.Close())
+	}
+	return err
+}
+
+func (a *App) loadPrompts() (err error) {
+	if dir := a.Config.Bot.Prompts; dir != "" {
+		if a.prompts, err = prompt.Load(dir); err != nil {
+			return fmt.Errorf("bot.prompts: %w", err)
+		}
+	}
+	return nil
+}
+
+// model returns the one with a configured name, or the default for "".
+func (a *App) model(name string) model.Model { return a.Models[cmp.Or(name, a.Config.Model.Name)] }
+
+func modelKey(i int) string {
+	if i == 0 {
+		return "model"
+	}
+	return fmt.Sprintf("models[%d]", i-1)
+}
+
+func (a *App) openModels() error {
+	for i, m := range slices.Concat([]config.Model{a.Config.Model}, a.Config.Models) {
+		client, err := model.New(a.modelConfig(m))
+		if err != nil {
+			return fmt.Errorf("%s.%w", modelKey(i), err)
+		}
+		a.Models[m.Name] = client
+	}
+	if e := a.Config.Embeddings; e != nil {
+		a.Embedder = model.NewEmbedder(model.EmbedderConfig{BaseURL: e.BaseURL, APIKey: e.APIKey, Name: e.Name, QueryPrefix: e.QueryPrefix, DocumentPrefix: e.DocumentPrefix})
+	}
+	return nil
+}
+
+func (a *App) modelConfig(m config.Model) model.Config {
+	c := model.Config{BaseURL: m.BaseURL, APIKey: m.APIKey, Name: m.Name, API: m.API, ContextTokens: m.ContextTokens, MaxOutputTokens: m.MaxOutputTokens,
+		Timeout: m.Timeout.Duration, ReasoningEffort: m.ReasoningEffort, Temperature: m.Temperature, Vision: m.Vision, Logger: a.Logger}
+	for _, fallback := range m.Fallbacks {
+		c.Fallbacks = append(c.Fallbacks, a.modelConfig(fallback))
+	}
+	return c
+}
+
+func (a *App) openDatabases() error {
+	for _, d := range a.Config.Databases {
+		db, err := database.Open(database.Config{Name: d.Name, URL: d.URL, Description: d.Description, Timeout: d.Timeout.Duration,
+			MaxRows: d.MaxRows, MaxBytes: d.MaxBytes, AllowPrivileged: d.AllowPrivileged, Hide: d.Hide,
+			Sheet: sheet.Options{Decimal: d.Decimal, DateOrder: d.DateOrder, Encoding: d.Encoding}})
+		if err != nil {
+			return err
+		}
+		a.Databases = append(a.Databases, db)
+	}
+	return nil
+}
+
+// openWeb leaves the bot with no way to the web unless there is a provider.
+func (a *App) openWeb() (err error) {
+	s := a.Config.Search
+	if s.Name == "" {
+		return nil
+	}
+	var allow []netip.Prefix
+	for _, network := range s.AllowNetworks {
+		allow = append(allow, netip.MustParsePrefix(network)) // the config has been checked
+	}
+	var providers []web.Provider
+	for _, p := range slices.Concat([]config.Provider{s.Provider}, s.Fallbacks) {
+		providers = append(providers, web.Provider(p))
+	}
+	a.Pages = web.NewReader(allow)
+	a.Web, err = web.NewSearcher(providers...)
+	return err
+}
+
+func (a *App) openIndex() (err error) {
+	var sets []documents.Set
+	for _, d := range a.Config.Documents {
+		sets = append(sets, documents.Set{Name: d.Name, Path: d.Path, Description: d.Description, Raptor: d.Raptor})
+	}
+	if sets == nil {
+		return nil
+	}
+	a.Index, err = documents.Open(documents.Config{Path: a.Config.Memory.Index, Sets: sets, Embedder: a.Embedder, Model: a.model(a.Config.Search.Model)})
+	if err != nil {
+		return fmt.Errorf("memory.index: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/switchboard/switchboard/internal/text/textfile"
+)
+
+// DefaultFile is read when no other is named.
+const DefaultFile = "config.toml"
+
+// The model that is used unless the config or the environment names another.
+const (
+	DefaultServer = "https://api.openai.com/v1"
+	DefaultModel  = "gpt-5.4-mini"
+)
+
+// Load reads and checks the file at path. With no path it reads DefaultFile or,
+// if there is none, the environment alone.
+func Load(path string) (*Config, error) {
+	c, file := Default(), cmp.Or(path, DefaultFile)
+	text, err := textfile.Read(file)
+	switch {
+	case path == "" && errors.Is(err, fs.ErrNotExist):
+		file, err = "environment", nil
+		c.platformsFromEnvironment()
+	case err != nil:
+		return nil, fmt.Errorf("read the config: %w", err)
+	default:
+		if err = decode(text, c); err == nil {
+			err = expand(reflect.ValueOf(c).Elem(), "")
+		}
+	}
+	if err == nil {
+		c.inherit()
+		c.locate(filepath.Dir(file))
+		err = c.check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return c, nil
+}
+
+func decode(text string, c *Config) error {
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(c)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var all []error
+		for _, e := range unknown.Errors {
+			line, _ := e.Position()
+			all = append(all, fmt.Errorf("line %d: unknown key %s; config.example.toml lists the keys", line, strings.Join(e.Key(), ".")))
+		}
+		return errors.Join(all...)
+	}
+	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
+		n, _ := wrong.Position()
+		lines := strings.Split(text, "\n")
+		return fmt.Errorf("line %d: %s", n, explain(lines[min(n, len(lines))-1], wrong))
+	}
+	return err
+}
+
+var wantedType = regexp.MustCompile(`cannot decode TOML (\w+) into .*?(\S+)$`)
+
+// explain names the key and the fix, and never quotes a value, which may be secret.
+func explain(line string, err error) string {
+	problem := strings.TrimPrefix(err.Error(), "toml: ")
+	switch m := wantedType.FindStringSubmatch(problem); {
+	case strings.ContainsAny(line, "“”‘’"):
+		problem = `use straight quotes ("), not curly ones`
+	case m == nil && strings.Contains(line, "\u00a0"):
+		problem = "this line has a no-break space, as text copied from a web page does; type its spaces again"
+	case strings.Contains(problem, "escape"):
+		problem = `a backslash in "…" starts an escape; write a Windows path in single quotes or with /`
+	case m != nil:
+		wanted := map[string]string{
+			"string": `text in quotes`, "int": "a whole number without quotes", "float64": "a number without quotes",
+			"bool": "true or false without quotes", "[]string": `a list of text, such as ["a", "b"]`, "config.Duration": `a duration such as "90s"`,
+		}
+		problem = "want " + cmp.Or(wanted[m[2]], "a section as in config.example.toml") + ", not this " + m[1]
+	}
+	if key, _, ok := strings.Cut(line, "="); ok {
+		return strings.TrimSpace(key) + ": " + problem
+	}
+	return problem
+}
+
+var variable = regexp.MustCompile(`\$?\$\{(\w+)\}`)
+
+// expand replaces ${NAME} in every string under v. $${NAME} stands for itself.
+func expand(v reflect.Value, key string) (err error) {
+	switch v.Kind() {
+	case reflect.String:
+		v.SetString(variable.ReplaceAllStringFunc(v.String(), func(ref string) string {
+			if strings.HasPrefix(ref, "$$") {
+				return ref[1:]
+			}
+			value, set := os.LookupEnv(ref[2 : len(ref)-1])
+			if !set {
+				err = fmt.Errorf("%s: the environment variable %s is not set", key, ref[2:len(ref)-1])
+			}
+			return strings.TrimSpace(value)
+		}))
+	case reflect.Pointer:
+		err = expand(v.Elem(), key)
+	case reflect.Slice:
+		for i := range v.Len() {
+			err = errors.Join(err, expand(v.Index(i), fmt.Sprintf("%s[%d]", key, i)))
+		}
+	case reflect.Map:
+		for _, k := range v.MapKeys() {
+			value := reflect.New(v.Type().Elem()).Elem()
+			value.Set(v.MapIndex(k))
+			err = errors.Join(err, expand(value, key+"."+k.String()))
+			v.SetMapIndex(k, value)
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			err = errors.Join(err, expand(value, strings.Trim(key+"."+field.Tag.Get("toml"), ".")))
+		}
+	}
+	return err
+}
+
+func (c *Config) platformsFromEnvironment() {
+	if bot, app := os.Getenv("SLACK_BOT_TOKEN"), os.Getenv("SLACK_APP_TOKEN"); bot+app != "" {
+		c.Slack = &Slack{BotToken: bot, AppToken: app}
+	}
+	if token := os.Getenv("DISCORD_TOKEN"); token != "" {
+		c.Discord = &Discord{Token: token}
+	}
+}
+
+// inherit fills in servers. A key is only ever inherited together with its
+// address, so it cannot reach a server that it was not meant for.
+func (c *Config) inherit() {
+	env := Model{BaseURL: cmp.Or(os.Getenv("OPENAI_BASE_URL"), DefaultServer), APIKey: os.Getenv("OPENAI_API_KEY")}
+	c.Model.Name = cmp.Or(c.Model.Name, os.Getenv("OPENAI_MODEL"), DefaultModel)
+	c.Model.inherit(env)
+	for i := range c.Models {
+		c.Models[i].inherit(c.Model)
+	}
+	if e := c.Embeddings; e != nil && e.BaseURL == "" {
+		e.BaseURL, e.APIKey = c.Model.BaseURL, cmp.Or(e.APIKey, c.Model.APIKey)
+	}
+}
+
+func (m *Model) inherit(from Model) {
+	if m.BaseURL == "" {
+		m.BaseURL, m.APIKey = from.BaseURL, cmp.Or(m.APIKey, from.APIKey)
+	}
+	m.ContextTokens = cmp.Or(m.ContextTokens, from.ContextTokens, 128000)
+	m.Timeout = cmp.Or(m.Timeout, from.Timeout)
+	for i := range m.Fallbacks {
+		m.Fallbacks[i].inherit(*m)
+	}
+}
+
+// locate makes paths relative to the config file's folder.
+func (c *Config) locate(dir string) {
+	paths := []*string{&c.Bot.Prompts, &c.Bot.Font, &c.Memory.URL, &c.Memory.Index}
+	for i := range c.Databases {
+		paths = append(paths, &c.Databases[i].URL)
+	}
+	for i := range c.Documents {
+		paths = append(paths, &c.Documents[i].Path)
+	}
+	for i := range c.Experts {
+		paths = append(paths, &c.Experts[i].OutputSchema, &c.Experts[i].OutputTemplate)
+	}
+	for i := range c.MCPServers {
+		c.MCPServers[i].Dir = dir
+	}
+	for _, p := range paths {
+		if *p != "" && !strings.Contains(*p, "://") && !filepath.IsAbs(*p) {
+			*p = filepath.Join(dir, *p)
+		}
+	}
+}
+
+// NeedModel reports a config with which no model could answer.
+func (c *Config) NeedModel() error {
+	if c.Model.BaseURL == DefaultServer && c.Model.APIKey == "" {
+		return errors.New("model.api_key: set OPENAI_API_KEY, or point model.base_url at a local server; `bot init` writes a config")
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/memory"
+	"github.com/switchboard/switchboard/model"
+)
+
+const maxInChannel = 20
+
+// A Book is one channel's schedules, as the writer of Asked may change them.
+type Book struct {
+	Store *memory.Store
+	Job   *memory.Job
+	Asked adapters.Message
+	// Admin may remove other people's.
+	Admin bool
+}
+
+func (b Book) key() memory.Key { return memory.Key{Channel: b.Job.Key.Channel} }
+
+// List describes the schedules, in Markdown.
+func (b Book) List(ctx context.Context, _ string) (string, error) {
+	lines, err := b.lines(ctx)
+	if len(lines) == 0 {
+		return "Nothing is scheduled here. Ask me, for example: “Every Monday at 9, post last week's revenue by region.”", err
+	}
+	for i, line := range lines {
+		lines[i] = "- " + markdown.Escape(line)
+	}
+	return strings.Join(lines, "\n") + "\n\n`unschedule NUMBER` removes one.", err
+}
+
+func (b Book) lines(ctx context.Context) (lines []string, err error) {
+	items, err := b.Store.In(ctx, b.key(), Kind)
+	for _, it := range items {
+		var s schedule
+		err = errors.Join(err, json.Unmarshal(it.Value, &s))
+		lines = append(lines, s.describe(it))
+	}
+	return lines, err
+}
+
+// describe shows two due times, which say more to most people than cron does.
+func (s schedule) describe(it memory.Item) string {
+	const layout = "Mon 2 Jan 2006 15:04"
+	second, err := Next(s.Cron, s.Zone, it.Due)
+	if err != nil {
+		return fmt.Sprintf("Schedule %s: %v", it.ID, err)
+	}
+	return fmt.Sprintf("Schedule %s: “%s” Next on %s, then %s and so on, %s time (cron %s).",
+		it.ID, s.Ask.Text, it.Due.In(second.Location()).Format(layout), second.Format(layout), s.Zone, s.Cron)
+}
+
+// Remove deletes a schedule, and says how that went.
+func (b Book) Remove(ctx context.Context, id string) (string, error) {
+	it, err := b.Store.Get(ctx, Kind, id)
+	if it == nil || it.Key != b.key() {
+		return "There is no such schedule here. `schedules` lists them.", err
+	}
+	var s schedule
+	if err := json.Unmarshal(it.Value, &s); err != nil {
+		return "", err
+	}
+	if !b.Admin && s.Ask.From.ID != b.Asked.From.ID {
+		return "Only its creator or an admin can remove that schedule.", nil
+	}
+	return fmt.Sprintf("Schedule %s is removed.", id), b.Store.Remove(ctx, *it)
+}
+
+type request struct {
+	Action   string `json:"action" jsonschema:"create, list or remove"`
+	Question string `json:"question,omitempty" jsonschema:"what to ask each time, without the timing"`
+	Cron     string `json:"cron,omitempty" jsonschema:"five fields, such as 30 8 * * 5"`
+	Zone     string `json:"zone,omitempty" jsonschema:"IANA time zone, only if the person named one"`
+	ID       string `json:"id,omitempty" jsonschema:"the schedule to remove"`
+}
+
+var tool = sync.OnceValue(func() model.Tool {
+	return agents.NewTool[request]("schedule", "Create, list or remove a question that is answered in this channel at recurring times.", nil).Tool
+})
+
+// Tools lets a model keep the book. What it did is confirmed by code, in a note.
+func (b Book) Tools() []agents.Tool {
+	return []agents.Tool{{Tool: tool(), Run: func(ctx context.Context, w agents.Work, arguments json.RawMessage) (result agents.Result, err error) {
+		var r request
+		if err := json.Unmarshal(arguments, &r); err != nil {
+			return result, err
+		}
+		switch r.Action {
+		case "create":
+			from := Origin{Original: cmp.Or(w.Question.Original, w.Question.Text), Private: w.Private || w.Question.Private || agents.ScopeOf(ctx).Private}
+			result.Text, err = b.create(ctx, schedule{Cron: r.Cron, Zone: cmp.Or(r.Zone, w.Question.Zone, "UTC"), Origin: from}, r.Question)
+		case "remove":
+			result.Text, err = b.Remove(ctx, r.ID)
+		default:
+			lines, err := b.lines(ctx)
+			return agents.Result{Data: cmp.Or(strings.Join(lines, "\n"), "Nothing is scheduled here.")}, err
+		}
+		if err == nil {
+			result.Notes = []string{result.Text}
+		}
+		return result, err
+	}}}
+}
+
+// creating keeps parallel tool calls from choosing one id.
+var creating sync.Mutex
+
+func (b Book) create(ctx context.Context, s schedule, question string) (string, error) {
+	due, err := Next(s.Cron, s.Zone, time.Now())
+	if err != nil {
+		return "", err
+	}
+	if question = strings.TrimSpace(question); question == "" {
+		return "", errors.New("give the question to ask")
+	}
+	s.Ask = adapters.Message{Conversation: b.Asked.Conversation, Parent: b.Asked.Parent, Direct: b.Asked.Direct, From: b.Asked.From, Text: question}
+	s.Ask.Conversation.Thread, s.Ask.From.TimeZone = "", s.Zone
+	it := memory.Item{Kind: Kind, ID: fmt.Sprint(b.Job.Number), Key: b.key(), Due: due, Lasting: true}
+	if it.Value, err = json.Marshal(s); err != nil {
+		return "", err
+	}
+	creating.Lock()
+	defer creating.Unlock()
+	others, err := b.Store.In(ctx, b.key(), Kind)
+	if err != nil {
+		return "", err
+	}
+	for n, other := range others {
+		if slices.Equal(other.Value, it.Value) { // the call is being repeated after a crash
+			return s.describe(other), nil
+		}
+		if other.ID == it.ID {
+			it.ID = fmt.Sprintf("%d-%d", b.Job.Number, n+2)
+		}
+	}
+	if len(others) >= maxInChannel {
+		return "", fmt.Errorf("a channel can have %d schedules; one must be removed first", maxInChannel)
+	}
+	return s.describe(it), b.Job.Put(ctx, it)
+}
