@@ -1,29 +1,30 @@
 """Convert a small model from safetensors to the GGUF file that llama-server reads.
 
-FOLDER holds config.json, tokenizer.json, tokenizer_config.json and model.safetensors.
-Two families are known: Llama chat models with SmolLM's tokenizer, and BERT sentence
-embedders with a multilingual (Unigram) tokenizer. Needs gguf, numpy and safetensors.
+FOLDER holds config.json, tokenizer.json, tokenizer_config.json, the .safetensors files
+and, if the model has one, chat_template.jinja. Known are SmolLM2, SmolLM3, and BERT
+sentence embedders with a multilingual (Unigram) tokenizer. Needs gguf and numpy.
 """
 
 import argparse
 import base64
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
 import numpy.typing as npt
-import safetensors
 
 Json = dict[str, Any]
 Tensor = npt.NDArray[np.float32]
 
-read_tensors: Callable[[bytes], list[tuple[str, Json]]] = safetensors.deserialize
-
-TOOL_TEMPLATE = Path(__file__).with_name("chatml_tools.jinja")
+# llama.cpp's names for the ways in which tokenizers split text, by their steps.
+PRE_TOKENIZERS: dict[tuple[str, ...], str] = {
+    ("Digits", "ByteLevel"): "smollm",
+    ("Split", "ByteLevel"): "smaug-bpe",
+}
 # Tensors that play no part in a mean-pooled embedding.
 UNUSED = ("pooler.", "embeddings.position_ids")
 
@@ -41,22 +42,37 @@ class Model:
         self.settings: Json = json.loads(
             (folder / "tokenizer_config.json").read_bytes()
         )
-        self.weights = folder / "model.safetensors"
+        self.shards = sorted(folder.glob("*.safetensors"))
+        if not self.shards:
+            raise UnsupportedError("it has no .safetensors file")
+        template = folder / "chat_template.jinja"
+        self.template: str = (
+            template.read_text(encoding="utf-8")
+            if template.exists()
+            else self.settings.get("chat_template", "")
+        )
 
     def tensors(self) -> Iterator[tuple[str, Tensor]]:
-        """Yield each weight by name. numpy has no bfloat16: the top of a float32."""
-        for name, raw in sorted(read_tensors(self.weights.read_bytes())):
-            if name.startswith(UNUSED):
-                continue
-            if raw["dtype"] == "BF16":
-                bits = np.frombuffer(raw["data"], "<u2").astype(np.uint32) << 16
-                values = bits.view(np.float32)
-            elif raw["dtype"] in ("F16", "F32"):
-                kind = "<f2" if raw["dtype"] == "F16" else "<f4"
-                values = np.frombuffer(raw["data"], kind).astype(np.float32, copy=False)
-            else:
-                raise UnsupportedError(f"{name} is stored as {raw['dtype']}")
-            yield name, values.reshape(raw["shape"])
+        """Yield each weight by name, holding only that one in memory."""
+        for shard in self.shards:
+            data = np.memmap(shard, np.uint8, "r")
+            body = 8 + int.from_bytes(data[:8].tobytes(), "little")
+            header: Json = json.loads(data[8:body].tobytes())
+            for name, entry in sorted(header.items()):
+                if name.startswith(("__metadata__", *UNUSED)):
+                    continue
+                start, end = entry["data_offsets"]
+                values = widen(data[body + start : body + end], entry["dtype"])
+                yield name, values.reshape(entry["shape"])
+
+
+def widen(raw: npt.NDArray[np.uint8], stored_as: str) -> Tensor:
+    """Read weights as float32. numpy has no bfloat16: it is the top of a float32."""
+    if stored_as == "BF16":
+        return (raw.view("<u2").astype(np.uint32) << 16).view(np.float32)
+    if stored_as in ("F16", "F32"):
+        return raw.view("<f2" if stored_as == "F16" else "<f4").astype(np.float32)
+    raise UnsupportedError(f"its weights are stored as {stored_as}")
 
 
 def add_vocabulary(out: gguf.GGUFWriter, model: Model, pieces: dict[int, str]) -> None:
@@ -84,7 +100,8 @@ def add_vocabulary(out: gguf.GGUFWriter, model: Model, pieces: dict[int, str]) -
 def describe_llama(out: gguf.GGUFWriter, model: Model) -> None:
     config, tokenizer = model.config, model.tokenizer
     steps = (tokenizer["pre_tokenizer"] or {}).get("pretokenizers", [])
-    if [step["type"] for step in steps] != ["Digits", "ByteLevel"]:
+    splitting = PRE_TOKENIZERS.get(tuple(step["type"] for step in steps))
+    if splitting is None:
         raise UnsupportedError("its tokenizer is not SmolLM's")
     if config.get("rope_scaling"):
         raise UnsupportedError("it scales its positions (rope_scaling)")
@@ -93,20 +110,14 @@ def describe_llama(out: gguf.GGUFWriter, model: Model) -> None:
     out.add_rope_freq_base(config["rope_theta"])
 
     out.add_tokenizer_model("gpt2")
-    out.add_tokenizer_pre("smollm")
+    out.add_tokenizer_pre(splitting)
     add_vocabulary(out, model, {i: t for t, i in tokenizer["model"]["vocab"].items()})
     merges = tokenizer["model"]["merges"]
     out.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in merges])
     out.add_add_bos_token(False)
-
-    # llama-server offers tools, and holds the model to their form, only if the
-    # template has a place for them.
-    template = model.settings.get("chat_template", "")
-    if "<|im_start|>" not in template:
-        raise UnsupportedError("it has no ChatML template; choose an instruct model")
-    if "tools" not in template:
-        template = TOOL_TEMPLATE.read_text(encoding="utf-8")
-    out.add_chat_template(template)
+    if not model.template:
+        raise UnsupportedError("it has no chat template; choose an instruct model")
+    out.add_chat_template(model.template)
 
 
 def describe_bert(out: gguf.GGUFWriter, model: Model) -> None:
@@ -152,7 +163,7 @@ def add_tensors(out: gguf.GGUFWriter, model: Model, arch: gguf.MODEL_ARCH) -> No
             out.add_tensor(name, values)
         else:
             kind = gguf.GGMLQuantizationType.Q8_0
-            if arch == gguf.MODEL_ARCH.LLAMA and name.startswith("blk."):
+            if arch != gguf.MODEL_ARCH.BERT and name.startswith("blk."):
                 kind = gguf.GGMLQuantizationType.Q4_0
             out.add_tensor(name, gguf.quantize(values, kind), raw_dtype=kind)
 
@@ -162,6 +173,7 @@ def convert(folder: Path, target: Path) -> None:
     config = model.config
     families = {
         "llama": (gguf.MODEL_ARCH.LLAMA, describe_llama),
+        "smollm3": (gguf.MODEL_ARCH.SMOLLM3, describe_llama),
         "bert": (gguf.MODEL_ARCH.BERT, describe_bert),
     }
     if config["model_type"] not in families:
@@ -194,7 +206,7 @@ def main() -> None:
         convert(args.folder, args.target)
     except UnsupportedError as error:
         sys.exit(f"cannot convert this model: {error}. Use a ready GGUF file of it.")
-    except (OSError, json.JSONDecodeError, safetensors.SafetensorError) as error:
+    except (OSError, ValueError) as error:
         sys.exit(f"cannot convert {args.folder}: {error}")
 
 
