@@ -59,6 +59,8 @@ type Evidence struct {
 	// Notes are shown to the person: what was skipped, say, or is unverified.
 	Notes        []string      `json:"notes,omitempty"`
 	Calculations []Calculation `json:"calculations,omitempty"`
+	// Warnings are what is still in doubt about the answer.
+	Warnings []Warning `json:"warnings,omitempty"`
 	// Facts are further texts that figures may come from.
 	Facts []string `json:"facts,omitempty"`
 	// Heard are what the person typed in answer to questions that the expert asked back.
@@ -71,7 +73,7 @@ type Evidence struct {
 	Unchecked bool `json:"unchecked,omitempty"`
 }
 
-// Add appends other to e, leaving out repeated notes.
+// Add appends other to e, leaving out repeated notes and warnings.
 func (e *Evidence) Add(other Evidence) {
 	e.Queries = append(e.Queries, other.Queries...)
 	e.Sources = append(e.Sources, other.Sources...)
@@ -80,13 +82,27 @@ func (e *Evidence) Add(other Evidence) {
 	e.Calculations = append(e.Calculations, other.Calculations...)
 	e.Heard = append(e.Heard, other.Heard...)
 	e.Seen = append(e.Seen, other.Seen...)
-	for _, note := range other.Notes {
-		if !slices.Contains(e.Notes, note) {
-			e.Notes = append(e.Notes, note)
-		}
-	}
+	e.Notes = appendNew(e.Notes, other.Notes)
+	e.Warnings = appendNew(e.Warnings, other.Warnings)
 	e.Private = e.Private || other.Private
 	e.Unchecked = e.Unchecked || other.Unchecked
+}
+
+func appendNew[T comparable](list, more []T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// A Warning is a doubt that code has measured, in words for the person.
+type Warning struct {
+	// Kind is for programs: "spelling", "fan_out", "definition", "period",
+	// "null", "no_table", "figure", or a later addition.
+	Kind string `json:"kind"`
+	Text string `json:"text"`
 }
 
 // A Calculation is a use of the calculate tool.

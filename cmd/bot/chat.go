@@ -102,15 +102,16 @@ func printAnswer(r dispatch.Report, files []string) error {
 		r.Answer.Sources[i].Text = ""
 	}
 	return printJSON(struct {
-		Answer  string           `json:"answer"`
-		Route   string           `json:"route,omitempty"`
-		Outcome dispatch.Outcome `json:"outcome,omitempty"`
-		Queries []agents.Query   `json:"queries,omitempty"`
-		Sources []agents.Source  `json:"sources,omitempty"`
-		Files   []string         `json:"files,omitempty"`
-		Notes   []string         `json:"notes,omitempty"`
-		Usage   trace.Usage      `json:"usage"`
-	}{r.Answer.Text, r.Trace.Route, r.Outcome, r.Answer.Queries, r.Answer.Sources, files, r.Answer.Notes, r.Trace.Usage()})
+		Answer   string           `json:"answer"`
+		Route    string           `json:"route,omitempty"`
+		Outcome  dispatch.Outcome `json:"outcome,omitempty"`
+		Queries  []agents.Query   `json:"queries,omitempty"`
+		Sources  []agents.Source  `json:"sources,omitempty"`
+		Files    []string         `json:"files,omitempty"`
+		Notes    []string         `json:"notes,omitempty"`
+		Warnings []agents.Warning `json:"warnings,omitempty"`
+		Usage    trace.Usage      `json:"usage"`
+	}{r.Answer.Text, r.Trace.Route, r.Outcome, r.Answer.Queries, r.Answer.Sources, files, r.Answer.Notes, r.Answer.Warnings, r.Trace.Usage()})
 }
 
 func printJSON(v any) error {

@@ -21,10 +21,13 @@ const (
 	cellRunes    = 60
 )
 
-// Render lays out an answer: its text, then the rows, the SQL, the sources and the notes.
+// Render lays out an answer: its text, what is in doubt, then the rows, the SQL, the sources and the notes.
 func Render(a agents.Answer) adapters.Reply {
 	var r adapters.Reply
 	sections := markdown.Split(a.Text, math.MaxInt32) // whole, with any open code fence closed
+	for _, w := range a.Warnings {
+		sections = append(sections, aside("⚠️ "+w.Text))
+	}
 	for _, q := range distinct(a.Queries) {
 		section, file := result(q, len(r.Files))
 		sections, r.Files = append(sections, section, markdown.Code("sql", q.SQL)), append(r.Files, file...)
@@ -33,13 +36,18 @@ func Render(a agents.Answer) adapters.Reply {
 		sections = append(sections, sources(a.Sources))
 	}
 	for _, note := range a.Notes {
-		sections = append(sections, "> "+strings.ReplaceAll(markdown.Escape(note), "\n", "\n> "))
+		sections = append(sections, aside(note))
 	}
 	for _, f := range a.Files {
 		r.Files = append(r.Files, adapters.File(f))
 	}
 	r.Text = strings.TrimSpace(strings.Join(sections, "\n\n"))
 	return r
+}
+
+// aside sets the bot's own words apart from the model's.
+func aside(text string) string {
+	return "> " + strings.ReplaceAll(markdown.Escape(text), "\n", "\n> ")
 }
 
 // distinct keeps the last run of each statement.
