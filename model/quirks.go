@@ -18,11 +18,20 @@ const (
 	noEncryptedReasoning       // a Responses model that does not reason
 	needsReasoning             // reasoning_content on each assistant message, if only empty
 	needsSignature             // a thought signature on each tool call, if only a placeholder
+	noNativeTools              // tools are refused altogether
 )
 
 func (s *server) knows() quirk { return quirk(s.quirks.Load()) }
 
 func (s *server) has(q quirk) bool { return s.knows()&q != 0 }
+
+// learn remembers q for all later calls. Of the calls that learn it, the first
+// logs why, which must hold no secret.
+func (s *server) learn(q quirk, why string) {
+	if known := quirk(s.quirks.Or(uint32(q))); q&^known != 0 {
+		s.Logger.Info("adapting to the model", "model", s.Name, "why", why)
+	}
+}
 
 // knownQuirks asks go-openai what it knows of the model's name.
 func knownQuirks(cfg Config) (q quirk) {
@@ -54,6 +63,8 @@ func quirkIn(refusal string) quirk {
 		return needsReasoning
 	case containsAny(refusal, "thought_signature", "thought signature"):
 		return needsSignature
+	case containsAny(refusal, "does not support tools", "--enable-auto-tool-choice", "--jinja"):
+		return noNativeTools
 	}
 	return 0
 }

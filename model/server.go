@@ -62,7 +62,7 @@ func (s *server) retry(ctx context.Context, last bool, try func() *fault) *fault
 			return f
 		}
 		if f.quirk&^known != 0 {
-			s.quirks.Or(uint32(f.quirk))
+			s.learn(f.quirk, f.Error())
 			continue
 		}
 		s.pause(f)
