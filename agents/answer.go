@@ -119,6 +119,20 @@ type Query struct {
 	Rows     Rows     `json:"rows"`
 	// Truncated reports that the result reached a limit, the statement's or the bot's.
 	Truncated bool `json:"truncated"`
+	// Meanings, unless empty, has one entry for each of the Columns.
+	Meanings []Meaning `json:"meanings,omitempty"`
+}
+
+// A Meaning is what code knows about a column of a result. The zero Meaning says nothing.
+type Meaning struct {
+	// Unit is a currency code such as "USD", "%", or a word such as "seconds".
+	Unit string `json:"unit,omitempty"`
+	// Scale turns a cell into the Unit: 0.01 for cents, and 1 for dollars. Zero means unknown.
+	Scale float64 `json:"scale,omitempty"`
+	// Names are other words for the column, such as a metric's synonyms.
+	Names []string `json:"names,omitempty"`
+	// Typed reports that the cells come from what the model wrote in the statement, not from stored data.
+	Typed bool `json:"typed,omitempty"`
 }
 
 // Rows hold exact values: each is nil, a bool, a json.Number or a string.

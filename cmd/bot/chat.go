@@ -101,6 +101,9 @@ func printAnswer(r dispatch.Report, files []string) error {
 	for i := range r.Answer.Sources {
 		r.Answer.Sources[i].Text = ""
 	}
+	for i := range r.Answer.Queries {
+		r.Answer.Queries[i].Meanings = nil
+	}
 	return printJSON(struct {
 		Answer   string           `json:"answer"`
 		Route    string           `json:"route,omitempty"`
