@@ -24,6 +24,7 @@ type source struct {
 	open func(ctx context.Context) (db *database.DB, release func(), err error)
 	// slowAt is when loading the schema last outlasted a question's patience.
 	slowAt atomic.Pointer[time.Time]
+	fitted fitted
 }
 
 func configured(d Database) *source {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/model"
@@ -40,6 +41,8 @@ type Database struct {
 	DB *database.DB
 	// Glossary says what the team's words mean in this database.
 	Glossary string
+	// Definitions, if any, are its metrics, units and joins, as they were loaded.
+	Definitions *definitions.Set
 	// Approvers, if any, are the users of whom one must approve each query.
 	// The model then sees no stored value that an approved query did not return.
 	Approvers []string

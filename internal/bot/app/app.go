@@ -13,6 +13,7 @@ import (
 
 	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/expert/mcptools"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
@@ -37,13 +38,14 @@ type App struct {
 	Pages    *web.Reader
 	Index    *documents.Index
 
-	prompts prompt.Overrides
+	prompts     prompt.Overrides
+	definitions []*definitions.Set // one for each database, or nil
 }
 
 // New builds an App without calling any server. Its errors name a config key.
 func New(cfg *config.Config, log *slog.Logger) (*App, error) {
 	a := &App{Config: cfg, Logger: log, Models: map[string]model.Model{}, Servers: map[string]*mcptools.Server{}}
-	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openDatabases, a.openWeb, a.openIndex, a.joinExperts} {
+	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openDatabases, a.loadDefinitions, a.openWeb, a.openIndex, a.joinExperts} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}

@@ -73,7 +73,7 @@ func (a *App) sqlConfig() sql.Config {
 	c := a.Config
 	cfg := sql.Config{Model: a.model(c.SQL.Model), MaxSteps: c.SQL.MaxSteps, SchemaTokens: c.SQL.SchemaTokens, Candidates: c.SQL.Candidates, Font: c.Bot.Font}
 	for i, d := range c.Databases {
-		cfg.Databases = append(cfg.Databases, sql.Database{DB: a.Databases[i], Glossary: d.Glossary, Approvers: d.Approvers})
+		cfg.Databases = append(cfg.Databases, sql.Database{DB: a.Databases[i], Glossary: d.Glossary, Definitions: a.definitions[i], Approvers: d.Approvers})
 	}
 	return cfg
 }

@@ -160,6 +160,8 @@ type Database struct {
 	AllowPrivileged bool     `toml:"allow_privileged"`
 	Hide            []string `toml:"hide"`
 	Glossary        string   `toml:"glossary"`
+	Definitions     string   `toml:"definitions"`
+	DBT             string   `toml:"dbt"`
 	Approvers       []string `toml:"approvers"`
 	Reviewers       []string `toml:"reviewers"`
 	Decimal         string   `toml:"decimal"`

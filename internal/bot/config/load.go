@@ -170,7 +170,7 @@ func (m *Model) inherit(from Model) {
 func (c *Config) locate(dir string) {
 	paths := []*string{&c.Bot.Prompts, &c.Bot.Font, &c.Memory.URL, &c.Memory.Index}
 	for i := range c.Databases {
-		paths = append(paths, &c.Databases[i].URL)
+		paths = append(paths, &c.Databases[i].URL, &c.Databases[i].Definitions, &c.Databases[i].DBT)
 	}
 	for i := range c.Documents {
 		paths = append(paths, &c.Documents[i].Path)
