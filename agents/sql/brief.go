@@ -90,7 +90,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	if err == nil {
 		defer release()
 		if v.Dialect = db.Dialect(); attached {
-			v.note = db.Report()
+			v.note = db.Report().String()
 		}
 		if hurry && s.DB != nil {
 			v.schema, err = s.schemaSoon(ctx, db)

@@ -33,14 +33,14 @@ func FromSheet(cfg Config, fileName string, data []byte) (*DB, error) {
 
 // Report says how a spreadsheet was last read. It is empty for other
 // databases, and for a configured file until its first use.
-func (db *DB) Report() string {
+func (db *DB) Report() sheet.Report {
 	if e, ok := db.engine.(*sqliteEngine); ok {
 		if s, ok := e.source.(*spreadsheet); ok {
-			report, _ := s.report.Load().(string)
+			report, _ := s.report.Load().(sheet.Report)
 			return report
 		}
 	}
-	return ""
+	return nil
 }
 
 // A spreadsheet is a file's tables, copied into an in-memory SQLite database.
@@ -95,7 +95,7 @@ func (s *spreadsheet) load(name string, data []byte) error {
 	}
 	_ = s.close() // the data that it held is superseded
 	s.keeper, s.at = keeper, location{dsn: dsn + "&mode=ro", edition: s.at.edition + 1}
-	s.report.Store(book.Report())
+	s.report.Store(book.Report)
 	return nil
 }
 

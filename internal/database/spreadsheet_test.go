@@ -25,7 +25,7 @@ func TestUploadedSheet(t *testing.T) {
 	wantError(t, db, "WITH a AS (SELECT 1) DELETE FROM sales", "")
 	wantRows(t, db, "SELECT count(*) FROM sales", "[[2]]")
 	wantText(t, schemaOf(t, db).Describe(), "CREATE TABLE sales", "'tea'")
-	wantText(t, db.Report(), "2 rows")
+	wantText(t, db.Report().String(), "2 rows")
 	if _, err := database.FromSheet(database.Config{}, "empty.csv", nil); err == nil {
 		t.Error("an empty file was accepted")
 	}

@@ -29,7 +29,7 @@ func (t *Table) cutUnits(body []row) []row {
 	if !overNumber || namesOverNumbers(r, body[1]) == 0 && !isMissing(r.first()) {
 		return body
 	}
-	t.Notes = append(t.Notes, fmt.Sprintf("skipped the units on line %d (%s)", r.line, quote(strings.Join(strings.Fields(strings.Join(r.cells, " ")), " "))))
+	t.report = append(t.report, warning("skipped a row of units", "", cite(r.line, r.first())))
 	return body[1:]
 }
 
@@ -49,7 +49,7 @@ func (t *Table) cutTotal(body []row) []row {
 				sum += amount(r.at(i), mark)
 			}
 			if math.Abs(sum-total) <= 1e-9*math.Abs(total) {
-				t.Notes = append(t.Notes, fmt.Sprintf("skipped the total on line %d, which is the sum of the rows above", last.line))
+				t.report = append(t.report, warning("skipped a total, which is the sum of the rows above", "", cite(last.line, last.first())))
 				return rest
 			}
 		}
@@ -88,7 +88,7 @@ func (t *Table) cutFootnotes(body []row, width int) []row {
 		prose := len(strings.Fields(r.first())) > 4 && len(r.first()) > 2*len(body[i-1].at(0))
 		scattered := i+1 < len(body) && body[i+1].at(0) == "" && body[0].at(0) != ""
 		if noteStart.MatchString(r.first()) || !usual && (prose || scattered || r.apartFrom(body[i-1])) {
-			t.Notes = append(t.Notes, fmt.Sprintf("skipped %s from line %d (%s)", count(len(body)-i, "footnote row"), r.line, quote(r.first())))
+			t.report = append(t.report, warning("skipped "+count(len(body)-i, "footnote row"), "", cite(r.line, r.first())))
 			return body[:i]
 		}
 	}
@@ -102,24 +102,24 @@ func (t *Table) cutRepeats(header row, body []row) []row {
 		body = slices.DeleteFunc(body, func(r row) bool { return slices.Equal(r.cells, header.cells) })
 	}
 	if n := before - len(body); n > 0 {
-		t.Notes = append(t.Notes, "skipped "+count(n, "repeated header row"))
+		t.report = append(t.report, warning("skipped "+count(n, "repeated header row"), ""))
 	}
 	return body
 }
 
 // warnOfTotals points out the rows that would make a sum count values twice.
 func (t *Table) warnOfTotals(body []row) {
-	var found []string
+	var found []Cell
 	for _, r := range body {
 		i := slices.IndexFunc(r.cells[:min(len(r.cells), 4)], func(c string) bool {
 			return c != "" && len(c) < 40 && totalWord.MatchString(c)
 		})
 		if i >= 0 && slices.ContainsFunc(r.cells, isNumber) {
-			found = append(found, fmt.Sprintf("%s on line %d", quote(r.cells[i]), r.line))
+			found = append(found, cite(r.line, r.cells[i]))
 		}
 	}
 	if len(found) > 0 && len(found) < len(body) {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("Totals seem to be among the rows (%s); leave them out of sums and counts.", some(found)))
+		t.report = append(t.report, warning("totals seem to be among the rows", "Leave them out of sums and counts.", found[:min(len(found), 3)]...))
 	}
 }
 

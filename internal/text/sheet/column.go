@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -38,9 +37,7 @@ func (c *column) cells() iter.Seq2[int, string] {
 }
 
 // cite points at one cell, for a warning.
-func (c *column) cite(i int) string {
-	return fmt.Sprintf("%s (%s on line %d)", quote(c.name), quote(c.rows[i].at(c.index)), c.rows[i].line)
-}
+func (c *column) cite(i int) Cell { return cite(c.rows[i].line, c.rows[i].at(c.index)) }
 
 // A reading is a column parsed by one convention.
 type reading struct {
@@ -183,33 +180,15 @@ func agreed(choices []choice) (convention string) {
 
 // A typer gives types to the columns of a table and keeps what must be reported.
 type typer struct {
-	decimal, order  string // empty if neither the options nor the file say
-	orderGiven      bool   // by the options
-	delimiter       rune
-	notes, warnings findings
+	decimal, order string // empty if neither the options nor the file say
+	orderGiven     bool   // by the options
+	delimiter      rune
+	report         Report
 }
 
-// findings groups columns under a sentence, which has a %s for them.
-type findings struct {
-	formats []string
-	columns map[string][]string
-}
-
-func (f *findings) add(format, column string) {
-	if f.columns == nil {
-		f.columns = map[string][]string{}
-	}
-	if f.columns[format] == nil {
-		f.formats = append(f.formats, format)
-	}
-	f.columns[format] = append(f.columns[format], column)
-}
-
-func (f *findings) sentences() (out []string) {
-	for _, format := range f.formats {
-		out = append(out, strings.Replace(format, "%s", some(f.columns[format]), 1))
-	}
-	return out
+func (ty *typer) add(c *column, e Entry) {
+	e.Column = c.name
+	ty.report = append(ty.report, e)
 }
 
 // fill sets the table's columns and rows.
@@ -235,7 +214,7 @@ func (t *Table) fill(columns []*column, delimiter rune, opts Options) {
 		values, kind := ty.settle(c, numbers[i], dates[i])
 		if months[i] != nil {
 			values = months[i]
-			ty.notes.add("%s kept as text, being year.month", quote(c.name))
+			ty.add(c, note("kept as text, being year.month"))
 		}
 		t.Columns = append(t.Columns, Column{Name: c.name, Type: kind})
 		for j, r := range c.rows {
@@ -246,6 +225,5 @@ func (t *Table) fill(columns []*column, delimiter rune, opts Options) {
 			}
 		}
 	}
-	t.Notes = append(t.Notes, ty.notes.sentences()...)
-	t.Warnings = append(t.Warnings, ty.warnings.sentences()...)
+	t.report = append(t.report, ty.report...)
 }

@@ -158,19 +158,19 @@ func (t *Table) cutHeader(rows []row) (header row, body []row) {
 	header, body = rows[top], rows[top+1:]
 	switch {
 	case len(body) > 0 && isData(header, body[0]):
-		t.Warnings = append(t.Warnings, fmt.Sprintf("Line %d looks like data, so the columns are numbered; add a row of names above it.", header.line))
+		t.report = append(t.report, warning(fmt.Sprintf("line %d looks like data, so the columns are numbered", header.line), "Add a row of names above it."))
 		header, body = row{}, rows[top:]
 	case len(body) > 1 && isSubheader(header, body[0], body[1]):
 		header, body = joinHeaders(header, body[0]), body[1:]
-		t.Notes = append(t.Notes, "column names joined from two rows")
+		t.report = append(t.report, note("column names joined from two rows"))
 	case top > 0 && rows[top-1].line == header.line-1 && rows[top-1].filled() > 1 &&
 		rows[top-1].figures() == 0 && !noteStart.MatchString(rows[top-1].first()) && needsGroups(header, rows[top-1]):
 		top--
 		header = joinHeaders(rows[top], header)
-		t.Notes = append(t.Notes, "column names joined from two rows")
+		t.report = append(t.report, note("column names joined from two rows"))
 	}
 	if top > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("skipped %s above line %d (%s)", count(top, "title row"), rows[top].line, quote(rows[0].first())))
+		t.report = append(t.report, warning("skipped "+count(top, "title row"), "", cite(rows[0].line, rows[0].first())))
 	}
 	t.HeaderRow = header.line
 	return header, body
@@ -204,7 +204,7 @@ func cutMargin(rows []row) {
 
 // build finds the table in a grid that has at least one row.
 func build(g grid, opts Options) (Table, error) {
-	t := Table{Sheet: g.sheet, Notes: slices.Clone(g.notes), Warnings: slices.Clone(g.warnings)}
+	t := Table{Sheet: g.sheet, report: slices.Clone(g.report)}
 	cutMargin(g.rows)
 	header, body := t.cutHeader(g.rows)
 	width := max(header.filled(), g.rows[0].filled())

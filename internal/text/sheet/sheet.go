@@ -41,7 +41,7 @@ type Options struct {
 // A Book holds the tables of one file, in the order of its sheets.
 type Book struct {
 	Tables []Table
-	notes  []string
+	Report Report
 }
 
 // A Table is the data of one sheet, or of one of several tables stacked on it.
@@ -49,10 +49,9 @@ type Table struct {
 	Name      string // needs no quoting in SQL, and is unique in its Book
 	Sheet     string // the sheet's own name; empty for a text file
 	Columns   []Column
-	Rows      [][]any  // nil, int64, float64 or string; dates are ISO 8601 strings
-	HeaderRow int      // the line of the column names, from 1; 0 if there is none
-	Notes     []string // what was skipped or converted
-	Warnings  []string // what could make an answer wrong, with the fix
+	Rows      [][]any // nil, int64, float64 or string; dates are ISO 8601 strings
+	HeaderRow int     // the line of the column names, from 1; 0 if there is none
+	report    Report
 }
 
 // A Column is named as in the file, with a suffix if the name is taken.
@@ -66,8 +65,7 @@ type grid struct {
 	sheet     string
 	delimiter rune // 0 for a workbook
 	rows      []row
-	notes     []string
-	warnings  []string
+	report    Report
 }
 
 // A row has at least one cell that is not empty.
@@ -121,7 +119,7 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 		}
 		grids = append(grids, parts...)
 	}
-	book, taken := &Book{notes: notes}, names{}
+	book, taken := &Book{Report: notes}, names{}
 	hasRows := slices.ContainsFunc(grids, func(g grid) bool { return len(g.rows) > 1 })
 	for _, g := range grids {
 		if len(g.rows) == 0 {
@@ -132,7 +130,7 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 			return nil, err
 		}
 		if len(g.rows) == 1 && hasRows {
-			book.notes = append(book.notes, fmt.Sprintf("Skipped the sheet %s, which has no rows of data.", quote(g.sheet)))
+			book.Report = append(book.Report, Entry{Kind: Warning, Sheet: g.sheet, Text: "skipped, having no rows of data"})
 			continue
 		}
 		label := g.sheet
@@ -141,6 +139,11 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 		}
 		t.Name = taken.unique(identifier(label))
 		book.Tables = append(book.Tables, t)
+		size := Entry{Kind: Size, Text: count(len(t.Rows), "row") + ", " + count(len(t.Columns), "column")}
+		for _, e := range append(Report{size}, t.report...) {
+			e.Sheet, e.Table = t.Sheet, t.Name
+			book.Report = append(book.Report, e)
+		}
 	}
 	if len(book.Tables) == 0 {
 		return nil, errors.New("it holds no data")
@@ -149,7 +152,7 @@ func read(name string, data []byte, opts Options) (*Book, error) {
 }
 
 // readGrids goes by content, since exports are often given the wrong extension.
-func readGrids(name string, data []byte, opts Options) (grids []grid, notes []string, err error) {
+func readGrids(name string, data []byte, opts Options) (grids []grid, notes Report, err error) {
 	switch {
 	case len(data) > MaxBytes:
 		return nil, nil, fmt.Errorf("it is larger than %d MB; remove rows or columns, or split it", MaxBytes>>20)

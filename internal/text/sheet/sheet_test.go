@@ -53,27 +53,27 @@ var textCases = []struct{ name, file, want, report string }{
 	{"separator hint", "sep=|\na|b\nx,y|1\n", "a:T b:I | 'x,y' 1", ""},
 	{"one column", "price\n1,5\n2,25\n", "price:R | 1.5 | 2.25", "decimal commas"},
 	{"loose quotes", "a,b\n5\" nail,1\n\"x\" ,2\n", `a:T b:I | '5" nail' 1 | 'x' 2`, ""},
-	{"titles and notes", "Sales,,\n\na,b,c\nx,1,2\ny,3,4\n,,\nSource: us,,\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", "1 footnote row from line 7"},
+	{"titles and notes", "Sales,,\n\na,b,c\nx,1,2\ny,3,4\n,,\nSource: us,,\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", `1 footnote row ("Source: us" on line 7)`},
 	{"scattered title", "some,,words\na,b,c\nx,1,2\ny,3,4\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", "1 title row"},
 	{"margins", ",By,us,,\n,a,b,c,\n,x,1,2,\n,y,3,4,\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", "1 title row"},
 	{"sparse last record", "a,b,c\nx,1,2\nBob,,\n", "a:T b:I c:I | 'x' 1 2 | 'Bob' <nil> <nil>", ""},
 	{"unnamed index", ",a\n0,x\n1,y\n", "column_1:I a:T | 0 'x' | 1 'y'", ""},
 	{"two-row header", "City,Sales,\n,Q1,Q2\nx,5,7\ny,6,8\n", "City:T Sales Q1:I Sales Q2:I | 'x' 5 7 | 'y' 6 8", "two rows"},
-	{"no header", "x,5\ny,6\n", "column_1:T column_2:I | 'x' 5 | 'y' 6", "Line 1 looks like data"},
+	{"no header", "x,5\ny,6\n", "column_1:T column_2:I | 'x' 5 | 'y' 6", "line 1 looks like data"},
 	{"years as names", "City,2023,2024\nx,5,6\n", "City:T 2023:I 2024:I | 'x' 5 6", ""},
 	{"repeated names", "a,A,a_2\n1,2,3\n", "a:I A_2:I a_2_2:I | 1 2 3", ""},
 	{"repeated header", "a,b\nx,1\na,b\ny,2\n", "a:T b:I | 'x' 1 | 'y' 2", "repeated header"},
-	{"units", "a,b,c\n,(kg),(m)\nx,1,2\ny,3,4\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", "units on line 2"},
-	{"total", "id,n\n1,5\n2,6\nTotal,11\n", "id:I n:I | 1 5 | 2 6", "skipped the total on line 4"},
+	{"units", "a,b,c\n,(kg),(m)\nx,1,2\ny,3,4\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", `units ("(kg)" on line 2)`},
+	{"total", "id,n\n1,5\n2,6\nTotal,11\n", "id:I n:I | 1 5 | 2 6", `above ("Total" on line 4)`},
 	{"subtotal", "a,n\nx,5\n소계,5\ny,6\n", "a:T n:I | 'x' 5 | '소계' 5 | 'y' 6", `"소계" on line 3`},
-	{"a firm called Total", "a,n\nx,5\ny,6\nTotal,9\n", "a:T n:I | 'x' 5 | 'y' 6 | 'Total' 9", "Totals seem"},
+	{"a firm called Total", "a,n\nx,5\ny,6\nTotal,9\n", "a:T n:I | 'x' 5 | 'y' 6 | 'Total' 9", "totals seem"},
 	{"codes", "zip,tel,sku\n01234,+821012345678,12E3\n10115,+821012345679,13E4\n", "zip:T tel:T sku:T | '01234' '+821012345678' '12E3' | '10115' '+821012345679' '13E4'", ""},
 	{"long numbers", "a,b\n12345678901234567890,0.12345678901234567891\n", "a:T b:T | '12345678901234567890' '0.12345678901234567891'", "too many digits"},
 	{"large integer among decimals", "a\n9007199254740993\n0.5\n", "a:T | '9007199254740993' | '0.5'", "too many digits"},
 	{"months", "m,n\n2005.09,1\n2005.1,2\n", "m:T n:I | '2005.09' 1 | '2005.10' 2", "year.month"},
 	{"money", "a,b\n\"$1,200.50\",5%\n($3.00),１２%\n", "a:R b:I | 1200.5 5 | -3 12", "amounts in $"},
 	{"mixed money", "a\n$1\n€2\n", "a:T | '$1' | '€2'", "units are mixed"},
-	{"missing", "a,b\nNA,n/a\nDE,2\n", "a:T b:I | 'NA' <nil> | 'DE' 2", `"n/a" read as empty`},
+	{"missing", "a,b\nNA,n/a\nDE,2\n", "a:T b:I | 'NA' <nil> | 'DE' 2", `read as empty ("b": "n/a" on line 2)`},
 	{"stray word", "a,b\nx,1\ny,about 2\n", "a:T b:T | 'x' '1' | 'y' 'about 2'", `"about 2" on line 3`},
 	{"ambiguous number", "a;b\nx;1.234\n", "a:T b:T | 'x' '1.234'", `"1.234" on line 2`},
 	{"number settled by a neighbour", "a;b\n0,5;1.234\n", "a:R b:I | 0.5 1234", ""},
@@ -85,7 +85,7 @@ var textCases = []struct{ name, file, want, report string }{
 	{"year first by its values", "d\n98/01/15\n24/02/16\n", "d:T | '1998-01-15' | '2024-02-16'", "year/month/day"},
 	{"year first by its sign", "d\n24년 1월 15일\n", "d:T | '2024-01-15'", "year/month/day"},
 	{"year last by its values", "날짜\n15.01.98\n16.02.24\n", "날짜:T | '1998-01-15' | '2024-02-16'", "day/month/year"},
-	{"year at either end", "d\n24.01.15\n24.02.16\n", "d:T | '2015-01-24' | '2016-02-24'", `Warning: Read with the year last, though it could be first: "d"`},
+	{"year at either end", "d\n24.01.15\n24.02.16\n", "d:T | '2015-01-24' | '2016-02-24'", `Warning: f: read with the year last, though it could be first ("d")`},
 	{"thousands among words", "a,b\nx,\"6,718\"\ny,\"1,200\"\nz,about 5\n", "a:T b:T | 'x' '6718' | 'y' '1200' | 'z' 'about 5'", `"about 5" on line 4`},
 	{"decimal commas among words", "a;b\nx;1.234,5\ny;2.000\nz;ca. 5\n", "a:T b:T | 'x' '1234.5' | 'y' '2000' | 'z' 'ca. 5'", `"ca. 5" on line 4`},
 	{"ambiguous number among words", "a;b\nx;1,234\nz;ca. 5\n", "a:T b:T | 'x' '1,234' | 'z' 'ca. 5'", `"ca. 5" on line 3`},
@@ -103,7 +103,7 @@ func TestText(t *testing.T) {
 			if got := show(book.Tables[0]); got != c.want {
 				t.Errorf("table = %s\nwant    %s", got, c.want)
 			}
-			if got := book.Report(); !strings.Contains(got, c.report) {
+			if got := book.Report.String(); !strings.Contains(got, c.report) {
 				t.Errorf("report = %q, want it to contain %q", got, c.report)
 			}
 		})
@@ -134,7 +134,7 @@ func TestStackedTables(t *testing.T) {
 	} {
 		book := read(t, "f.csv", []byte(first+second), sheet.Options{})
 		if len(book.Tables) != 2 || show(book.Tables[0]) != "city:T sales:I | 'x' 5 | 'y' 6" || show(book.Tables[1]) != want ||
-			book.Tables[1].Name != "f_2" || !strings.Contains(book.Report(), "header of another table") {
+			book.Tables[1].Name != "f_2" || !strings.Contains(book.Report.String(), "header of another table") {
 			t.Errorf("%q: read %+v", second, book.Tables)
 		}
 	}
@@ -142,8 +142,8 @@ func TestStackedTables(t *testing.T) {
 
 func TestShortLatinFile(t *testing.T) {
 	book := read(t, "f.csv", []byte("Stadt;Zahl\nM\xfcnchen;1\nK\xf6ln;2\n"), sheet.Options{})
-	if got, want := show(book.Tables[0]), "Stadt:T Zahl:I | 'München' 1 | 'Köln' 2"; got != want || !strings.Contains(book.Report(), "encoding is a guess") {
-		t.Errorf("table = %s, want %s; report %q", got, want, book.Report())
+	if got, want := show(book.Tables[0]), "Stadt:T Zahl:I | 'München' 1 | 'Köln' 2"; got != want || !strings.Contains(book.Report.String(), "encoding is a guess") {
+		t.Errorf("table = %s, want %s; report %q", got, want, book.Report.String())
 	}
 }
 

@@ -46,8 +46,8 @@ func (g grid) unstack() (parts []grid, err error) {
 			}
 			g.rows = rows[top:gap]
 			parts, top, header = append(parts, g), gap, r
-			g.warnings = append(slices.Clone(parts[0].warnings), fmt.Sprintf(
-				"Line %d looks like the header of another table, so it starts this one; if it is data, remove the blank line above it.", r.line))
+			g.report = append(slices.Clone(parts[0].report), warning(
+				fmt.Sprintf("line %d looks like the header of another table, so it starts this one", r.line), "If it is data, remove the blank line above it."))
 		}
 		gap = 0
 	}

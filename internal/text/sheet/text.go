@@ -51,9 +51,9 @@ func (g *grid) decode(data []byte, label string) (string, error) {
 			return "", errors.New(`its encoding cannot be told for sure; save it as CSV UTF-8, or for a configured file set encoding, such as "cp949"`)
 		}
 		if label = best.Charset; best.Confidence < sureEnough {
-			g.warnings = append(g.warnings, "The encoding is a guess ("+label+"); if letters look wrong, save the file as CSV UTF-8.")
+			g.report = append(g.report, warning("the encoding is a guess ("+label+")", "If letters look wrong, save the file as CSV UTF-8."))
 		} else if best.Confidence < 100 {
-			g.notes = append(g.notes, "encoding taken to be "+label+" (if letters look wrong, save it as CSV UTF-8)")
+			g.report = append(g.report, note("encoding taken to be "+label))
 		}
 	}
 	enc, err := htmlindex.Get(labels.Replace(strings.ToLower(cmp.Or(label, "utf-8"))))
@@ -65,8 +65,8 @@ func (g *grid) decode(data []byte, label string) (string, error) {
 		return "", errors.New("it is not plain text; save it as CSV UTF-8 or .xlsx")
 	}
 	if i := bytes.IndexRune(text, utf8.RuneError); i >= 0 {
-		g.warnings = append(g.warnings, fmt.Sprintf("Line %d has characters that could not be read; save the original as CSV UTF-8.",
-			1+bytes.Count(text[:i], []byte("\n"))))
+		line := 1 + bytes.Count(text[:i], []byte("\n"))
+		g.report = append(g.report, warning(fmt.Sprintf("line %d has characters that could not be read", line), "Save the original as CSV UTF-8."))
 	}
 	return newlines.Replace(string(text)), nil
 }

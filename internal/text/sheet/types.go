@@ -38,22 +38,22 @@ func (ty *typer) settle(c *column, numbers, dates choice) (values []any, kind st
 	kind = Text
 	switch n, d := numbers.best(), dates.best(); {
 	case n.values != nil && n.bare && slices.Contains(n.units, "%"):
-		ty.warnings.add("Kept as text, because only some values have a percent sign, so 0.5 could be 0.5% or 50%: %s. Write them all one way.", quote(c.name))
+		ty.add(c, warning("kept as text, because only some values have a percent sign, so 0.5 could be 0.5% or 50%", "Write them all one way."))
 	case n.values != nil:
 		values, kind = ty.settleNumbers(c, numbers)
 	case d.values != nil:
 		values = ty.settleDates(c, dates)
 	case len(n.units) > 1 && n.good > 0:
-		ty.warnings.add("Kept as text, because units are mixed: %s. Put the unit in a column of its own.", c.cite(n.firstBad))
+		ty.add(c, warning("kept as text, because units are mixed", "Put the unit in a column of its own.", c.cite(n.firstBad)))
 	case n.good >= n.bad && n.good > 0 && !isDigits(c.rows[n.firstBad].at(c.index)):
-		ty.warnings.add("Kept as text, because not every value is a number of one form: %s. Correct or empty such cells before summing or sorting.", c.cite(n.firstBad))
+		ty.add(c, warning("kept as text, because not every value is a number of one form", "Correct or empty such cells before summing or sorting.", c.cite(n.firstBad)))
 		values = ty.plainNumbers(c, numbers)
 	case d.good >= d.bad && d.good > 0:
-		ty.warnings.add("Kept as text, because not every value is a date of one form: %s. Write dates as YYYY-MM-DD.", c.cite(d.firstBad))
+		ty.add(c, warning("kept as text, because not every value is a date of one form", "Write dates as YYYY-MM-DD.", c.cite(d.firstBad)))
 	}
 	for i, v := range values {
 		if s := c.rows[i].at(c.index); v == nil && s != "" {
-			ty.notes.add(quote(s)+" read as empty in %s", quote(c.name))
+			ty.add(c, note("read as empty", c.cite(i)))
 			break
 		}
 	}
@@ -75,14 +75,17 @@ func (ty *typer) plainNumbers(c *column, ch choice) []any {
 	if r.partial == nil {
 		return nil
 	}
-	values := make([]any, len(c.rows))
+	values, rewritten := make([]any, len(c.rows)), false
 	for i, s := range c.cells() {
 		values[i] = s
 		v := float(r.partial[i])
 		if asWritten, _ := strconv.ParseFloat(s, 64); r.partial[i] != nil && asWritten != v && math.Abs(v) < 1<<53 {
 			values[i] = strconv.FormatFloat(v, 'f', -1, 64)
-			ty.notes.add("numbers among text rewritten without separators or units", "")
+			rewritten = true
 		}
+	}
+	if rewritten {
+		ty.add(c, note("numbers among text rewritten without separators or units"))
 	}
 	return values
 }
@@ -95,30 +98,30 @@ func (ty *typer) settleNumbers(c *column, ch choice) ([]any, string) {
 			r = ch.by(ty.decimal)
 		case ty.delimiter == ',':
 			// Where the comma is the decimal mark, spreadsheets separate with semicolons.
-			ty.notes.add("1,234 read as thousands and 1.234 as a decimal", "")
+			ty.add(c, note("1,234 read as thousands and 1.234 as a decimal"))
 		default:
-			ty.warnings.add("Kept as text, because the mark could be for decimals or thousands: %s. Save the file as .xlsx, with those cells as numbers.", c.cite(i))
+			ty.add(c, warning("kept as text, because the mark could be for decimals or thousands", "Save the file as .xlsx, with those cells as numbers.", c.cite(i)))
 			return nil, Text
 		}
 	}
 	kind := widen(r.values)
 	if r.inexact || kind == Text {
-		ty.notes.add("%s kept as text, having too many digits for a number", quote(c.name))
+		ty.add(c, note("kept as text, having too many digits for a number"))
 		return nil, Text
 	}
 	if dateName.MatchString(c.name) && c.all(serialDate.MatchString) {
-		ty.warnings.add("Read as numbers, though they may be dates counted in days from 1899-12-30: %s. Format the cells as dates and save again.", quote(c.name))
+		ty.add(c, warning("read as numbers, though they may be dates counted in days from 1899-12-30", "Format the cells as dates and save again."))
 	}
 	if r.convention == "," {
-		ty.notes.add("decimal commas", "")
+		ty.add(c, note("decimal commas"))
 	}
 	if r.grouped {
-		ty.notes.add("thousands separators removed", "")
+		ty.add(c, note("thousands separators removed"))
 	}
 	if len(r.units) == 1 && r.units[0] == "%" {
-		ty.notes.add("percentages in %s (5% is stored as 5)", quote(c.name))
+		ty.add(c, note("percentages (5% is stored as 5)"))
 	} else if len(r.units) == 1 {
-		ty.notes.add("amounts in "+r.units[0]+" in %s", quote(c.name))
+		ty.add(c, note("amounts in "+r.units[0]))
 	}
 	return r.values, kind
 }
@@ -155,21 +158,21 @@ func (ty *typer) settleDates(c *column, ch choice) []any {
 			order = "dmy" // no country that puts the month first writes dots
 		}
 		if order == "" {
-			ty.warnings.add("Kept as text, because day and month could be either way round: %s. Write dates as YYYY-MM-DD, or save the file as .xlsx.", c.cite(i))
+			ty.add(c, warning("kept as text, because day and month could be either way round", "Write dates as YYYY-MM-DD, or save the file as .xlsx.", c.cite(i)))
 			return nil
 		}
 	}
 	if order != "" {
-		ty.notes.add("dates in %s read as "+orderNames[order], quote(c.name))
+		ty.add(c, note("dates read as "+orderNames[order]))
 	}
 	if c.yearInDoubt && !ty.orderGiven {
-		ty.warnings.add("Read with the year last, though it could be first: %s. Write dates as YYYY-MM-DD, or save the file as .xlsx.", quote(c.name))
+		ty.add(c, warning("read with the year last, though it could be first", "Write dates as YYYY-MM-DD, or save the file as .xlsx."))
 	}
 	values := ch.by(order).values
 	alignTimes(values)
 	for i, s := range c.cells() {
 		if iso, _ := values[i].(string); !strings.Contains(s, iso[:4]) {
-			ty.notes.add("two-digit years in %s read as 1969 to 2068", quote(c.name))
+			ty.add(c, note("two-digit years read as 1969 to 2068"))
 			break
 		}
 	}

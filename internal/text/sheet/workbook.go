@@ -47,7 +47,7 @@ type workbook struct {
 	cells    int               // counted so far, against maxCells
 }
 
-func readWorkbook(data []byte) (grids []grid, notes []string, err error) {
+func readWorkbook(data []byte) (grids []grid, notes Report, err error) {
 	if err := checkArchive(data); err != nil {
 		return nil, nil, err
 	}
@@ -71,7 +71,7 @@ func readWorkbook(data []byte) (grids []grid, notes []string, err error) {
 	w := workbook{file: file, date1904: props.Date1904 != nil && *props.Date1904, formats: map[int]string{}}
 	for _, name := range file.GetSheetList() {
 		if visible, err := file.GetSheetVisible(name); err == nil && !visible {
-			notes = append(notes, fmt.Sprintf("Skipped the hidden sheet %s.", quote(name)))
+			notes = append(notes, Entry{Kind: Warning, Sheet: name, Text: "skipped, being hidden"})
 			continue
 		}
 		g, err := w.sheet(name)
@@ -98,10 +98,10 @@ func (w *workbook) sheet(name string) (grid, error) {
 		return g, err
 	}
 	if m.percent {
-		g.notes = append(g.notes, "cells formatted as percentages hold fractions (5% is stored as 0.05)")
+		g.report = append(g.report, note("cells formatted as percentages hold fractions (5% is stored as 0.05)"))
 	}
 	if len(m.unsaved) > 0 {
-		g.warnings = append(g.warnings, fmt.Sprintf("Formulas with no saved result are empty (%s); open the file in a spreadsheet program and save it.", some(m.unsaved)))
+		g.report = append(g.report, warning("formulas with no saved result are empty ("+some(m.unsaved)+")", "Open the file in a spreadsheet program and save it."))
 	}
 	return g, nil
 }
@@ -134,7 +134,7 @@ func (w *workbook) scan(g *grid) error {
 		}
 	}
 	if hidden > 0 {
-		g.notes = append(g.notes, "includes "+count(hidden, "hidden row"))
+		g.report = append(g.report, note("includes "+count(hidden, "hidden row")))
 	}
 	if rows.Error() != nil {
 		return errDamaged

@@ -48,9 +48,9 @@ func TestWorkbook(t *testing.T) {
 	if got := book.Tables[0]; show(got) != want || got.HeaderRow != 3 || len(book.Tables) != 2 {
 		t.Errorf("%d tables, header on line %d: %s\nwant 2, line 3: %s", len(book.Tables), got.HeaderRow, show(got), want)
 	}
-	for _, part := range []string{"second_sheet: 1 row", `hidden sheet "Lookup"`, "fractions", "no saved result are empty (H4)"} {
-		if !strings.Contains(book.Report(), part) {
-			t.Errorf("report = %q, want it to contain %q", book.Report(), part)
+	for _, part := range []string{"second_sheet: 1 row", `"Lookup": skipped, being hidden`, "fractions", "no saved result are empty (H4)"} {
+		if !strings.Contains(book.Report.String(), part) {
+			t.Errorf("report = %q, want it to contain %q", book.Report.String(), part)
 		}
 	}
 }
