@@ -1,0 +1,6 @@
+package notice
+
+// Amounts that other entries take as arguments.
+const (
+	Questions ID = "count.questions"
+)

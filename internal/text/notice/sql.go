@@ -1,0 +1,6 @@
+package notice
+
+// What the SQL expert says.
+const (
+	Querying ID = "sql.querying"
+)
