@@ -14,7 +14,7 @@ func TestEachPackageKnowsOnlyWhatItMay(t *testing.T) {
 		`^graph$`:                 `^@|^[^/]+\.`, // the standard library only
 		`^adapters$`:              `^@|^[^/]+\.`,
 		`^adapters/`:              `^@(model|graph|memory|agents|router|adapters/|internal/bot/dispatch)`,
-		`^model$`:                 `^@`,
+		`^model$`:                 `^@(adapters|agents|graph|memory|router|internal/(bot|expert|database))`,
 		`^memory$`:                `^@(adapters|agents|model|router|internal)`,
 		`^agents$`:                `^@(adapters|memory|router|agents/|internal/(database|bot/))`,
 		`^agents/`:                `^@(adapters|memory|router|agents/|internal/bot/config)`,

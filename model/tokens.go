@@ -1,6 +1,6 @@
 package model
 
-import "unicode/utf8"
+import "github.com/switchboard/switchboard/internal/text/tokens"
 
 const (
 	messageTokens = 6    // a chat template's framing of one message, call or tool
@@ -9,28 +9,7 @@ const (
 
 // Tokens estimates how many tokens text takes. It needs no tokenizer and errs
 // high, for prose in any script and for rows of numbers alike.
-func Tokens(text string) int {
-	quarters := 0
-	for _, r := range text {
-		switch {
-		case r >= 'a' && r <= 'z' || r == ' ':
-			quarters++
-		case r >= 'A' && r <= 'Z':
-			quarters += 2
-		case r < utf8.RuneSelf: // many tokenizers take digits and punctuation one by one
-			quarters += 4
-		case r < 0x800: // accented Latin, Greek, Cyrillic, Hebrew, Arabic
-			quarters += 3
-		case r >= '가' && r <= '힣':
-			quarters += 5
-		case r <= 0xFFFF:
-			quarters += 6
-		default: // emoji and rare ideographs
-			quarters += 12
-		}
-	}
-	return (quarters + 3) / 4
-}
+func Tokens(text string) int { return tokens.Count(text) }
 
 // Tokens estimates the size of the request, as the function [Tokens] does.
 func (r Request) Tokens() int {

@@ -11,6 +11,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 )
 
@@ -51,24 +52,17 @@ func (a *Adapter) Split(r adapters.Reply) []adapters.Reply {
 }
 
 func notAttached(f adapters.File, reason string) adapters.Reply {
-	return adapters.Reply{Text: fmt.Sprintf("I could not attach %s: %s.", markdown.Escape(clip(f.Name, labelLimit)), reason)}
+	return adapters.Reply{Text: fmt.Sprintf("I could not attach %s: %s.", markdown.Escape(clip.Runes(f.Name, labelLimit)), reason)}
 }
 
 // subtext returns the status and the footer as small grey lines, each after a newline.
 func subtext(r adapters.Reply) (lines string) {
 	for _, s := range []string{r.Status, r.Footer} {
 		if s = markdown.Escape(s); s != "" {
-			lines += "\n-# " + clip(s, subtextLimit)
+			lines += "\n-# " + clip.Runes(s, subtextLimit)
 		}
 	}
 	return lines
-}
-
-func clip(s string, limit int) string {
-	if utf8.RuneCountInString(s) <= limit {
-		return s
-	}
-	return string([]rune(s)[:limit-1]) + "…"
 }
 
 // mark spells a hash of key in characters that have no width. Every message
@@ -110,7 +104,7 @@ func render(p adapters.Post) payload {
 		var row discordgo.ActionsRow
 		for _, b := range buttons {
 			row.Components = append(row.Components,
-				discordgo.Button{Label: clip(cmp.Or(b.Label, b.Value), labelLimit), Style: discordgo.SecondaryButton, CustomID: b.Value})
+				discordgo.Button{Label: clip.Runes(cmp.Or(b.Label, b.Value), labelLimit), Style: discordgo.SecondaryButton, CustomID: b.Value})
 		}
 		out.Components = append(out.Components, row)
 	}

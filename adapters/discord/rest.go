@@ -16,6 +16,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const (
@@ -76,7 +77,7 @@ func (r request) encode() (contentType string, body []byte, err error) {
 	}
 	files := make([]*discordgo.File, len(r.files))
 	for i, f := range r.files {
-		files[i] = &discordgo.File{Name: strings.Join(strings.Fields(f.Name), " "), Reader: bytes.NewReader(f.Data)}
+		files[i] = &discordgo.File{Name: clip.OneLine(f.Name), Reader: bytes.NewReader(f.Data)}
 	}
 	return discordgo.MultipartBodyWithJSON(r.body, files)
 }

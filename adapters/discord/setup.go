@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bwmarrin/discordgo"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const (
@@ -100,10 +102,10 @@ func (a *Adapter) register(ctx context.Context) {
 	const descriptionLimit = 100
 	commands := make([]discordgo.ApplicationCommand, len(a.cfg.Commands))
 	for i, c := range a.cfg.Commands {
-		commands[i] = discordgo.ApplicationCommand{Name: c.Name, Description: clip(cmp.Or(c.Description, c.Name), descriptionLimit)}
+		commands[i] = discordgo.ApplicationCommand{Name: c.Name, Description: clip.Runes(cmp.Or(c.Description, c.Name), descriptionLimit)}
 		if c.Argument != "" {
 			commands[i].Options = []*discordgo.ApplicationCommandOption{
-				{Type: discordgo.ApplicationCommandOptionString, Name: "text", Description: clip(c.Argument, descriptionLimit)},
+				{Type: discordgo.ApplicationCommandOptionString, Name: "text", Description: clip.Runes(c.Argument, descriptionLimit)},
 			}
 		}
 	}

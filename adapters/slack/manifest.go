@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const (
@@ -33,7 +34,7 @@ func Manifest(commands []adapters.Command, requestURL string) []byte {
 	reset := object{"command": resetCommand, "description": "Erase what the bot remembers in this channel"}
 	all := object{"command": mainCommand, "description": "Run a Switchboard command"}
 	if len(names) > 0 {
-		all["usage_hint"] = clip(strings.Join(names, " | "), 1000)
+		all["usage_hint"] = clip.Runes(strings.Join(names, " | "), 1000)
 	}
 	events := object{"bot_events": []string{"app_mention", "message.im"}}
 	clicks := object{"is_enabled": true}

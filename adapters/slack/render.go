@@ -8,6 +8,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 )
 
@@ -87,7 +88,7 @@ func asText(r adapters.Reply) content {
 }
 
 func preview(r adapters.Reply) string {
-	return escaper.Replace(clip(cmp.Or(r.Text, r.Status, r.Footer), maxPreview))
+	return escaper.Replace(clip.Runes(cmp.Or(r.Text, r.Status, r.Footer), maxPreview))
 }
 
 // trimmings are the blocks under the text.
@@ -108,7 +109,7 @@ func trimmings(r adapters.Reply) (blocks []slackgo.Block) {
 }
 
 func plain(text string, limit int) *slackgo.TextBlockObject {
-	return slackgo.NewTextBlockObject(slackgo.PlainTextType, clip(text, limit), false, false)
+	return slackgo.NewTextBlockObject(slackgo.PlainTextType, clip.Runes(text, limit), false, false)
 }
 
 func metadata(key string) slackgo.SlackMetadata {

@@ -8,6 +8,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // streamable reports whether p may be shown in a stream. Streams need a thread
@@ -39,7 +40,7 @@ func (d *draft) continuedBy(p adapters.Post) bool {
 func (d draft) advance(p adapters.Post) ([]slackgo.StreamChunk, draft) {
 	var chunks []slackgo.StreamChunk
 	if p.Status != d.status {
-		card := slackgo.NewTaskUpdateChunk("status", clip(silence(cmp.Or(p.Status, d.status)), maxTask))
+		card := slackgo.NewTaskUpdateChunk("status", clip.Runes(silence(cmp.Or(p.Status, d.status)), maxTask))
 		card.Status = slackgo.TaskCardStatusInProgress
 		if p.Status == "" {
 			card.Status = slackgo.TaskCardStatusComplete

@@ -47,16 +47,3 @@ func silence(text string) string {
 	}
 	return ping.ReplaceAllString(text, "&lt;$1")
 }
-
-// clip returns at most limit characters of text, marking a cut.
-func clip(text string, limit int) string {
-	n, cut := 0, 0
-	for i := range text {
-		if n++; n == limit {
-			cut = i
-		} else if n > limit {
-			return text[:cut] + "…"
-		}
-	}
-	return text
-}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // size reports whether w is a terminal that understands escapes, and has room to draw in.
@@ -38,7 +39,7 @@ func clean(text string) string {
 	}, text)
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(clean(text)), " ") }
+func oneLine(text string) string { return clip.OneLine(clean(text)) }
 
 func faint(w io.Writer, text string) string {
 	if _, _, ok := size(w); !ok || os.Getenv("NO_COLOR") != "" {

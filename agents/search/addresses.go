@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 // typed lists what people themselves wrote in the conversation.
@@ -54,7 +55,7 @@ func addressesIn(text string) (list []string) {
 		}
 		bare := trimPunctuation(found)
 		noWords := strings.TrimRightFunc(bare, func(r rune) bool { return r > unicode.MaxASCII })
-		list = append(list, slices.Compact([]string{bare, found, withoutParticle(bare), trimPunctuation(noWords)})...)
+		list = append(list, slices.Compact([]string{bare, found, terms.WithoutParticle(bare), trimPunctuation(noWords)})...)
 	}
 	return list
 }

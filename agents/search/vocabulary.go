@@ -60,7 +60,7 @@ func (v *vocabulary) learn(text string, typed bool) {
 			v.words[w.text], v.stems[v.stem(w)] = true, w.text
 		}
 		if typed {
-			v.words[withoutParticle(w.text)] = true
+			v.words[terms.WithoutParticle(w.text)] = true
 		}
 		if short(before.text) != short(w.text) {
 			v.pairs[[2]string{before.text, w.text}] = true
@@ -102,7 +102,7 @@ func (v *vocabulary) respell(w word) string {
 	if w.script == terms.Spaced {
 		return v.stems[v.stem(w)]
 	}
-	bare := withoutParticle(w.text)
+	bare := terms.WithoutParticle(w.text)
 	switch {
 	case v.madeOfKnown(w.text, maxPieces):
 		return w.text
@@ -169,13 +169,3 @@ func wordsOf(text string) (words []word) {
 func short(text string) bool { return utf8.RuneCountInString(text) == 1 || len(text) == 2 }
 
 func trimField(field string) string { return strings.Trim(field, `"'“”‘’()[]<>.,;:!?`) }
-
-// withoutParticle takes one Korean particle off the end of a word.
-func withoutParticle(text string) string {
-	for particle := range strings.FieldsSeq("에서는 으로는 에서 에게 으로 부터 까지 보다 이란 에는 은 는 이 가 을 를 의 에 와 과 도 로 만 란") {
-		if bare, ok := strings.CutSuffix(text, particle); ok && bare != "" {
-			return bare
-		}
-	}
-	return text
-}

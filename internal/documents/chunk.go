@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/internal/text/extract"
+	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -106,10 +107,11 @@ func chunks(text string) []string {
 // paragraphs yields the stretches between blank lines. Fenced code is one.
 func paragraphs(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start, at, fenced := 0, 0, false
+		var fences markdown.Fences
+		start, at := 0, 0
 		for line := range strings.Lines(text + "\n") {
 			bare := strings.TrimSpace(line)
-			fenced = fenced != strings.HasPrefix(bare, "```")
+			fenced := fences.Next(line) != markdown.Outside
 			at += len(line)
 			if bare == "" && !fenced || at > len(text) {
 				paragraph := strings.TrimRight(text[start:min(at, len(text))], " \t\n")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/internal/documents"
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -84,7 +85,7 @@ func (e *Evaluation) retrieve(ctx context.Context, q question, o *outcome) error
 			return err
 		}
 		o.Ranks[kind] = 1 + slices.IndexFunc(found, func(p documents.Passage) bool {
-			return p.File == o.Want && strings.Contains(oneLine(p.Text), oneLine(q.line.Answer))
+			return p.File == o.Want && strings.Contains(clip.OneLine(p.Text), clip.OneLine(q.line.Answer))
 		})
 		if kind == keyword && len(found) > 0 {
 			o.Got = found[0].File
@@ -96,5 +97,3 @@ func (e *Evaluation) retrieve(ctx context.Context, q question, o *outcome) error
 	}
 	return err
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const (
@@ -46,7 +48,7 @@ func known(values []float64) []float64 {
 	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
 }
 
-func oneLine(s string) string { return norm.NFC.String(strings.Join(strings.Fields(s), " ")) }
+func oneLine(s string) string { return norm.NFC.String(clip.OneLine(s)) }
 
 func label(cell any) string {
 	if cell == nil {

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // MaxBytes is the size of the largest file that can be read.
@@ -195,7 +197,7 @@ func finish(doc Document) (Document, error) {
 		}
 		if room -= len(s.Heading); len(s.Text) > room {
 			doc.Truncated = true
-			if s.Text = clip(s.Text, max(room, 0)); strings.TrimSpace(s.Text) != "" {
+			if s.Text = clip.Bytes(s.Text, max(room, 0)); strings.TrimSpace(s.Text) != "" {
 				kept = append(kept, s)
 			}
 			break

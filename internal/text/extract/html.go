@@ -15,6 +15,8 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // maxHTML bounds the markup that is parsed, whose tree takes many times its size.
@@ -43,7 +45,7 @@ func article(text string) (Document, error) {
 
 // convert reads the part of a page that choose picks.
 func convert(text string, choose func(root *html.Node) *html.Node) (Document, error) {
-	root, err := html.Parse(strings.NewReader(clip(text, maxHTML)))
+	root, err := html.Parse(strings.NewReader(clip.Bytes(text, maxHTML)))
 	if err != nil {
 		return Document{}, fmt.Errorf("its HTML is damaged: %w", err)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	md "github.com/switchboard/switchboard/internal/text/markdown"
 )
 
 var syntax = sync.OnceValue(func() (s struct{ front, title, link, anchor, item *regexp.Regexp }) {
@@ -33,16 +35,11 @@ func markdown(text string) Document {
 			o.doc.Title = title[1]
 		}
 	}
-	var fence string
+	var fences md.Fences
 	for line := range strings.SplitSeq(text, "\n") {
 		bare := strings.TrimSpace(line)
 		switch {
-		case fence != "":
-			if strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == "" {
-				fence = ""
-			}
-		case fenceOf(bare) != "":
-			fence = fenceOf(bare)
+		case fences.Next(line) != md.Outside:
 		case strings.HasPrefix(line, "    "), strings.HasPrefix(line, "\t"):
 		case o.takeHeading(bare):
 			continue
@@ -51,16 +48,6 @@ func markdown(text string) Document {
 	}
 	o.endSection(0)
 	return o.doc
-}
-
-func fenceOf(line string) string {
-	for _, mark := range []string{"`", "~"} {
-		rest := strings.TrimLeft(line, mark)
-		if len(line)-len(rest) >= 3 && !strings.Contains(rest, "`") {
-			return line[:len(line)-len(rest)]
-		}
-	}
-	return ""
 }
 
 // An outliner gathers lines under the headings that are open.

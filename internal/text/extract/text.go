@@ -16,6 +16,8 @@ import (
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const maxHeading = 200 // bytes
@@ -85,13 +87,5 @@ func trimBlankLines(text string) string {
 }
 
 func oneLine(text string) string {
-	return clip(strings.Join(strings.Fields(tidy(text)), " "), maxHeading)
-}
-
-// clip cuts text to at most n bytes, between letters.
-func clip(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	return strings.ToValidUTF8(text[:n], "")
+	return clip.Bytes(clip.OneLine(tidy(text)), maxHeading)
 }

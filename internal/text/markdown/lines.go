@@ -29,21 +29,23 @@ type line struct {
 func scan(text string) []line {
 	texts := strings.Split(text, "\n")
 	lines := make([]line, len(texts))
+	var fences Fences
 	prev, opened := line{kind: blank}, 0
 	for i, s := range texts {
 		l := line{text: s}
 		trimmed := strings.TrimSpace(s)
-		switch marker := fenceMarker(trimmed); {
-		case prev.kind == fenceOpen || prev.kind == code:
+		switch place := fences.Next(s); {
+		case place == Inside || place == Closing:
 			l.kind, l.opener, l.closer, l.header = code, prev.opener, prev.closer, prev.header
-			if marker == trimmed && strings.HasPrefix(marker, strings.TrimSpace(l.closer)) {
+			if place == Closing {
 				l.kind = fenceClose
 			} else if i == opened+3 && isAlignedRule(prev.text) {
 				l.header = texts[i-2] + "\n" + prev.text + "\n"
 			}
 		case trimmed == "":
 			l.kind = blank
-		case marker != "":
+		case place == Opening:
+			marker := fences.open
 			indent, rest, _ := strings.Cut(s, marker)
 			language, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
 			l.kind, l.opener, l.closer = fenceOpen, indent+marker+language+"\n", "\n"+indent+marker
@@ -59,18 +61,6 @@ func scan(text string) []line {
 		lines[i], prev = l, l
 	}
 	return lines
-}
-
-// fenceMarker returns the run of backticks or tildes that makes s a fence, if it is one.
-func fenceMarker(s string) string {
-	if !strings.HasPrefix(s, "```") && !strings.HasPrefix(s, "~~~") {
-		return ""
-	}
-	rest := strings.TrimLeft(s, s[:1])
-	if s[0] == '`' && strings.Contains(rest, "`") {
-		return ""
-	}
-	return s[:len(s)-len(rest)]
 }
 
 // isAlignedRule recognises the line that AlignTables draws under a header.
