@@ -1,13 +1,19 @@
 #!/usr/bin/env bash
-# Starts or stops the PostgreSQL, MariaDB and ClickHouse servers that the tests
-# use, on 127.0.0.1 and with their data in DIR. Run it as root on Debian; it
-# installs what is missing. "start" prints the variables that the tests read:
+# Starts or stops the database servers that the tests use, on 127.0.0.1 and with
+# their data in DIR. Run it as root on Debian, with micromamba; it installs what
+# is missing. "start" prints the variables that the tests read:
 #
 #   eval "$(scripts/test-servers.sh start /tmp/servers)"
 #
-# The servers run as nobody, who must be able to reach DIR. POSTGRES_PORT,
-# MYSQL_PORT and CLICKHOUSE_PORT choose other ports. Their passwords are public:
-# keep no real data in them.
+#   POSTGRES      PostgreSQL 18, from conda-forge
+#   PGBOUNCER     PgBouncer in session mode, in front of it
+#   OLD_POSTGRES  Debian's PostgreSQL, with pg_cron
+#   MYSQL         Oracle's MySQL 8.4, from conda-forge
+#   MARIADB       Debian's MariaDB
+#   CLICKHOUSE    Debian's ClickHouse
+#
+# NAME_PORT chooses another port for one of them. They run as nobody, who must be
+# able to reach DIR. Their passwords are public: keep no real data in them.
 set -euo pipefail
 
 fail() {
@@ -22,28 +28,49 @@ fi
 [[ $EUID -eq 0 ]] || fail "run this as root"
 dir=$(realpath -m "$2")
 postgres_port=${POSTGRES_PORT:-15432}
+pgbouncer_port=${PGBOUNCER_PORT:-16432}
+old_postgres_port=${OLD_POSTGRES_PORT:-15433}
 mysql_port=${MYSQL_PORT:-13306}
+mariadb_port=${MARIADB_PORT:-13307}
 clickhouse_port=${CLICKHOUSE_PORT:-19000}
+servers=(pgbouncer postgres old_postgres mysql mariadb clickhouse)
+programs=/var/cache/switchboard-test-servers # outside root's home, which nobody cannot enter
 password=switchboard-test
 PATH=$PATH:/usr/sbin
 as_nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
 
+apt_get() {
+	export DEBIAN_FRONTEND=noninteractive
+	apt-get -qq -y --no-install-recommends "$@" || { apt-get -qq update && apt-get -qq -y --no-install-recommends "$@"; }
+}
+
+# unpack PACKAGE: gets a server without installing it, which would start a service.
+unpack() {
+	[[ -x $programs/$1/usr/sbin/$1 ]] && return
+	apt_get download "$1"
+	dpkg -x "$1"_*.deb "$programs/$1"
+	rm "$1"_*.deb
+}
+
+# from_conda PACKAGE=VERSION PROGRAM
+from_conda() {
+	local prefix=$programs/${1/=/-}
+	[[ -x $prefix/bin/$2 ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1"
+}
+
+debian_postgres() { compgen -G '/usr/lib/postgresql/*/bin/initdb' | sort -V | tail -n 1 | cut -d / -f 5; }
+
 install_missing() {
-	local missing=()
-	compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
-	command -v mariadbd >/dev/null || missing+=(mariadb-server-core)
-	command -v mariadb >/dev/null || missing+=(mariadb-client-core)
-	dpkg -s clickhouse-common &>/dev/null || missing+=(clickhouse-common)
-	if ((${#missing[@]})); then
-		apt-get update -qq
-		DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
-	fi
-	# Unpacked, not installed: the package would start a service of its own.
-	if [[ ! -x clickhouse/package/usr/sbin/clickhouse-server ]]; then
-		apt-get download -qq clickhouse-server || { apt-get update -qq && apt-get download -qq clickhouse-server; }
-		dpkg -x clickhouse-server_*.deb clickhouse/package
-		rm clickhouse-server_*.deb
-	fi
+	local package
+	mkdir -p "$programs"
+	[[ -n $(debian_postgres) ]] || apt_get install postgresql
+	for package in "postgresql-$(debian_postgres)-cron" mariadb-server-core mariadb-client-core clickhouse-common libevent-2.1-7 libc-ares2; do
+		dpkg -s "$package" &>/dev/null || apt_get install "$package"
+	done
+	unpack clickhouse-server
+	unpack pgbouncer
+	from_conda postgresql=18 postgres
+	from_conda mysql-server=8.4 mysqld
 }
 
 # running NAME: whether the process in NAME.pid is still that server.
@@ -75,32 +102,62 @@ await() {
 	fail "$name did not start; see $dir/$name.log"
 }
 
+# start_postgres NAME PORT BIN OPTION...
 start_postgres() {
-	local bin
-	bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
-	if [[ ! -d postgres/data ]]; then
-		echo "$password" >postgres/password
-		"${as_nobody[@]}" "$bin/initdb" -D postgres/data -U postgres -A scram-sha-256 --pwfile postgres/password \
+	local name=$1 port=$2 bin=$3
+	shift 3
+	if [[ ! -d $name/data ]]; then
+		echo "$password" >"$name/password"
+		"${as_nobody[@]}" "$bin/initdb" -D "$name/data" -U postgres -A scram-sha-256 --pwfile "$name/password" \
 			-E UTF8 --locale C.UTF-8 --no-sync >/dev/null
 	fi
-	running postgres || launch postgres "$postgres_port" "$bin/postgres" -D "$dir/postgres/data" -h 127.0.0.1 -p "$postgres_port" \
-		-k '' -c shared_buffers=32MB -c max_connections=300 -c fsync=off
-	await postgres "$bin/pg_isready" -h 127.0.0.1 -p "$postgres_port"
+	running "$name" || launch "$name" "$port" "$bin/postgres" -D "$dir/$name/data" -h 127.0.0.1 -p "$port" \
+		-k '' -c shared_buffers=32MB -c max_connections=300 -c fsync=off -c timezone=UTC "$@"
+	await "$name" "$bin/pg_isready" -h 127.0.0.1 -p "$port"
 }
 
+# Only what it needs to start is set, so that it refuses what a stock one does.
+start_pgbouncer() {
+	echo "\"postgres\" \"$password\"" >pgbouncer/users.txt
+	cat >pgbouncer/pgbouncer.ini <<-INI
+		[databases]
+		* = host=127.0.0.1 port=$postgres_port
+		[pgbouncer]
+		listen_addr = 127.0.0.1
+		listen_port = $pgbouncer_port
+		unix_socket_dir =
+		auth_type = scram-sha-256
+		auth_file = $dir/pgbouncer/users.txt
+		auth_user = postgres
+		pool_mode = session
+	INI
+	running pgbouncer || launch pgbouncer "$pgbouncer_port" "$programs/pgbouncer/usr/sbin/pgbouncer" "$dir/pgbouncer/pgbouncer.ini"
+	await pgbouncer listening "$pgbouncer_port"
+}
+
+# start_mysql NAME PORT: starts "mysql" or "mariadb". Neither gets its time zone
+# tables, as on many a real server.
 start_mysql() {
-	local options=(--no-defaults --datadir="$dir/mysql/data" --innodb-buffer-pool-size=16M --innodb-log-file-size=8M
-		--key-buffer-size=1M --aria-pagecache-buffer-size=4M --innodb-flush-log-at-trx-commit=0 --skip-name-resolve)
-	if [[ ! -d mysql/data ]]; then
-		"${as_nobody[@]}" mariadb-install-db "${options[@]}" --skip-test-db >/dev/null
+	local name=$1 port=$2 server install
+	local options=(--no-defaults --datadir="$dir/$name/data" --innodb-buffer-pool-size=32M --key-buffer-size=1M
+		--innodb-flush-log-at-trx-commit=0 --skip-name-resolve --skip-log-bin --performance-schema=off)
+	if [[ $name == mysql ]]; then
+		server=$programs/mysql-server-8.4/bin/mysqld
+		options+=(--innodb-redo-log-capacity=16M --mysqlx=off --innodb-doublewrite=off --max-connections=300)
+		install=("$server" "${options[@]}" --initialize-insecure)
+	else
+		server=mariadbd
+		options+=(--innodb-log-file-size=8M --aria-pagecache-buffer-size=4M)
+		install=(mariadb-install-db "${options[@]}" --skip-test-db)
 	fi
-	cat >mysql/init.sql <<-SQL
+	[[ -d $name/data ]] || "${as_nobody[@]}" "${install[@]}" &>"$name.log" || fail "$name was not set up; see $dir/$name.log"
+	cat >"$name/init.sql" <<-SQL
 		CREATE USER IF NOT EXISTS admin@'127.0.0.1' IDENTIFIED BY '$password';
 		GRANT ALL ON *.* TO admin@'127.0.0.1' WITH GRANT OPTION;
 	SQL
-	running mysql || launch mysql "$mysql_port" mariadbd "${options[@]}" --bind-address=127.0.0.1 --port="$mysql_port" \
-		--socket=mysql.sock --init-file="$dir/mysql/init.sql" --character-set-server=utf8mb4
-	await mysql mariadb --no-defaults -h 127.0.0.1 -P "$mysql_port" -u admin -p"$password" -e 'SELECT 1'
+	running "$name" || launch "$name" "$port" "$server" "${options[@]}" --bind-address=127.0.0.1 --port="$port" \
+		--socket=mysql.sock --init-file="$dir/$name/init.sql" --character-set-server=utf8mb4
+	await "$name" listening "$port"
 }
 
 # Debian's ClickHouse has no CREATE USER, so the read-only account is made here.
@@ -131,28 +188,34 @@ start_clickhouse() {
 		  <quotas><default/></quotas>
 		</yandex>
 	XML
-	running clickhouse || launch clickhouse "$clickhouse_port" clickhouse/package/usr/sbin/clickhouse-server --config-file="$dir/clickhouse/config.xml"
+	running clickhouse || launch clickhouse "$clickhouse_port" "$programs/clickhouse-server/usr/sbin/clickhouse-server" \
+		--config-file="$dir/clickhouse/config.xml"
 	await clickhouse listening "$clickhouse_port"
 }
 
 start() {
 	umask 022
-	mkdir -p "$dir"/{postgres,mysql,clickhouse}
+	mkdir -p "$dir"
 	cd "$dir"
+	mkdir -p "${servers[@]}"
 	chmod a+x .
-	chown nobody:nogroup postgres mysql clickhouse
+	chown nobody:nogroup "${servers[@]}"
 	"${as_nobody[@]}" test -w "$dir/postgres" || fail "the user nobody cannot reach $dir; choose a folder under /tmp"
 	install_missing
-	start_postgres
-	start_mysql
+	start_postgres postgres "$postgres_port" "$programs/postgresql-18/bin" -c shared_preload_libraries=pg_stat_statements
+	start_pgbouncer
+	start_postgres old_postgres "$old_postgres_port" "/usr/lib/postgresql/$(debian_postgres)/bin" \
+		-c shared_preload_libraries=pg_cron -c cron.database_name=postgres
+	start_mysql mysql "$mysql_port"
+	start_mysql mariadb "$mariadb_port"
 	start_clickhouse
 }
 
 stop() {
 	cd "$dir" 2>/dev/null || return 0
-	for name in postgres mysql clickhouse; do
+	for name in "${servers[@]}"; do
 		local signal=TERM
-		[[ $name == postgres ]] && signal=INT # TERM would wait for its clients
+		[[ $name == *postgres ]] && signal=INT # TERM would wait for its clients
 		running "$name" && kill "-$signal" "$(<"$name.pid")"
 		for _ in {1..150}; do
 			running "$name" || break
@@ -165,7 +228,12 @@ stop() {
 
 "$1" >&2
 if [[ $1 == start ]]; then
-	echo "export SWITCHBOARD_TEST_POSTGRES='postgres://postgres:$password@127.0.0.1:$postgres_port/postgres?sslmode=disable'" \
-		"SWITCHBOARD_TEST_MYSQL='mysql://admin:$password@127.0.0.1:$mysql_port/mysql'" \
-		"SWITCHBOARD_TEST_CLICKHOUSE='clickhouse://default:$password@127.0.0.1:$clickhouse_port/default'"
+	cat <<-EXPORTS
+		export SWITCHBOARD_TEST_POSTGRES='postgres://postgres:$password@127.0.0.1:$postgres_port/postgres?sslmode=disable'
+		export SWITCHBOARD_TEST_PGBOUNCER='postgres://postgres:$password@127.0.0.1:$pgbouncer_port/postgres?sslmode=disable'
+		export SWITCHBOARD_TEST_OLD_POSTGRES='postgres://postgres:$password@127.0.0.1:$old_postgres_port/postgres?sslmode=disable'
+		export SWITCHBOARD_TEST_MYSQL='mysql://admin:$password@127.0.0.1:$mysql_port/mysql'
+		export SWITCHBOARD_TEST_MARIADB='mysql://admin:$password@127.0.0.1:$mariadb_port/mysql'
+		export SWITCHBOARD_TEST_CLICKHOUSE='clickhouse://default:$password@127.0.0.1:$clickhouse_port/default'
+	EXPORTS
 fi

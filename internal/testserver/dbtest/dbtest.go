@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-// URL returns the administrator's URL for "POSTGRES", "MYSQL" or "CLICKHOUSE".
+// URL returns the administrator's URL for "POSTGRES", "PGBOUNCER",
+// "OLD_POSTGRES", "MYSQL", "MARIADB" or "CLICKHOUSE".
 // The server is shared, so a test makes databases and accounts with names of
 // its own. Without that server the test is skipped, or fails if
 // SWITCHBOARD_TEST_REQUIRE_SERVERS is 1.
