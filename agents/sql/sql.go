@@ -67,6 +67,9 @@ func New(cfg Config) (*agents.Expert, error) {
 		if hasName(e.configured, d.DB.Name()) {
 			return nil, fmt.Errorf("databases.name: %q is used twice", d.DB.Name())
 		}
+		if len(d.Approvers) > 0 {
+			d.DB.RequireApproval()
+		}
 		e.configured = append(e.configured, configured(d))
 	}
 	e.tools = e.newToolbox()

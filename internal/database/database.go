@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/switchboard/switchboard/internal/text/sheet"
@@ -56,6 +58,13 @@ type Config struct {
 	// the schema from loading.
 	Hide []string
 
+	// Zone is the reporting zone, in which days and months begin. Nil means UTC.
+	Zone *time.Location
+
+	// StoredTimes says what a time that is stored without a zone is: "utc", or
+	// "local" to Zone. Empty means "utc", and for a spreadsheet "local".
+	StoredTimes string
+
 	// Sheet says how to read a spreadsheet.
 	Sheet sheet.Options
 }
@@ -76,7 +85,8 @@ type DB struct {
 	dialect *dialect
 	engine  engine
 	hidden  hidden
-	home    string // the database that a server's URL names, in lower case
+	guarded atomic.Bool // each query needs approval
+	home    string      // the database that a server's URL names, in lower case
 	secrets []string
 	slots   chan struct{}
 	cache   schemaCache
@@ -105,6 +115,10 @@ func newDB(cfg Config) (*DB, error) {
 	cfg.Timeout = cmp.Or(cfg.Timeout, 30*time.Second)
 	cfg.MaxRows = cmp.Or(cfg.MaxRows, 10_000)
 	cfg.MaxBytes = cmp.Or(cfg.MaxBytes, 2<<20)
+	cfg.Zone = cmp.Or(cfg.Zone, time.UTC)
+	if !slices.Contains([]string{"", "utc", "local"}, cfg.StoredTimes) {
+		return nil, fmt.Errorf(`stored_times: want "utc" or "local", got %q`, cfg.StoredTimes)
+	}
 	hidden, err := parseHidden(cfg.Hide)
 	if err != nil {
 		return nil, err
@@ -124,6 +138,9 @@ func (db *DB) Description() string { return db.cfg.Description }
 // Dialect names the SQL to write: "SQLite" (spreadsheets too), "PostgreSQL",
 // "MySQL" (MariaDB too) or "ClickHouse".
 func (db *DB) Dialect() string { return db.dialect.name }
+
+// Zone returns the reporting zone, which is never nil.
+func (db *DB) Zone() *time.Location { return db.cfg.Zone }
 
 // Close stops running queries and releases the connections.
 func (db *DB) Close() error {

@@ -68,3 +68,13 @@ func (d *dialect) literal(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
+
+// Ident writes the name of a column or an alias, in quotes if it needs them.
+func (db *DB) Ident(name string) string { return db.dialect.ident(name) }
+
+// TableName writes the name of one of the schema's tables, after that of its
+// own schema where a statement needs it.
+func (db *DB) TableName(t Table) string { return t.sqlName(db.dialect.ident) }
+
+// Literal writes text as a string literal.
+func (db *DB) Literal(text string) string { return db.dialect.literal(text) }

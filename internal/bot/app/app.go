@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/database"
@@ -114,8 +115,13 @@ func (a *App) modelConfig(m config.Model) model.Config {
 
 func (a *App) openDatabases() error {
 	for _, d := range a.Config.Databases {
+		zone, err := time.LoadLocation(cmp.Or(d.TimeZone, a.Config.Bot.TimeZone))
+		if err != nil {
+			return err
+		}
 		db, err := database.Open(database.Config{Name: d.Name, URL: d.URL, Description: d.Description, Timeout: d.Timeout.Duration,
 			MaxRows: d.MaxRows, MaxBytes: d.MaxBytes, AllowPrivileged: d.AllowPrivileged, Hide: d.Hide,
+			Zone: zone, StoredTimes: d.StoredTimes,
 			Sheet: sheet.Options{Decimal: d.Decimal, DateOrder: d.DateOrder, Encoding: d.Encoding}})
 		if err != nil {
 			return err

@@ -58,6 +58,8 @@ func (c *Config) checkSources(k *checker) {
 		key := fmt.Sprintf("databases[%d]", i)
 		k.name(key, db.Name, &names)
 		k.need(db.URL != "", key+".url", "give a file, or a postgres://, mysql:// or clickhouse:// URL")
+		_, err := time.LoadLocation(db.TimeZone)
+		k.need(err == nil, key+".time_zone", "%q is not a zone such as Asia/Seoul", db.TimeZone)
 	}
 	for i, set := range c.Documents {
 		key := fmt.Sprintf("documents[%d]", i)

@@ -159,6 +159,8 @@ type Database struct {
 	MaxBytes        int      `toml:"max_bytes"`
 	AllowPrivileged bool     `toml:"allow_privileged"`
 	Hide            []string `toml:"hide"`
+	TimeZone        string   `toml:"time_zone"`
+	StoredTimes     string   `toml:"stored_times"`
 	Glossary        string   `toml:"glossary"`
 	Definitions     string   `toml:"definitions"`
 	DBT             string   `toml:"dbt"`
