@@ -11,17 +11,34 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// A reply that passes one of these bounds is taken to be endless, and is cut.
+const (
+	maxTextChars     = 50_000
+	maxThoughtBytes  = 400_000
+	maxArgumentBytes = 150_000
+	maxCalls         = 128
+	// draftChars is how much of an endless reply's text is kept: a few chat messages.
+	draftChars = 8000
+)
+
 // An attempt is one streamed request to one server, and the reply as it grows.
 type attempt struct {
 	*exchange
 	out *output
 
+	// assumed is the quirks that shape the request. Other calls may learn more meanwhile.
+	assumed quirk
+	format  format
+
 	text      visibleText
 	reasoning strings.Builder
 	calls     []*partialCall
+	details   []*detail
 	echo      echo
 	finish    string // as Chat Completions names the reasons
 	usage     Call
+
+	thoughtBytes, argumentBytes int
 }
 
 // A partialCall is a tool call whose arguments are still arriving.
@@ -34,10 +51,11 @@ type partialCall struct {
 // An echo is the content of [Message.Extra]: what the model that wrote a
 // message needs to see again. Other models are not sent it.
 type echo struct {
-	Model     string            `json:"model"`
-	Reasoning string            `json:"reasoning_content,omitempty"`
-	Items     []json.RawMessage `json:"reasoning_items,omitempty"`
-	Phase     string            `json:"phase,omitempty"`
+	Model     string                       `json:"model"`
+	Reasoning string                       `json:"reasoning_content,omitempty"`
+	Details   []map[string]json.RawMessage `json:"reasoning_details,omitempty"`
+	Items     []json.RawMessage            `json:"reasoning_items,omitempty"`
+	Phase     string                       `json:"phase,omitempty"`
 }
 
 // echoOf returns what m holds for this server, and whether m is its own.
@@ -49,17 +67,51 @@ func (s *server) echoOf(m Message) (echo, bool) {
 	return e, true
 }
 
-// attempt sends req once, and reports the call to the observer however it ends.
-func (s *server) attempt(ctx context.Context, req Request, out *output) (reply *Reply, f *fault) {
-	if out.withdraw(); out.left {
+// attempt sends req, and sends it again only to try a suspected quirk.
+func (s *server) attempt(ctx context.Context, req Request, out *output) (*Reply, *fault) {
+	known := s.knows()
+	if s.saysStop.Load() { // so a reply without it may well be cut
+		known &^= noFinishReason
+	}
+	first := &attempt{out: out, assumed: known}
+	reply, f := first.send(ctx, s, req)
+	if f == nil {
+		return reply, nil
+	}
+	suspected := first.suspect(req, f) &^ known
+	if suspected == 0 {
+		return nil, f
+	}
+	second := &attempt{out: out, assumed: known | suspected}
+	reply, again := second.send(ctx, s, req)
+	if again == nil {
+		second.confirm(suspected, req, f)
+	}
+	return reply, again
+}
+
+func (a *attempt) assumes(q quirk) bool { return a.assumed&q != 0 }
+
+func (a *attempt) onResponses(req Request) bool {
+	return a.API == responsesAPI || a.assumes(allOnResponses) || a.assumes(toolsOnResponses) && len(req.Tools) > 0
+}
+
+// send makes the request, and reports the call to the observer however it ends.
+func (a *attempt) send(ctx context.Context, s *server, req Request) (*Reply, *fault) {
+	a.exchange, a.text.out = s.begin(ctx), a.out
+	defer a.end()
+	if a.out.withdraw(); a.out.left {
 		return nil, &fault{kind: abandoned, err: context.Canceled}
 	}
-	a := &attempt{exchange: s.begin(ctx), out: out, text: visibleText{out: out}}
-	defer a.end()
 	start := time.Now()
-	reply, f = a.run(req)
-	if f != nil && (ctx.Err() != nil || out.left) {
+	req = a.fit(req)
+	reply, f := a.run(req)
+	switch {
+	case f == nil:
+	case ctx.Err() != nil || a.out.left:
 		f = &fault{kind: abandoned, err: cmp.Or(ctx.Err(), context.Canceled)}
+	default:
+		f = a.interpret(req, f)
 	}
 	a.warnIfCut(req)
 	if observe, ok := ctx.Value(observerKey{}).(func(Call)); ok && observe != nil {
@@ -70,7 +122,7 @@ func (s *server) attempt(ctx context.Context, req Request, out *output) (reply *
 
 func (a *attempt) run(req Request) (*Reply, *fault) {
 	open, read := a.openChat, a.readChat
-	if a.API == responsesAPI {
+	if a.onResponses(req) {
 		open, read = a.openResponse, a.readResponse
 	}
 	a.tune(req)
@@ -78,33 +130,64 @@ func (a *attempt) run(req Request) (*Reply, *fault) {
 		return nil, a.failure(err)
 	}
 	f := a.events(func(event gjson.Result) *fault {
-		if f := read(event); f != nil || !a.out.left {
-			return f
+		f := read(event)
+		a.endless = a.endless || a.pastBounds()
+		if f == nil && a.out.left {
+			return &fault{kind: abandoned, err: context.Canceled}
 		}
-		return &fault{kind: abandoned, err: context.Canceled}
+		return f
 	})
+	if a.finish == "stop" {
+		a.saysStop.Store(true)
+	}
 	switch {
-	case a.finish != "" && a.finish != "error" && !a.out.left:
-		return a.reply() // whatever went wrong afterwards, only the token count is lost
-	case f != nil:
+	case a.out.left:
+	case a.endless:
+		a.Logger.WarnContext(a.ctx, "cut a reply that did not end", "model", a.Name)
+		return a.reply(req)
+	case a.finish != "" && a.finish != "error", a.lacksOnlyFinish() && a.assumes(noFinishReason):
+		return a.reply(req) // whatever went wrong afterwards, only the token count is lost
+	}
+	if f != nil && !a.lacksOnlyFinish() {
 		return nil, f
 	}
 	return nil, a.fail(transient, "base_url", "the reply broke off before its end, or this is not an OpenAI-compatible server")
 }
 
-func (a *attempt) reply() (*Reply, *fault) {
+// pastBounds reports whether the reply is too long to be worth waiting for. An
+// operator who allows a longer one in MaxOutputTokens is obeyed.
+func (a *attempt) pastBounds() bool {
+	allowed := 4 * a.MaxOutputTokens
+	return a.text.chars > max(maxTextChars, allowed) || a.argumentBytes > max(maxArgumentBytes, allowed) ||
+		a.text.raw.Len()+a.thoughtBytes > max(maxThoughtBytes, allowed) || len(a.calls) > maxCalls
+}
+
+// lacksOnlyFinish reports a reply that ended in good order, but for its finish_reason.
+func (a *attempt) lacksOnlyFinish() bool {
+	return a.done && a.finish == "" && (a.text.raw.Len() > 0 || len(a.calls) > 0)
+}
+
+func (a *attempt) reply(req Request) (*Reply, *fault) {
 	reply := &Reply{
-		Message: Message{Role: Assistant, Text: a.text.close()},
-		CutOff:  a.finish == "length" || a.finish == "content_filter",
+		Message: Message{Role: Assistant, Text: a.text.close(a.endless)},
+		CutOff:  a.endless || a.finish == "length" || a.finish == "content_filter",
 	}
 	if !reply.CutOff { // or the arguments may be incomplete
 		reply.Calls = a.finishedCalls()
 	}
+	if reply.Text == "" && len(reply.Calls) == 0 && !reply.CutOff && len(req.Messages) > 0 {
+		reply.Text = a.text.askedFor(req.Messages[len(req.Messages)-1].Text)
+	}
 	switch {
 	case len(reply.Calls) > 0:
+		for _, block := range a.details {
+			a.echo.Details = append(a.echo.Details, block.whole())
+		}
 		a.echo.Model, a.echo.Reasoning = a.Name, a.reasoning.String()
 		reply.Extra, _ = json.Marshal(a.echo) // strings and validated JSON
 	case reply.Text != "":
+	case a.endless:
+		return nil, a.fail(refused, "name", "%s went on without end, and %w", a.Name, ErrOutputLimit)
 	case a.finish == "length":
 		return nil, a.fail(refused, "max_output_tokens", "%s %w; raise this, or lower reasoning_effort", a.Name, ErrOutputLimit)
 	case a.finish == "content_filter":

@@ -17,12 +17,12 @@ const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature
 // openChat starts a stream on the Chat Completions API.
 func (a *attempt) openChat(req Request) error {
 	body := openai.ChatCompletionRequest{Model: a.Name, ReasoningEffort: a.ReasoningEffort, ToolChoice: req.toolChoice()}
-	if a.has(completionTokens) {
+	if a.assumes(completionTokens) {
 		body.MaxCompletionTokens = a.MaxOutputTokens
 	} else {
 		body.MaxTokens = a.MaxOutputTokens //nolint:staticcheck // the only cap that Ollama reads
 	}
-	if !a.has(noStreamOptions) {
+	if !a.assumes(noStreamOptions) {
 		body.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
 	if req.System != "" {
@@ -34,7 +34,11 @@ func (a *attempt) openChat(req Request) error {
 	for _, tool := range req.Tools {
 		body.Tools = append(body.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: new(tool.definition())})
 	}
-	if len(req.Schema) > 0 {
+	switch a.format {
+	case plainText:
+	case jsonObject:
+		body.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
+	case jsonSchema:
 		body.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: schemaName, Schema: req.Schema, Strict: true},
@@ -56,8 +60,11 @@ func (a *attempt) chatMessage(m Message, i int) openai.ChatCompletionMessage {
 		out.MultiContent = append(out.MultiContent,
 			openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: url}})
 	}
-	if m.Role == Assistant && echo.Reasoning == "" && a.has(needsReasoning) {
+	if m.Role == Assistant && echo.Reasoning == "" && a.assumes(needsReasoning) {
 		a.set(fmt.Sprintf("messages.%d.reasoning_content", i), "")
+	}
+	if len(echo.Details) > 0 {
+		a.set(fmt.Sprintf("messages.%d.reasoning_details", i), echo.Details)
 	}
 	for j, call := range m.Calls {
 		out.ToolCalls = append(out.ToolCalls, openai.ToolCall{
@@ -67,7 +74,7 @@ func (a *attempt) chatMessage(m Message, i int) openai.ChatCompletionMessage {
 		switch path := fmt.Sprintf("messages.%d.tool_calls.%d.extra_content", i, j); {
 		case own && len(call.Extra) > 0:
 			a.set(path, call.Extra)
-		case a.has(needsSignature):
+		case a.assumes(needsSignature):
 			a.set(path, json.RawMessage(foreignSignature))
 		}
 	}
@@ -83,7 +90,9 @@ func (a *attempt) readChat(event gjson.Result) *fault {
 		case key.Str == "error":
 			return a.rejection(0, event.Raw)
 		case key.Str == "choices":
-			a.readChoice(value.Get("0"))
+			if f := a.readChoice(value.Get("0")); f != nil {
+				return f
+			}
 		case key.Str == "usage":
 			a.usage.InputTokens = int(value.Get("prompt_tokens").Int())
 			a.usage.OutputTokens = int(value.Get("completion_tokens").Int())
@@ -93,18 +102,25 @@ func (a *attempt) readChat(event gjson.Result) *fault {
 	return nil
 }
 
-func (a *attempt) readChoice(choice gjson.Result) {
+func (a *attempt) readChoice(choice gjson.Result) *fault {
 	for key, value := range choice.ForEach {
 		switch key.Str {
 		case "delta", "message":
 			a.readDelta(value, key.Str == "message")
 		case "finish_reason":
 			a.finish = cmp.Or(value.Str, a.finish)
+		case "error":
+			if value.Type != gjson.Null {
+				a.finish = "error"
+				return a.rejection(0, choice.Raw)
+			}
 		}
 	}
+	return nil
 }
 
 func (a *attempt) readDelta(delta gjson.Result, whole bool) {
+	thought := 0 // servers send the same reasoning in several fields
 	for key, value := range delta.ForEach {
 		switch key.Str {
 		case "content", "refusal":
@@ -115,16 +131,24 @@ func (a *attempt) readDelta(delta gjson.Result, whole bool) {
 			for _, part := range value.Array() {
 				if part.Get("type").Str == "text" {
 					a.text.write(part.Get("text").Str)
+				} else {
+					thought += len(part.Get("thinking.0.text").Str)
 				}
 			}
 		case "reasoning_content":
 			a.reasoning.WriteString(value.Str)
+			thought = max(thought, len(value.Str))
+		case "reasoning":
+			thought = max(thought, len(value.Str))
+		case "reasoning_details":
+			thought = max(thought, a.readDetails(value))
 		case "tool_calls":
 			for _, piece := range value.Array() {
 				a.readCall(piece, whole)
 			}
 		}
 	}
+	a.thoughtBytes += thought
 }
 
 func (a *attempt) readCall(piece gjson.Result, whole bool) {
@@ -135,11 +159,9 @@ func (a *attempt) readCall(piece gjson.Result, whole bool) {
 		a.calls = append(a.calls, call)
 	}
 	call.Name = cmp.Or(call.Name, name)
-	if arguments := piece.Get("function.arguments"); arguments.IsObject() {
-		call.arguments.WriteString(arguments.Raw)
-	} else {
-		call.arguments.WriteString(arguments.Str)
-	}
+	arguments := piece.Get("function.arguments").String() // the JSON of an object, or what a string holds
+	call.arguments.WriteString(arguments)
+	a.argumentBytes += len(arguments)
 	if extra := piece.Get("extra_content"); extra.IsObject() {
 		call.Extra = json.RawMessage(extra.Raw)
 	}

@@ -192,11 +192,10 @@ func TestCheck(t *testing.T) {
 		{Name: "b", BaseURL: simulate(t, modelsim.Response{Status: 404, Text: "The model b does not exist"}).URL},
 		{Name: "c", BaseURL: simulate(t, modelsim.Response{Text: "Sure!"}).URL},
 		{Name: "d", BaseURL: simulate(t, ok).URL + "/wrong"},
-		{Name: "gpt-6-astra", BaseURL: simulate(t, ok).URL},
 	}}).Check(t.Context())
 	for _, part := range []string{
 		"name: m did not call the tool", "fallbacks[0].api_key:", `fallbacks[1].name: the server has no model "b"`, "such as " + modelsim.Name,
-		"fallbacks[2].name: c ignored the reply's schema", "fallbacks[3].base_url:", "fallbacks[4].api:",
+		"fallbacks[2].name: c ignored the reply's schema", "fallbacks[3].base_url:",
 	} {
 		wantError(t, err, part)
 	}

@@ -17,9 +17,13 @@ type Config struct {
 	BaseURL string
 	// APIKey may be empty for a server that needs none.
 	APIKey string
+	// Headers go with every request, for a gateway that needs them. Their values
+	// are kept as secret as the key.
+	Headers map[string]string
 	// Name is the server's name for the model. It has a default at OpenAI only.
 	Name string
-	// API is "chat", the default, or "responses".
+	// API is "chat", the default, or "responses". What a server accepts only on
+	// the second is sent there in any case.
 	API string
 	// ContextTokens is the size of the model's window. Zero means 128,000.
 	ContextTokens int
@@ -35,7 +39,7 @@ type Config struct {
 	// Vision says that the model accepts images. Otherwise they are left out.
 	Vision bool
 	// Fallbacks are tried in order when this model fails. One without a BaseURL
-	// is on the same server and shares its key. Timeout is inherited too.
+	// is on the same server and shares its key and headers. Timeout is inherited too.
 	Fallbacks []Config
 	// Logger hears of retries and outages. Nil means [slog.Default].
 	Logger *slog.Logger
@@ -62,11 +66,14 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// under completes a fallback from the first model's settings. A key is never
-// lent to another server.
+// under completes a fallback from the first model's settings. A key or header is
+// never lent to another server.
 func (c Config) under(first Config) Config {
 	if c.BaseURL == "" {
 		c.BaseURL, c.APIKey = first.BaseURL, cmp.Or(c.APIKey, first.APIKey)
+		if c.Headers == nil {
+			c.Headers = first.Headers
+		}
 	}
 	c.Timeout, c.Logger = cmp.Or(c.Timeout, first.Timeout), cmp.Or(c.Logger, first.Logger)
 	return c.withDefaults()
@@ -90,5 +97,5 @@ func (c Config) validate() error {
 	case c.Temperature != nil && !(*c.Temperature >= 0 && *c.Temperature <= 2):
 		return errors.New("temperature: want a number from 0 to 2")
 	}
-	return nil
+	return checkHeaders(c.Headers)
 }

@@ -18,6 +18,8 @@ type EmbedderConfig struct {
 	// BaseURL ends in the API's version, such as /v1. Empty means OpenAI.
 	BaseURL string
 	APIKey  string
+	// Headers are as in [Config]. The pointer, which may be nil, keeps this struct comparable.
+	Headers *map[string]string
 	// Name is the server's name for the model. Empty means text-embedding-3-small.
 	Name string
 	// QueryPrefix and DocumentPrefix go before each text, for models that were
@@ -40,6 +42,9 @@ func NewEmbedder(cfg EmbedderConfig) *Embedder {
 		cfg.Name = string(openai.SmallEmbedding3)
 	}
 	base := Config{BaseURL: cfg.BaseURL, APIKey: cfg.APIKey, Name: cfg.Name, Timeout: cfg.Timeout}
+	if cfg.Headers != nil {
+		base.Headers = *cfg.Headers
+	}
 	return &Embedder{newServer(base.withDefaults(), ""), cfg.QueryPrefix, cfg.DocumentPrefix}
 }
 

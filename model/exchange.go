@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -17,14 +18,14 @@ import (
 const (
 	maxErrorBytes  = 64 << 10
 	maxEventBytes  = 8 << 20
-	maxStreamBytes = 128 << 20
+	maxStreamBytes = 64 << 20
 	// drainTime is how long the end of a finished stream is awaited, so that its
 	// connection can be used again.
 	drainTime = 100 * time.Millisecond
 )
 
 // httpClient keeps enough connections for a burst of streams to find them warm.
-var httpClient = &http.Client{Transport: &http.Transport{
+var httpClient = &http.Client{CheckRedirect: keepSecretsHome, Transport: &http.Transport{
 	Proxy:               http.ProxyFromEnvironment,
 	DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
 	TLSHandshakeTimeout: 10 * time.Second,
@@ -45,6 +46,8 @@ type exchange struct {
 	watchdog *time.Timer
 	patches  []patch
 	stream   io.ReadCloser
+	done     bool // the stream said [DONE]
+	endless  bool // the stream was cut at a bound
 }
 
 // A patch sets one field of the request's JSON.
@@ -92,6 +95,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if err := x.applyPatches(req); err != nil {
 		return nil, err
 	}
+	x.addHeaders(req)
 	// Not sent, but lets net/http redial at once if a kept connection was closed meanwhile.
 	req.Header["Idempotency-Key"] = nil
 	resp, err := httpClient.Do(req)
@@ -133,15 +137,17 @@ func (x *exchange) applyPatches(req *http.Request) error {
 	return err
 }
 
-// events passes each JSON event of the stream to handle, until the stream ends
-// or handle fails. Only events count as signs of life, since a proxy may send
-// keep-alives for ever, and the time spent in handle is not the model's.
+// events passes each JSON event of the stream to handle, until the stream ends,
+// proves endless or fails in handle. Only events count as signs of life, since a
+// proxy may send keep-alives for ever, and the time spent in handle is not the model's.
 func (x *exchange) events(handle func(gjson.Result) *fault) *fault {
-	lines := bufio.NewScanner(io.LimitReader(x.stream, maxStreamBytes))
+	lines := bufio.NewScanner(x.stream)
 	lines.Buffer(make([]byte, 0, 1024), maxEventBytes)
 	var plain []byte // the body, if the server answers with one JSON document
-	for lines.Scan() {
+	for size := 0; !x.endless && lines.Scan(); {
 		line := lines.Bytes()
+		size += len(line) + 1
+		x.endless = size > maxStreamBytes
 		data, isData := bytes.CutPrefix(line, []byte("data:"))
 		if !isData {
 			if (plain != nil || bytes.HasPrefix(line, []byte("{"))) && len(plain) < maxEventBytes {
@@ -153,6 +159,7 @@ func (x *exchange) events(handle func(gjson.Result) *fault) *fault {
 		switch {
 		case event == "":
 		case event == "[DONE]":
+			x.done = true
 			x.watchdog.Reset(drainTime)
 		case !gjson.Valid(event):
 			return x.fail(transient, "base_url", "the reply broke off or is garbled")
@@ -164,10 +171,12 @@ func (x *exchange) events(handle func(gjson.Result) *fault) *fault {
 			x.watchdog.Reset(x.Timeout)
 		}
 	}
-	if err := lines.Err(); err != nil {
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		x.endless = true
+	case err != nil:
 		return x.failure(err)
-	}
-	if gjson.ValidBytes(plain) {
+	case gjson.ValidBytes(plain):
 		return handle(gjson.ParseBytes(plain))
 	}
 	return nil

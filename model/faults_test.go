@@ -50,7 +50,7 @@ func TestErrorsNameTheKeyAndAreNotRetried(t *testing.T) {
 		{canned{429, `{"error":{"code":"insufficient_quota"}}`}, model.ErrUnavailable, "out of credit"},
 		{canned{404, `{"error":"model 'm' not found"}`}, model.ErrUnavailable, "name:"},
 		{canned{404, `<html>Not Found</html>`}, model.ErrUnavailable, "base_url:"},
-		{canned{400, `{"error":{"message":"Function tools with reasoning_effort are not supported"}}`}, model.ErrUnavailable, `api = "responses"`},
+		{canned{404, `{"error":{"code":"DeploymentNotFound","message":"No such resource."}}`}, model.ErrUnavailable, "name: the server has no deployment"},
 		{canned{400, `{"error":{"message":"Bad schema"}}`}, model.ErrUnavailable, "Bad schema"},
 		{canned{400, `{"error":{"code":"context_length_exceeded"}}`}, model.ErrContextOverflow, "context_tokens:"},
 		{canned{400, `{"error":{"message":"prompt is too long: 9 tokens"}}`}, model.ErrContextOverflow, "context_tokens:"},

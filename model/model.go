@@ -94,7 +94,8 @@ type Chunk struct {
 // A Reply is a finished message from the model.
 type Reply struct {
 	Message
-	// CutOff reports that the model ran out of room before it had finished.
+	// CutOff reports that the model ran out of room before it had finished, or
+	// went on for so long that it was stopped.
 	CutOff bool
 }
 

@@ -19,7 +19,7 @@ const (
 // tune sets the fields that both APIs share. go-openai would drop a temperature
 // of zero, and has no cache key for chats.
 func (a *attempt) tune(req Request) {
-	if a.Temperature != nil && !a.has(fixedTemperature) {
+	if a.Temperature != nil && !a.assumes(fixedTemperature) {
 		temperature := *a.Temperature
 		if req.Varied {
 			temperature = max(temperature, variedTemperature)

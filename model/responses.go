@@ -18,7 +18,7 @@ func (a *attempt) openResponse(req Request) error {
 		Model: a.Name, Instructions: req.System, Input: input, Store: new(false),
 		MaxOutputTokens: a.MaxOutputTokens, ToolChoice: req.toolChoice(),
 	}
-	if !a.has(noEncryptedReasoning) {
+	if !a.assumes(noEncryptedReasoning) {
 		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
 	if a.ReasoningEffort != "" {
@@ -29,7 +29,11 @@ func (a *attempt) openResponse(req Request) error {
 		function.Parameters["strict"] = false // or optional arguments become required
 		body.Tools = append(body.Tools, function)
 	}
-	if len(req.Schema) > 0 {
+	switch a.format {
+	case plainText:
+	case jsonObject:
+		body.Text = &openai.ResponseTextConfig{Format: &openai.ResponseTextFormat{Type: "json_object"}}
+	case jsonSchema:
 		body.Text = &openai.ResponseTextConfig{
 			Format: &openai.ResponseTextFormat{Type: "json_schema", Name: schemaName, Schema: req.Schema, Strict: true},
 		}
@@ -69,6 +73,10 @@ func (a *attempt) readResponse(event gjson.Result) *fault {
 	switch event.Get("type").Str {
 	case "response.output_text.delta", "response.refusal.delta":
 		a.text.write(event.Get("delta").Str)
+	case "response.reasoning_text.delta", "response.reasoning_summary_text.delta":
+		a.thoughtBytes += len(event.Get("delta").Str)
+	case "response.function_call_arguments.delta":
+		a.argumentBytes += len(event.Get("delta").Str)
 	case "response.output_item.done":
 		a.readItem(event.Get("item"))
 	case "response.completed", "response.incomplete", "response.failed":

@@ -25,8 +25,10 @@ type server struct {
 	Config
 	prefix string // of its config keys
 
-	quirks atomic.Uint32
-	warned atomic.Bool // that it cuts prompts
+	quirks     atomic.Uint32
+	warned     atomic.Bool // that it cuts prompts
+	saysStop   atomic.Bool // it has ended a reply with that finish_reason
+	badSchemas schemaSet
 
 	mu        sync.Mutex
 	downUntil time.Time

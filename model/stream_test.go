@@ -126,7 +126,7 @@ func FuzzReasoning(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		text = string([]rune(text))
 		whole, pieces := replay(sse(content(text), finish("stop")).body), replay(chopped(text, seed))
-		if whole.draft != pieces.draft || pieces.draft != pieces.reply.Text || !strings.HasSuffix(text, pieces.draft) {
+		if whole.draft != pieces.draft || pieces.draft != pieces.reply.Text || !strings.Contains(text, pieces.draft) {
 			t.Errorf("whole %+v, in pieces %+v", whole, pieces)
 		}
 	})
