@@ -8,6 +8,7 @@ services:
     environment:
       OPENAI_BASE_URL: http://model:11434/v1
       OPENAI_MODEL: &model ${MODEL:-qwen3:4b-instruct}
+      OPENAI_CONTEXT_TOKENS: &window ${CONTEXT_TOKENS:-32768}
       SLACK_BOT_TOKEN:
       SLACK_APP_TOKEN:
       DISCORD_TOKEN:
@@ -23,7 +24,7 @@ services:
     image: ollama/ollama
     restart: unless-stopped
     environment:
-      OLLAMA_CONTEXT_LENGTH: "32768"
+      OLLAMA_CONTEXT_LENGTH: *window
     volumes:
       - models:/root/.ollama
     healthcheck:

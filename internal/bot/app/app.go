@@ -99,7 +99,10 @@ func (a *App) openModels() error {
 		a.Models[m.Name] = client
 	}
 	if e := a.Config.Embeddings; e != nil {
-		a.Embedder = model.NewEmbedder(model.EmbedderConfig{BaseURL: e.BaseURL, APIKey: e.APIKey, Name: e.Name, QueryPrefix: e.QueryPrefix, DocumentPrefix: e.DocumentPrefix})
+		a.Embedder = model.NewEmbedder(model.EmbedderConfig{
+			BaseURL: e.BaseURL, APIKey: e.APIKey, Headers: &e.Headers, Name: e.Name,
+			QueryPrefix: e.QueryPrefix, DocumentPrefix: e.DocumentPrefix,
+		})
 	}
 	return nil
 }
@@ -107,6 +110,7 @@ func (a *App) openModels() error {
 func (a *App) modelConfig(m config.Model) model.Config {
 	c := model.Config{BaseURL: m.BaseURL, APIKey: m.APIKey, Name: m.Name, API: m.API, ContextTokens: m.ContextTokens, MaxOutputTokens: m.MaxOutputTokens,
 		Timeout: m.Timeout.Duration, ReasoningEffort: m.ReasoningEffort, Temperature: m.Temperature, Vision: m.Vision, Logger: a.Logger}
+	c.Headers = m.Headers
 	for _, fallback := range m.Fallbacks {
 		c.Fallbacks = append(c.Fallbacks, a.modelConfig(fallback))
 	}

@@ -48,26 +48,28 @@ type Voice struct {
 
 // Model is [model], one of its fallbacks, or one of [[models]].
 type Model struct {
-	BaseURL         string   `toml:"base_url"`
-	APIKey          string   `toml:"api_key"`
-	Name            string   `toml:"name"`
-	API             string   `toml:"api"`
-	ContextTokens   int      `toml:"context_tokens"`
-	MaxOutputTokens int      `toml:"max_output_tokens"`
-	Timeout         Duration `toml:"timeout"`
-	ReasoningEffort string   `toml:"reasoning_effort"`
-	Temperature     *float64 `toml:"temperature"`
-	Vision          bool     `toml:"vision"`
-	Fallbacks       []Model  `toml:"fallbacks"`
+	BaseURL         string            `toml:"base_url"`
+	APIKey          string            `toml:"api_key"`
+	Headers         map[string]string `toml:"headers"`
+	Name            string            `toml:"name"`
+	API             string            `toml:"api"`
+	ContextTokens   int               `toml:"context_tokens"`
+	MaxOutputTokens int               `toml:"max_output_tokens"`
+	Timeout         Duration          `toml:"timeout"`
+	ReasoningEffort string            `toml:"reasoning_effort"`
+	Temperature     *float64          `toml:"temperature"`
+	Vision          bool              `toml:"vision"`
+	Fallbacks       []Model           `toml:"fallbacks"`
 }
 
 // Embeddings is [embeddings].
 type Embeddings struct {
-	BaseURL        string `toml:"base_url"`
-	APIKey         string `toml:"api_key"`
-	Name           string `toml:"name"`
-	QueryPrefix    string `toml:"query_prefix"`
-	DocumentPrefix string `toml:"document_prefix"`
+	BaseURL        string            `toml:"base_url"`
+	APIKey         string            `toml:"api_key"`
+	Headers        map[string]string `toml:"headers"`
+	Name           string            `toml:"name"`
+	QueryPrefix    string            `toml:"query_prefix"`
+	DocumentPrefix string            `toml:"document_prefix"`
 }
 
 // Router is [router].

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -42,7 +43,9 @@ func Load(path string) (*Config, error) {
 		}
 	}
 	if err == nil {
-		c.inherit()
+		err = c.inherit()
+	}
+	if err == nil {
 		c.locate(filepath.Dir(file))
 		err = c.check()
 	}
@@ -86,6 +89,7 @@ func explain(line string, err error) string {
 		wanted := map[string]string{
 			"string": `text in quotes`, "int": "a whole number without quotes", "float64": "a number without quotes",
 			"bool": "true or false without quotes", "[]string": `a list of text, such as ["a", "b"]`, "config.Duration": `a duration such as "90s"`,
+			"map[string]string": `names and texts, such as { "A" = "b" }`,
 		}
 		problem = "want " + cmp.Or(wanted[m[2]], "a section as in config.example.toml") + ", not this " + m[1]
 	}
@@ -141,10 +145,18 @@ func (c *Config) platformsFromEnvironment() {
 	}
 }
 
-// inherit fills in servers. A key is only ever inherited together with its
-// address, so it cannot reach a server that it was not meant for.
-func (c *Config) inherit() {
+// inherit fills in servers. A key or header is only ever inherited together with
+// its address, so it cannot reach a server that it was not meant for.
+func (c *Config) inherit() error {
 	env := Model{BaseURL: cmp.Or(os.Getenv("OPENAI_BASE_URL"), DefaultServer), APIKey: os.Getenv("OPENAI_API_KEY")}
+	window := strings.TrimSpace(os.Getenv("OPENAI_CONTEXT_TOKENS"))
+	if window != "" && cmp.Or(c.Model.BaseURL, env.BaseURL) == env.BaseURL {
+		tokens, err := strconv.Atoi(window)
+		if err != nil || tokens <= 0 {
+			return errors.New("OPENAI_CONTEXT_TOKENS: want the size of the model's window, such as 32768")
+		}
+		env.ContextTokens = tokens
+	}
 	c.Model.Name = cmp.Or(c.Model.Name, os.Getenv("OPENAI_MODEL"), DefaultModel)
 	c.Model.inherit(env)
 	for i := range c.Models {
@@ -152,12 +164,19 @@ func (c *Config) inherit() {
 	}
 	if e := c.Embeddings; e != nil && e.BaseURL == "" {
 		e.BaseURL, e.APIKey = c.Model.BaseURL, cmp.Or(e.APIKey, c.Model.APIKey)
+		if e.Headers == nil {
+			e.Headers = c.Model.Headers
+		}
 	}
+	return nil
 }
 
 func (m *Model) inherit(from Model) {
 	if m.BaseURL == "" {
 		m.BaseURL, m.APIKey = from.BaseURL, cmp.Or(m.APIKey, from.APIKey)
+		if m.Headers == nil {
+			m.Headers = from.Headers
+		}
 	}
 	m.ContextTokens = cmp.Or(m.ContextTokens, from.ContextTokens, 128000)
 	m.Timeout = cmp.Or(m.Timeout, from.Timeout)
