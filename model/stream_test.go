@@ -122,6 +122,7 @@ func TestReasoningIsHiddenWhereverChunksEnd(t *testing.T) {
 func FuzzReasoning(f *testing.F) {
 	f.Add("<think>a</think> b", uint64(1))
 	f.Add("a</think><think>b</think>c</think>", uint64(2))
+	f.Add("◁think▷a◁/think▷[THINK]b[/think]<|channel|>final<|message|> c<|return|>d", uint64(3))
 	replay := replayer(f, "chat")
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		text = string([]rune(text))
