@@ -26,6 +26,9 @@ var limitKeywords = []string{
 	"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minProperties", "maxProperties",
 }
 
+// schemaRequest says "JSON", without which servers refuse json_object.
+const schemaRequest = "Reply with one JSON object, and nothing else, that matches this JSON Schema:\n"
+
 // fit returns req without the features that the server is assumed to refuse, and
 // sets a.format. What the server will not enforce of a schema, the prompt states.
 func (a *attempt) fit(req Request) Request {
@@ -49,8 +52,7 @@ func (a *attempt) fit(req Request) Request {
 		a.format = jsonSchema
 		return req
 	}
-	req.System = strings.TrimSpace(req.System + "\n\nReply with one JSON object, and nothing else, that matches this JSON Schema:\n" +
-		string(whole))
+	req.System = strings.TrimSpace(req.System + "\n\n" + schemaRequest + string(whole))
 	return req
 }
 

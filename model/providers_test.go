@@ -127,9 +127,11 @@ func TestAnEndlessReplyIsCutOnce(t *testing.T) {
 		"inline reasoning": {"chat", content("<think>"), content(words), ""},
 		"reasoning":        {"chat", content(""), delta(`"reasoning":"` + words + `"`), ""},
 		"spaces":           {"chat", content(""), content(strings.Repeat(" ", 200)), ""},
-		"arguments":        {"chat", content(""), delta(`"tool_calls":[{"id":"a","function":{"name":"f","arguments":"` + words + `"}}]`), ""},
-		"calls":            {"chat", content("Wait."), delta(`"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]`), "Wait."},
-		"responses":        {"responses", "{}", `{"type":"response.function_call_arguments.delta","delta":"` + words + `"}`, ""},
+		"arguments": {"chat", content(""),
+			delta(`"tool_calls":[{"id":"a","function":{"name":"f","arguments":"` + words + `"}}]`), ""},
+		"calls": {"chat", content("Wait."),
+			delta(`"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]`), "Wait."},
+		"responses": {"responses", "{}", `{"type":"response.function_call_arguments.delta","delta":"` + words + `"}`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -65,9 +65,9 @@ func choosing(choice string) model.Request {
 
 const (
 	bounded = `{"type":"object","properties":{"pattern":{"type":"array","maxItems":1,"items":{"anyOf":[` +
-		`{"type":"string","pattern":"^a"},{"const":{"maximum":1}}]}},"a":{"type":"integer","minimum":0}},"additionalProperties":false}`
+		`{"type":"string","pattern":"^a"},{"const":{"maximum":1}}]}},"a":{"type":"integer","minimum":0}}}`
 	unbounded = `{"type":"object","properties":{"pattern":{"type":"array","items":{"anyOf":[` +
-		`{"type":"string"},{"const":{"maximum":1}}]}},"a":{"type":"integer"}},"additionalProperties":false}`
+		`{"type":"string"},{"const":{"maximum":1}}]}},"a":{"type":"integer"}}}`
 )
 
 var shaped = model.Request{Messages: hello.Messages, Schema: json.RawMessage(bounded)}
@@ -81,7 +81,7 @@ func TestARefusedFeatureIsLearntOnce(t *testing.T) {
 		noLimits = map[string]string{"response_format.json_schema.schema": unbounded}
 		object   = map[string]string{"response_format": `{"type":"json_object"}`}
 		plain    = map[string]string{"response_format": ""}
-		noArrays = rule{maxItems, refusal(400, "output_config.format.schema: For 'array' type, property 'maxItems' is not supported")}
+		noArrays = rule{maxItems, refusal(400, "format.schema: For 'array' type, property 'maxItems' is not supported")}
 		noSchema = rule{schema, refusal(400, "This response_format type is unavailable now")}
 	)
 	for name, tc := range map[string]struct {
@@ -96,7 +96,8 @@ func TestARefusedFeatureIsLearntOnce(t *testing.T) {
 		"required, OpenRouter": {choosing("required"),
 			[]rule{{choice, refusal(404, "No endpoints found that support the provided 'tool_choice' value.")}}, noChoice},
 		"required, behind a broker": {choosing("required"), []rule{{choice, canned{400,
-			`{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"bad tool_choice\"}}"}}}`}}}, noChoice},
+			`{"error":{"message":"Provider returned error",` +
+				`"metadata":{"raw":"{\"error\":{\"message\":\"bad tool_choice\"}}"}}}`}}}, noChoice},
 		"required, in a stream": {choosing("required"),
 			[]rule{{choice, sse(`{"error":{"message":"tool_choice is not supported"}}`)}}, noChoice},
 		"required, no reason": {choosing("required"), []rule{{choice, refusal(400, "参数有误")}}, noChoice},
@@ -104,7 +105,7 @@ func TestARefusedFeatureIsLearntOnce(t *testing.T) {
 		"limits":              {shaped, []rule{noArrays}, noLimits},
 		"json_schema":         {shaped, []rule{noSchema}, object},
 		"json_schema, in a validator's words": {shaped,
-			[]rule{{schema, canned{422, `{"detail":[{"loc":["body","response_format","type"],"msg":"Unexpected value"}]}`}}}, object},
+			[]rule{{schema, canned{422, `{"detail":[{"loc":["body","response_format","type"],"msg":"Unexpected"}]}`}}}, object},
 		"every format": {shaped, []rule{noArrays, noSchema, {anyFormat, refusal(400, "json_object is not supported")}}, plain},
 		"no reason":    {shaped, []rule{{anyFormat, refusal(400, "Invalid argument")}}, plain},
 	} {
@@ -121,7 +122,8 @@ func TestARefusedFeatureIsLearntOnce(t *testing.T) {
 				})
 			}
 			first.Wait()
-			if later := listen(t.Context(), c, tc.req); len(later.calls) != 1 || strings.Count(log.String(), "\n") != len(tc.rules) {
+			later := listen(t.Context(), c, tc.req)
+			if len(later.calls) != 1 || strings.Count(log.String(), "\n") != len(tc.rules) {
 				t.Errorf("a later call took %d requests; the log:\n%s", len(later.calls), log)
 			}
 			sent := w.requests()[len(w.requests())-1]
@@ -158,7 +160,8 @@ func TestOneBadRequestTeachesNothingOfOthers(t *testing.T) {
 
 func TestLimitsHoldWhereTheServerWillNotEnforceThem(t *testing.T) {
 	t.Parallel()
-	w := picky(t, sse(content(`{"pattern":["a","a"]}`), finish("stop")), rule{`"maxItems"`, refusal(400, "maxItems is not permitted")})
+	w := picky(t, sse(content(`{"pattern":["a","a"]}`), finish("stop")),
+		rule{`"maxItems"`, refusal(400, "maxItems is not permitted")})
 	_, err := model.Structured[map[string]any](t.Context(), connect(t, model.Config{BaseURL: w.URL}), shaped)
 	if !errors.Is(err, model.ErrMalformed) {
 		t.Errorf("error = %v, want ErrMalformed", err)
@@ -186,7 +189,8 @@ func TestToolsMoveToTheResponsesAPI(t *testing.T) {
 	}
 
 	gateway := picky(t, refusal(400, why), rule{"/v1/responses", canned{404, "Not Found"}})
-	wantError(t, listen(t.Context(), connect(t, model.Config{BaseURL: gateway.URL}), choosing("")).err, "reasoning_effort: m wants")
+	got := listen(t.Context(), connect(t, model.Config{BaseURL: gateway.URL}), choosing(""))
+	wantError(t, got.err, "reasoning_effort: m wants")
 }
 
 func TestAServerWithoutToolsIsNoticed(t *testing.T) {
@@ -211,7 +215,8 @@ func TestDoneIsAFinishOnceARetryEndsTheSameWay(t *testing.T) {
 	t.Parallel()
 	unfinished := sse(`{"choices":[{"delta":{"content":"all"},"finish_reason":null}]}`, "[DONE]")
 	cut := sse(content("ha"))
-	c, log := logged(t, model.Config{BaseURL: serve(t, unfinished, unfinished, unfinished, cut, unfinished, fine, unfinished, fine).URL})
+	w := serve(t, unfinished, unfinished, unfinished, cut, unfinished, fine, unfinished, fine)
+	c, log := logged(t, model.Config{BaseURL: w.URL})
 	for i, want := range []struct {
 		text     string
 		requests int

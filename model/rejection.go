@@ -70,7 +70,7 @@ func (s *server) denial(status int, words, said string) *fault {
 		return s.fail(limited, "name", "%s is rate-limited (%s); wait, raise the limit or add a fallback", s.Name, said)
 	case status == http.StatusUnauthorized || containsAny(words, "api key not valid", "valid api key", "invalid_api_key"):
 		// Some servers repeat a part of the key, so their words are left out.
-		return s.fail(misconfigured, "api_key", "missing or refused; give a valid key for this server, and any headers that it needs")
+		return s.fail(misconfigured, "api_key", "missing or refused; give a valid key for this server, and any headers it needs")
 	case status == http.StatusRequestEntityTooLarge || saysOverflow(words):
 		return s.fail(overflow, "context_tokens", "the server says %q; set it no higher than the server's window", said)
 	}
@@ -81,7 +81,7 @@ func (s *server) objection(status int, words, said string) *fault {
 	missing := status == http.StatusNotFound || status < 500 && containsAny(words, unknownModelSigns...)
 	switch {
 	case missing && strings.Contains(words, "deployment"):
-		return s.fail(misconfigured, "name", "the server has no deployment %q; give the deployment's name, not its model's", s.Name)
+		return s.fail(misconfigured, "name", "the server has no deployment %q; name a deployment, not its model", s.Name)
 	case missing && strings.Contains(words, "model"):
 		return s.fail(misconfigured, "name", "the server has no model %q for this key; name one that it lists", s.Name)
 	case status == http.StatusForbidden:

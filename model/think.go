@@ -63,7 +63,8 @@ type visibleText struct {
 
 func (v *visibleText) write(piece string) {
 	v.raw.WriteString(piece)
-	for !v.ended && v.step(v.raw.String()) {
+	for more := !v.ended; more; {
+		more = v.step(v.raw.String())
 	}
 }
 
