@@ -22,6 +22,19 @@ type Profile struct {
 	// [Scope] ctx carries, and what it has there. It is called for every
 	// question, so it must not wait for a network.
 	Offer func(ctx context.Context) (Offer, bool)
+
+	// Help, if set, is what the help command says in place of the Description.
+	Help func(ctx context.Context) string
+	// Fallback marks the expert for what no other is for. It gets the questions
+	// that could not be classified, and the bot's own tools, such as schedule.
+	// An expert named "general" is one unasked.
+	Fallback bool
+	// Previews, if set, is the kind of upload that the expert shows the start
+	// of when one arrives without a question.
+	Previews UploadKind
+	// Delegates marks an expert whose evidence answers questions that it put to
+	// other experts, so that no one query stands for the person's question.
+	Delegates bool
 }
 
 // An Offer is what an expert has for one conversation.
@@ -43,6 +56,7 @@ type Expert struct {
 // FromGraph makes an expert that runs g on in(question) and answers with out
 // of the final state. Both functions must be pure.
 func FromGraph[S, U any](p Profile, g *graph.Graph[S, U], in func(Question) U, out func(S) Answer) *Expert {
+	p.Fallback = p.Fallback || p.Name == "general"
 	return &Expert{Profile: p, edges: g.Edges, ask: func(ctx context.Context, key string, q Question) (Answer, error) {
 		state, err := graph.Call(ctx, key, g, in(q))
 		if err != nil {

@@ -59,7 +59,7 @@ func New(cfg Config) (*agents.Expert, error) {
 		return nil, fmt.Errorf("expert plan: %w", err)
 	}
 	return agents.FromGraph(agents.Profile{
-		Name: name,
+		Name: name, Delegates: true,
 		Description: "Only for a question that needs two or more of the other experts together, such as our own figures " +
 			"compared with outside facts. Never when one expert can answer, however long or hard the question.",
 		Examples: []string{"How does our growth compare with the market's?"},

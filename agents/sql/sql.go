@@ -86,7 +86,7 @@ func New(cfg Config) (*agents.Expert, error) {
 				"Which supplier has the code 'KX', and where is it based?",
 				"What are the lowest and highest ratings of the Italian branches?",
 			},
-			Offer: e.offer,
+			Offer: e.offer, Previews: agents.Spreadsheet,
 		},
 		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
 		Brief: e.brief, Check: e.check, Finish: e.finish,

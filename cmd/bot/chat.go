@@ -67,14 +67,12 @@ func converse(s session, a *app.App, cfg terminal.Config, finished func(dispatch
 	if err := s.cfg.NeedModel(); err != nil {
 		return nil, wrongCall{err}
 	}
-	store, err := s.open(false)
+	store, err := s.open()
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
-	if a.Index != nil {
-		logIndex(s.ctx, a)
-	}
+	a.UpdateIndex(s.ctx)
 	cfg.Commands = dispatch.Commands
 	console := terminal.New(cfg)
 	d, err := dispatch.New(dispatch.Config{Settings: s.cfg, Store: store, Router: a.Router, Models: a.Models, Logger: s.log,

@@ -32,15 +32,3 @@ func updateIndex(ctx context.Context, a *app.App) (documents.Report, error) {
 	defer bar.Clear()
 	return a.Index.Update(ctx, func(p documents.Progress) { bar.Show(p.Set+": "+string(p.Stage), p.Done, p.Total) })
 }
-
-func logIndex(ctx context.Context, a *app.App) {
-	r, err := a.Index.Update(ctx, nil)
-	for _, problem := range r.Problems {
-		a.Logger.Warn("could not read a document", "set", problem.Set, "file", problem.File, "reason", problem.Reason)
-	}
-	if err == nil {
-		a.Logger.Info("documents are indexed", "added", r.Added, "changed", r.Changed, "removed", r.Removed, "passages", r.Passages)
-	} else if ctx.Err() == nil {
-		a.Logger.Error("could not index all the documents", "error", err)
-	}
-}

@@ -9,13 +9,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/switchboard/switchboard/internal/bot/app"
 	"github.com/switchboard/switchboard/internal/bot/config"
-	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/memory"
 )
 
@@ -63,41 +63,35 @@ type session struct {
 
 type action = func(*cobra.Command, []string) error
 
-// configured runs fn under a context that the first signal ends. A second signal ends the process.
+// untilSignal returns a context that the first signal ends. A second signal ends the process.
+func untilSignal(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// configured runs fn with the config, until a signal.
 func (c *cli) configured(fn func(s session, args []string) error) action {
 	return func(cmd *cobra.Command, args []string) error {
 		cfg, err := config.Load(c.path)
 		if err != nil {
 			return wrongCall{err}
 		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		if strings.EqualFold(cfg.Log.Level, "info") { // routine lines are in the way of a person at the terminal
+			cfg.Log.Level = "warn"
+		}
+		log := app.Logger(cfg.Log, nil)
+		slog.SetDefault(log)
+		ctx, stop := untilSignal(cmd.Context())
 		defer stop()
-		context.AfterFunc(ctx, stop)
-		return fn(session{ctx, cfg, newLogger(cfg.Log, cmd.Name() == "run")}, args)
+		return fn(session{ctx, cfg, log}, args)
 	}
-}
-
-// newLogger keeps routine lines out of the way of a person at the terminal.
-func newLogger(cfg config.Log, daemon bool) *slog.Logger {
-	var level slog.Level
-	_ = level.UnmarshalText([]byte(cfg.Level)) // the config has been checked
-	if level == slog.LevelInfo && !daemon {
-		level = slog.LevelWarn
-	}
-	options := &slog.HandlerOptions{Level: level}
-	var handler slog.Handler = slog.NewTextHandler(os.Stderr, options)
-	if cfg.Format == "json" {
-		handler = slog.NewJSONHandler(os.Stderr, options)
-	}
-	log := slog.New(trace.Handler{Handler: handler})
-	slog.SetDefault(log)
-	return log
 }
 
 // withApp is configured for a command that needs the experts and their sources.
 func (c *cli) withApp(fn func(s session, a *app.App, args []string) error) action {
 	return c.configured(func(s session, args []string) error {
-		a, err := app.New(s.cfg, s.log)
+		a, err := app.New(s.cfg, s.log, app.Additions{})
 		if err != nil {
 			return wrongCall{err}
 		}
@@ -113,7 +107,7 @@ func (c *cli) withStore(fn func(s session, store *memory.Store, args []string) e
 		if _, err := os.Stat(s.cfg.Memory.URL); err != nil && !memory.IsPostgres(s.cfg.Memory.URL) {
 			return fmt.Errorf("memory.url: there is no memory yet: %w", err)
 		}
-		store, err := s.open(false)
+		store, err := s.open()
 		if err != nil {
 			return err
 		}
@@ -122,8 +116,8 @@ func (c *cli) withStore(fn func(s session, store *memory.Store, args []string) e
 	})
 }
 
-func (s session) open(serve bool) (*memory.Store, error) {
-	store, err := memory.Open(s.ctx, memory.Config{URL: s.cfg.Memory.URL, Serve: serve, Logger: s.log})
+func (s session) open() (*memory.Store, error) {
+	store, err := memory.Open(s.ctx, memory.Config{URL: s.cfg.Memory.URL, Logger: s.log})
 	if err != nil {
 		return nil, fmt.Errorf("memory.url: %w", err)
 	}

@@ -94,7 +94,7 @@ func (c *cli) manifest() *cobra.Command {
 
 func printInvite(s session, applicationID string) error {
 	invite := discord.InviteLink(cmp.Or(applicationID, "APPLICATION_ID"))
-	if c := s.cfg.Discord; c != nil && applicationID == "" {
+	if c := s.cfg.Discord; c != nil && c.Token != "" && applicationID == "" {
 		adapter, err := discord.New(discord.Config{Token: c.Token, APIURL: c.APIURL, Logger: s.log})
 		if err != nil {
 			return wrongCall{err}

@@ -125,7 +125,7 @@ func (e *Evaluation) build(cfg *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	if e.app, err = app.New(cfg, e.Logger); err != nil {
+	if e.app, err = app.New(cfg, e.Logger, app.Additions{}); err != nil {
 		return err
 	}
 	e.databases = map[string]*database.DB{}

@@ -1,5 +1,5 @@
-// Package app builds the bot's parts from a config. It is the one place that
-// names every expert and every platform.
+// Package app builds the bot's parts from a config, and serves them. It is the
+// one place that names every expert (experts.go) and every platform (platforms.go).
 package app
 
 import (
@@ -12,6 +12,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
@@ -39,13 +41,21 @@ type App struct {
 	Pages    *web.Reader
 	Index    *documents.Index
 
+	added       Additions
 	prompts     prompt.Overrides
 	definitions []*definitions.Set // one for each database, or nil
 }
 
+// Additions are what a program that embeds the bot brings to it.
+type Additions struct {
+	Experts  []func(model.Model) (*agents.Expert, error)
+	Tools    []agents.Tool
+	Adapters []adapters.Adapter
+}
+
 // New builds an App without calling any server. Its errors name a config key.
-func New(cfg *config.Config, log *slog.Logger) (*App, error) {
-	a := &App{Config: cfg, Logger: log, Models: map[string]model.Model{}, Servers: map[string]*mcptools.Server{}}
+func New(cfg *config.Config, log *slog.Logger, added Additions) (*App, error) {
+	a := &App{Config: cfg, Logger: log, added: added, Models: map[string]model.Model{}, Servers: map[string]*mcptools.Server{}}
 	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openDatabases, a.loadDefinitions, a.openWeb, a.openIndex, a.joinExperts} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, a.Close())

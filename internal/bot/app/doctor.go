@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/model"
@@ -18,7 +19,7 @@ type Check struct {
 }
 
 // Checks lists a check for each configured part.
-func (a *App) Checks(platforms []Platform) []Check {
+func (a *App) Checks(platforms []adapters.Adapter) []Check {
 	c := a.Config
 	checks := []Check{{"memory", func(ctx context.Context) error {
 		store, err := memory.Open(ctx, memory.Config{URL: c.Memory.URL, Logger: a.Logger})
@@ -42,8 +43,11 @@ func (a *App) Checks(platforms []Platform) []Check {
 		}})
 	}
 	for _, p := range platforms {
-		checks = append(checks, Check{p.Name(), p.Check})
+		if checker, ok := p.(interface{ Check(context.Context) error }); ok {
+			checks = append(checks, Check{p.Name(), checker.Check})
+		}
 	}
+	checks = append(checks, Check{"ids", a.checkIDs})
 	for _, db := range a.Databases {
 		checks = append(checks, Check{"database " + db.Name(), db.Check})
 	}
@@ -61,6 +65,8 @@ func (a *App) Checks(platforms []Platform) []Check {
 	}
 	return checks
 }
+
+func (a *App) checkIDs(context.Context) error { return a.Config.CheckIDs(len(a.added.Adapters) > 0) }
 
 func exists(key, path string) func(context.Context) error {
 	return func(context.Context) error {

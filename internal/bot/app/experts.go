@@ -2,6 +2,7 @@ package app
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/switchboard/switchboard/agents"
@@ -19,49 +20,97 @@ import (
 // A roster collects experts, and the errors of those that could not be made.
 type roster struct {
 	experts []*agents.Expert
-	err     error
+	// own are the embedding program's experts that have not joined yet.
+	own []*agents.Expert
+	err error
 }
 
+// add returns the expert that joined: e, or the program's own of the same name.
 func (r *roster) add(e *agents.Expert, err error) *agents.Expert {
-	if r.err = errors.Join(r.err, err); err == nil {
-		r.experts = append(r.experts, e)
+	if err != nil {
+		r.err = errors.Join(r.err, err)
+		return nil
 	}
+	if i := slices.IndexFunc(r.own, named(e.Name)); i >= 0 {
+		r.own[i].Fallback = r.own[i].Fallback || e.Fallback
+		e = r.own[i]
+		r.own = slices.Delete(r.own, i, i+1)
+	}
+	r.experts = append(r.experts, e)
 	return e
 }
 
-// joinExperts is where an expert written in Go is added.
+func named(name string) func(*agents.Expert) bool {
+	return func(e *agents.Expert) bool { return e.Name == name }
+}
+
+// ownExperts makes the embedding program's experts, and checks the config's names against them.
+func (a *App) ownExperts() (own []*agents.Expert, err error) {
+	var names []string
+	for i, build := range a.added.Experts {
+		e, err := build(a.model(""))
+		if err == nil && e == nil {
+			err = errors.New("it returned no expert")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("Config.Experts[%d]: %w", i, err)
+		}
+		own, names = append(own, e), append(names, e.Name)
+	}
+	return own, a.Config.CheckExpertNames(names)
+}
+
+// joinExperts is where a built-in expert is added.
 func (a *App) joinExperts() error {
-	c, r := a.Config, &roster{}
+	own, err := a.ownExperts()
+	if err != nil {
+		return err
+	}
+	c, r := a.Config, &roster{own: own}
 	summarizer, summarize, err := summary.New(summary.Config{Model: a.model(c.General.Model), Embedder: a.Embedder, Pages: a.Pages})
-	tools := custom.Toolbox{Summarize: summarize, Servers: a.Servers}
+	tools := custom.Toolbox{Summarize: summarize, Own: a.added.Tools, Servers: a.Servers}
 	if a.Web == nil {
 		tools.Unavailable = map[string]string{"web_search": "a provider in [search]", "read_page": "a provider in [search]"}
 	}
 	tools.SQL = r.add(sql.New(a.sqlConfig()))
 	tools.Search = r.add(search.New(search.Config{Model: a.model(c.Search.Model), Web: a.Web, Pages: a.Pages, Index: a.Index,
 		AllowPrivate: c.Search.AllowPrivateData, MaxSteps: c.Search.MaxSteps}))
-	r.add(general.New(general.Config{Model: a.model(c.General.Model), Tools: []agents.Tool{summarize}, MaxSteps: c.General.MaxSteps}))
-	if err = errors.Join(err, r.err); err != nil {
+	r.add(general.New(general.Config{Model: a.model(c.General.Model), MaxSteps: c.General.MaxSteps,
+		Tools: append([]agents.Tool{summarize}, a.added.Tools...)}))
+	if err := errors.Join(err, r.err, tools.CheckOwn()); err != nil {
 		return err
 	}
-	for _, server := range c.MCPServers {
-		a.Servers[server.Name] = mcptools.New(server, a.Logger)
+	for _, s := range c.MCPServers {
+		a.Servers[s.Name] = mcptools.New(mcptools.Config{
+			Name: s.Name, Command: s.Command, Env: s.Env, Dir: s.Dir, URL: s.URL, Headers: s.Headers,
+			Tools: s.Tools, SafeTools: s.SafeTools, Approvers: s.Approvers, Timeout: s.Timeout.Duration,
+		}, a.Logger)
 	}
 	for _, e := range c.Experts {
 		r.add(custom.New(e, a.model(e.Model), tools))
 	}
 	if c.Router.Plan {
-		r.add(plan.New(plan.Config{Model: a.model(""), Experts: slices.Clone(r.experts)}))
+		team := slices.Concat(r.experts, slices.DeleteFunc(slices.Clone(r.own), func(e *agents.Expert) bool {
+			return e.Description == "" || e.Delegates
+		}))
+		r.add(plan.New(plan.Config{Model: a.model(""), Experts: team}))
 	}
 	r.add(think.New(think.Config{Model: a.model(c.Think.Model), Breadth: c.Think.Breadth, Depth: c.Think.Depth}))
 	r.add(summarizer, nil)
 	if r.err != nil {
 		return r.err
 	}
-	for _, e := range r.experts {
+	return a.route(slices.Concat(r.experts, r.own))
+}
+
+// route puts the router in front of the experts.
+func (a *App) route(experts []*agents.Expert) (err error) {
+	c := a.Config
+	for _, e := range experts {
 		e.Examples = slices.Concat(e.Examples, c.Router.Examples[e.Name])
 	}
-	routing := router.Config{Model: a.model(c.Router.Model), Editor: a.model(""), Experts: r.experts, Speculate: c.Router.Speculate, Logger: a.Logger}
+	routing := router.Config{Model: a.model(c.Router.Model), Editor: a.model(""), Experts: experts,
+		Speculate: c.Router.Speculate, Logger: a.Logger}
 	if c.Router.Semantic {
 		routing.Embedder, routing.Margin = a.Embedder, c.Router.SemanticMargin
 	}

@@ -42,12 +42,15 @@ func (c *Config) check() error {
 	for i, m := range c.Models {
 		k.name(fmt.Sprintf("models[%d]", i), m.Name, &models)
 	}
-	for section, name := range map[string]string{"router": c.Router.Model, "general": c.General.Model, "sql": c.SQL.Model, "search": c.Search.Model, "think": c.Think.Model} {
+	chosen := map[string]string{
+		"router": c.Router.Model, "general": c.General.Model, "sql": c.SQL.Model, "search": c.Search.Model, "think": c.Think.Model,
+	}
+	for section, name := range chosen {
 		k.need(name == "" || slices.Contains(models, name), section+".model", "add a [[models]] section with name = %q", name)
 	}
 	c.checkSources(k)
-	experts := c.checkExperts(k, models)
-	c.checkChannels(k, models, experts)
+	c.checkExperts(k, models)
+	c.checkChannels(k, models)
 	c.checkOperation(k)
 	return errors.Join(k.problems...)
 }
@@ -75,18 +78,48 @@ func (c *Config) checkSources(k *checker) {
 	k.need(c.Embeddings == nil || c.Embeddings.Name != "", "embeddings.name", "is missing")
 }
 
-func (c *Config) checkExperts(k *checker, models []string) (experts []string) {
-	experts = []string{"sql", "search", "general", "plan", "think", "summarize"}
+var builtInExperts = []string{"sql", "search", "general", "plan", "think", "summarize"}
+
+// expertName checks that a name can be a route, and a node of the router's graph.
+func (k *checker) expertName(key, name string) {
+	k.need(plainName.MatchString(name) && !slices.Contains([]string{"router", "review", "edit"}, name),
+		key+".name", "use lower-case letters, digits and _, and not router, review or edit")
+}
+
+// CheckExpertNames reports each place where the config names an expert that
+// does not exist. Load cannot, since only the program that embeds the bot
+// knows the names of its own.
+func (c *Config) CheckExpertNames(own []string) error {
+	k := &checker{}
+	var names []string
+	for _, e := range c.Experts {
+		names = append(names, e.Name)
+	}
+	for i, name := range own {
+		key := fmt.Sprintf("Config.Experts[%d]", i)
+		k.name(key, name, &names)
+		k.expertName(key, name)
+	}
+	names = slices.Concat(builtInExperts, names)
+	for _, name := range slices.Sorted(maps.Keys(c.Router.Examples)) {
+		k.oneOf("router.examples", name, names)
+	}
+	for i, ch := range c.Channels {
+		for _, name := range ch.Experts {
+			k.oneOf(fmt.Sprintf("channels[%d].experts", i), name, names)
+		}
+	}
+	return errors.Join(k.problems...)
+}
+
+func (c *Config) checkExperts(k *checker, models []string) {
+	experts := slices.Clone(builtInExperts)
 	for i, e := range c.Experts {
 		key := fmt.Sprintf("experts[%d]", i)
 		k.name(key, e.Name, &experts)
-		k.need(plainName.MatchString(e.Name) && !slices.Contains([]string{"router", "review", "edit"}, e.Name),
-			key+".name", "use lower-case letters, digits and _, and not router, review or edit")
+		k.expertName(key, e.Name)
 		k.need(e.Description != "", key+".description", "say what the expert is for, so that the router can choose it")
 		k.oneOf(key+".model", e.Model, models)
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Router.Examples)) {
-		k.oneOf("router.examples", name, experts)
 	}
 	var servers []string
 	for i, s := range c.MCPServers {
@@ -101,19 +134,15 @@ func (c *Config) checkExperts(k *checker, models []string) (experts []string) {
 		unsafe := slices.ContainsFunc(s.Tools, func(tool string) bool { return !slices.Contains(s.SafeTools, tool) })
 		k.need(!unsafe || len(s.Approvers) > 0, key+".approvers", "name who may approve its tools, or list them all in safe_tools")
 	}
-	return experts
 }
 
-func (c *Config) checkChannels(k *checker, models, experts []string) {
+func (c *Config) checkChannels(k *checker, models []string) {
 	seen := map[string]bool{}
 	for i, ch := range c.Channels {
 		key := fmt.Sprintf("channels[%d]", i)
 		k.need(ch.ID != "" && !seen[ch.ID], key+".id", "give the id of a channel that has no other section")
 		seen[ch.ID] = true
 		k.oneOf(key+".model", ch.Model, models)
-		for _, name := range ch.Experts {
-			k.oneOf(key+".experts", name, experts)
-		}
 		k.need((len(ch.Reviewers) == 0) == (ch.ReviewChannel == ""), key, "set reviewers and review_channel together")
 		k.need(ch.ReviewChannel != ch.ID || ch.ID == "", key+".review_channel", "must be another channel, or the asker would see the drafts")
 	}
@@ -128,14 +157,16 @@ func (c *Config) checkOperation(k *checker) {
 	k.need(c.Memory.HistoryTokens >= 200, "memory.history_tokens", "must be 200 or more")
 	l := c.Limits
 	k.need(l.ConcurrentRuns > 0, "limits.concurrent_runs", "must be 1 or more")
-	k.need(min(l.QuestionsPerUserPerMinute, l.TokensPerUserPerDay, l.TokensPerChannelPerDay, l.QuestionCharacters, l.QueuePerConversation, l.Queue) >= 0,
-		"limits", "none may be negative; 0 lifts a limit")
+	least := min(l.QuestionsPerUserPerMinute, l.TokensPerUserPerDay, l.TokensPerChannelPerDay,
+		l.QuestionCharacters, l.QueuePerConversation, l.Queue)
+	k.need(least >= 0, "limits", "none may be negative; 0 lifts a limit")
 	k.need(l.RunTimeout.Duration > 0 && l.PauseTimeout.Duration > 0, "limits", "run_timeout and pause_timeout must be above zero")
 	if c.HTTP.Listen != "" {
 		_, _, err := net.SplitHostPort(c.HTTP.Listen)
 		k.need(err == nil, "http.listen", "give an address such as 127.0.0.1:8080")
 	}
-	k.need(c.Slack == nil || c.Slack.AppToken != "" || c.Slack.SigningSecret == "" || c.HTTP.Listen != "", "http.listen", "is needed to take Slack's events over HTTP")
+	overHTTP := c.Slack != nil && c.Slack.AppToken == "" && c.Slack.SigningSecret != "" && c.unconnectable == nil
+	k.need(!overHTTP || c.HTTP.Listen != "", "http.listen", "is needed to take Slack's events over HTTP")
 	k.need(new(slog.Level).UnmarshalText([]byte(c.Log.Level)) == nil, "log.level", "use debug, info, warn or error")
 	k.oneOf("log.format", c.Log.Format, []string{"text", "json"})
 }

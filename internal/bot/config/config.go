@@ -29,6 +29,9 @@ type Config struct {
 	Limits     Limits      `toml:"limits"`
 	HTTP       HTTP        `toml:"http"`
 	Log        Log         `toml:"log"`
+
+	// unconnectable names the variables that a platform's section wants and the environment lacks.
+	unconnectable error
 }
 
 // Bot is [bot].

@@ -38,8 +38,9 @@ func Load(path string) (*Config, error) {
 	case err != nil:
 		return nil, fmt.Errorf("read the config: %w", err)
 	default:
-		if err = decode(text, c); err == nil {
-			err = expand(reflect.ValueOf(c).Elem(), "")
+		err = decode(text, c)
+		if err == nil {
+			err = c.expand()
 		}
 	}
 	if err == nil {
@@ -100,6 +101,21 @@ func explain(line string, err error) string {
 }
 
 var variable = regexp.MustCompile(`\$?\$\{(\w+)\}`)
+
+// expand reads the environment into the config. What a platform lacks is held
+// back for [Config.NeedPlatforms], since most commands use no platform.
+func (c *Config) expand() (err error) {
+	for field, section := range reflect.ValueOf(c).Elem().Fields() {
+		unset := expand(section, field.Tag.Get("toml"))
+		switch field.Type {
+		case reflect.TypeFor[*Slack](), reflect.TypeFor[*Discord]():
+			c.unconnectable = errors.Join(c.unconnectable, unset)
+		default:
+			err = errors.Join(err, unset)
+		}
+	}
+	return err
+}
 
 // expand replaces ${NAME} in every string under v. $${NAME} stands for itself.
 func expand(v reflect.Value, key string) (err error) {
@@ -206,6 +222,9 @@ func (c *Config) locate(dir string) {
 		}
 	}
 }
+
+// NeedPlatforms reports the variables that must be set before the platforms can connect.
+func (c *Config) NeedPlatforms() error { return c.unconnectable }
 
 // NeedModel reports a config with which no model could answer.
 func (c *Config) NeedModel() error {

@@ -18,7 +18,9 @@ import (
 type Toolbox struct {
 	SQL, Search *agents.Expert
 	Summarize   agents.Tool
-	Servers     map[string]*mcptools.Server
+	// Own are the tools of a program that embeds the bot.
+	Own     []agents.Tool
+	Servers map[string]*mcptools.Server
 	// Unavailable gives, for each built-in tool that its lender was not set up
 	// for, what the operator must add.
 	Unavailable map[string]string

@@ -90,7 +90,7 @@ func start(t *testing.T, replies ...modelsim.Response) (r rig) {
 	site := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return desk }, nil))
 	t.Cleanup(site.Close)
 	r.from.Servers = map[string]*mcptools.Server{}
-	for _, cfg := range []config.MCPServer{
+	for _, cfg := range []mcptools.Config{
 		{Name: "desk", URL: site.URL, Tools: []string{"find", "count"}, SafeTools: []string{"find", "count"}},
 		{Name: "run", Command: []string{filepath.Join(t.TempDir(), "absent")}, Tools: []string{"sql", "job"}},
 	} {

@@ -40,12 +40,33 @@ type remote struct {
 	names  []string
 }
 
+// CheckOwn refuses a tool of the program's that cannot run, or that the model could not tell from another.
+func (t Toolbox) CheckOwn() error {
+	taken := slices.Concat(builtIn, sqlTools, []string{"schedule"})
+	for i, tool := range t.Own {
+		if tool.Name == "" || tool.Run == nil {
+			return fmt.Errorf("Config.Tools[%d]: it needs a Name and a Run; agents.NewTool sets both", i)
+		}
+		if slices.Contains(taken, tool.Name) {
+			return fmt.Errorf("Config.Tools[%d]: another tool is called %q", i, tool.Name)
+		}
+		taken = append(taken, tool.Name)
+	}
+	return nil
+}
+
 func (t Toolbox) pick(names []string) (k kit, err error) {
 	var sql, search []string
 	taken := map[string][]string{} // by server
-	for _, name := range names {
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			continue
+		}
 		server, tool, one := strings.Cut(name, ".")
+		own := slices.IndexFunc(t.Own, func(own agents.Tool) bool { return own.Name == name })
 		switch s := t.Servers[server]; {
+		case own >= 0:
+			k.tools = append(k.tools, t.Own[own])
 		case t.Unavailable[name] != "":
 			return k, fmt.Errorf("%s needs %s", name, t.Unavailable[name])
 		case name == "run_sql":
@@ -55,10 +76,11 @@ func (t Toolbox) pick(names []string) (k kit, err error) {
 		case name == "summarize" && t.Summarize.Run == nil:
 			return k, fmt.Errorf("%s is not set up", name)
 		case name == "summarize":
-			k.tools = []agents.Tool{t.Summarize}
+			k.tools = append(k.tools, t.Summarize)
 		case slices.Contains(commonTools, name):
 		case s == nil:
-			return k, fmt.Errorf("%q is unknown; use %s, or the name of one of [[mcp_servers]], alone or as SERVER.TOOL", name, strings.Join(builtIn, ", "))
+			return k, fmt.Errorf("%q is unknown; use %s, or the name of one of [[mcp_servers]], alone or as SERVER.TOOL",
+				name, strings.Join(builtIn, ", "))
 		case !one:
 			taken[server] = append(taken[server], s.Allowed()...)
 		case slices.Contains(s.Allowed(), tool):

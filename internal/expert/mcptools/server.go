@@ -16,7 +16,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/bot/config"
 )
 
 const (
@@ -29,9 +28,26 @@ const (
 	defaultTimeout        = time.Minute
 )
 
+// Config describes one server, which has either a Command or a URL.
+type Config struct {
+	Name string
+	// Command runs in Dir, with Env added to a bare environment.
+	Command []string
+	Env     map[string]string
+	Dir     string
+	// URL is called with Headers.
+	URL     string
+	Headers map[string]string
+	// Tools are those that may be used. One of Approvers must allow each call
+	// of a tool that is not among SafeTools.
+	Tools, SafeTools, Approvers []string
+	// Timeout bounds one call. Zero means a minute.
+	Timeout time.Duration
+}
+
 // A Server is one of [[mcp_servers]]. It is safe for concurrent use.
 type Server struct {
-	cfg  config.MCPServer
+	cfg  Config
 	log  *slog.Logger
 	life context.Context
 	stop context.CancelFunc
@@ -57,8 +73,8 @@ type link struct {
 }
 
 // New returns a server that connects on first use. A nil log means [slog.Default].
-func New(cfg config.MCPServer, log *slog.Logger) *Server {
-	cfg.Timeout.Duration = cmp.Or(cfg.Timeout.Duration, defaultTimeout)
+func New(cfg Config, log *slog.Logger) *Server {
+	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)
 	s := &Server{cfg: cfg, log: cmp.Or(log, slog.Default()).With("mcp_server", cfg.Name), wait: firstRetry}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s

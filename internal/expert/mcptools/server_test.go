@@ -21,7 +21,6 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
-	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/expert/mcptools"
 	"github.com/switchboard/switchboard/model"
 )
@@ -47,7 +46,7 @@ func record(dir, name, line string) {
 	}
 }
 
-func recorded(cfg config.MCPServer, name string) []string {
+func recorded(cfg mcptools.Config, name string) []string {
 	data, _ := os.ReadFile(filepath.Join(cfg.Dir, name))
 	return strings.Fields(string(data))
 }
@@ -73,16 +72,16 @@ func desk(dir string) *mcp.Server {
 	return s
 }
 
-func process(t *testing.T) config.MCPServer {
+func process(t *testing.T) mcptools.Config {
 	binary, err := os.Executable()
 	must(t, err)
-	return config.MCPServer{
+	return mcptools.Config{
 		Name: "desk", Command: []string{binary}, Env: map[string]string{"DESK_KEY": "desk-secret"}, Dir: t.TempDir(), Approvers: []string{"U1"},
 		Tools: []string{"echo", "ticket.close", "fail", "env", "flood", "hang"}, SafeTools: []string{"echo", "fail", "env", "flood"},
 	}
 }
 
-func open(t *testing.T, cfg config.MCPServer) *mcptools.Server {
+func open(t *testing.T, cfg mcptools.Config) *mcptools.Server {
 	s := mcptools.New(cfg, slog.New(slog.DiscardHandler))
 	t.Cleanup(s.Close)
 	return s
@@ -255,7 +254,7 @@ func TestAnApprovedCallIsNotRepeatedWhenTheRunResumes(t *testing.T) {
 
 func TestACallIsBoundedInTime(t *testing.T) {
 	cfg := process(t)
-	cfg.SafeTools, cfg.Timeout.Duration = cfg.Tools, 50*time.Millisecond
+	cfg.SafeTools, cfg.Timeout = cfg.Tools, 50*time.Millisecond
 	if got := prepare(t, open(t, cfg), "desk_hang", "{}").run(t).State; !strings.Contains(got.Text, "did not finish within 50ms") {
 		t.Errorf("result = %+v", got)
 	}

@@ -74,7 +74,7 @@ func (s *Server) run(ctx context.Context, tool string, arguments json.RawMessage
 		}
 	}
 	agents.Status(ctx, "Running %s on %s…", tool, s.cfg.Name)
-	call, cancel := context.WithTimeout(ctx, s.cfg.Timeout.Duration)
+	call, cancel := context.WithTimeout(ctx, s.cfg.Timeout)
 	defer cancel()
 	reply, err := l.session.CallTool(call, &mcp.CallToolParams{Name: tool, Arguments: arguments})
 	switch {

@@ -1,0 +1,109 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/metrics"
+	"github.com/switchboard/switchboard/memory"
+)
+
+// Serve answers on the platforms until ctx ends or one of them does. Beside
+// that it serves the HTTP routes and brings the documents up to date.
+func (a *App) Serve(ctx context.Context, platforms []adapters.Adapter) error {
+	ctx = a.Context(ctx)
+	if err := a.checkIDs(ctx); err != nil {
+		for problem := range strings.SplitSeq(err.Error(), "\n") {
+			a.Logger.Warn("the config holds an entry that matches nothing", "problem", problem)
+		}
+	}
+	store, err := memory.Open(ctx, memory.Config{URL: a.Config.Memory.URL, Serve: true, Logger: a.Logger})
+	if errors.Is(err, context.Canceled) { // while standing by
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("memory.url: %w", err)
+	}
+	defer store.Close()
+
+	counts := metrics.New(store)
+	d, err := dispatch.New(dispatch.Config{Settings: a.Config, Store: store, Router: a.Router, Models: a.Models,
+		Adapters: platforms, Pace: time.Second, Finished: counts.Count, Logger: a.Logger})
+	if err != nil {
+		return err
+	}
+	if a.Config.HTTP.Listen != "" {
+		mux := eventRoutes(platforms)
+		counts.Mount(mux, d.Ready)
+		server, err := a.listen(mux)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+	}
+	stopIndexing := a.indexInBackground(ctx)
+	defer stopIndexing()
+	return d.Run(ctx)
+}
+
+// eventRoutes serves the platforms that take their events over HTTP.
+func eventRoutes(platforms []adapters.Adapter) *http.ServeMux {
+	mux := http.NewServeMux()
+	for _, p := range platforms {
+		if events, ok := p.(http.Handler); ok {
+			mux.Handle("POST /"+p.Name()+"/events", events)
+		}
+	}
+	return mux
+}
+
+func (a *App) listen(routes http.Handler) (*http.Server, error) {
+	listener, err := net.Listen("tcp", a.Config.HTTP.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("http.listen: %w", err)
+	}
+	server := &http.Server{
+		Handler:           routes,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+	}
+	go server.Serve(listener) //nolint:errcheck // it ends with Close
+	a.Logger.Info("listening", "address", listener.Addr())
+	return server, nil
+}
+
+// indexInBackground brings the documents up to date while questions are answered.
+func (a *App) indexInBackground(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var indexing sync.WaitGroup
+	indexing.Go(func() { a.UpdateIndex(ctx) })
+	return func() {
+		cancel()
+		indexing.Wait()
+	}
+}
+
+// UpdateIndex brings the documents, if there are any, up to date, and logs how that went.
+func (a *App) UpdateIndex(ctx context.Context) {
+	if a.Index == nil {
+		return
+	}
+	r, err := a.Index.Update(ctx, nil)
+	for _, problem := range r.Problems {
+		a.Logger.Warn("could not read a document", "set", problem.Set, "file", problem.File, "reason", problem.Reason)
+	}
+	if err == nil {
+		a.Logger.Info("documents are indexed", "added", r.Added, "changed", r.Changed, "removed", r.Removed, "passages", r.Passages)
+	} else if ctx.Err() == nil {
+		a.Logger.Error("could not index all the documents", "error", err)
+	}
+}
