@@ -36,6 +36,8 @@ type view struct {
 	// Tables is the schema if it is Whole, and otherwise the part picked for the question.
 	Tables string
 	Whole  bool
+	// Times, if set, gives the reporting zone and how to bucket by it.
+	Times string
 	// Examples are verified questions and their SQL.
 	Examples string
 	// Problem, if set, is why the database cannot be queried.
@@ -100,6 +102,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	}
 	switch {
 	case err == nil:
+		v.Times = db.ZoneAdvice(v.schema)
 	case s.DB == nil && !errors.Is(err, database.ErrUnavailable):
 		if v.Problem = prompt.Quote(clip.Line(err.Error(), 400)); attached {
 			v.note = "The file could not be read: " + err.Error()

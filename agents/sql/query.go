@@ -40,6 +40,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		if err := agents.Approve(ctx, fmt.Sprintf("Run this query on %s?\n\n%s", t.name, markdown.Code("sql", sql)), t.Approvers); err != nil {
 			return result, err
 		}
+		ctx = database.Approved(ctx, sql)
 	}
 	agents.Status(ctx, "Querying %s…", t.name)
 	r := t.run(ctx, sql)
@@ -60,6 +61,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 	if report := t.db.Report().String(); report != "" && t.DB != nil {
 		result.Notes = []string{report}
 	}
+	result.Notes = append(result.Notes, r.Notes...)
 	return result, nil
 }
 

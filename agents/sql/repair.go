@@ -24,7 +24,7 @@ var (
 // repairHint recalls the columns of the tables that a failed statement names,
 // or else the tables that exist, and where to find what the error speaks of.
 func (t target) repairHint(failed run) string {
-	schema := t.visible(t.db.Cached())
+	schema := t.db.Cached()
 	if schema == nil {
 		return ""
 	}

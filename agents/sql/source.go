@@ -100,17 +100,7 @@ func (s *source) cached() *database.Schema {
 
 // schema returns what the model may know of db without running a query.
 func (s *source) schema(ctx context.Context, db *database.DB) (*database.Schema, error) {
-	schema, err := db.Schema(ctx)
-	return s.visible(schema), err
-}
-
-// visible leaves out the example values where reading rows needs approval.
-// Describe the result's tables by name: its whole text is still the original's.
-func (s *source) visible(schema *database.Schema) *database.Schema {
-	if schema == nil || !s.needsApproval() {
-		return schema
-	}
-	return schema.WithoutExamples()
+	return db.Schema(ctx)
 }
 
 // How long one database may hold up a question that others could answer, and
@@ -131,7 +121,7 @@ func (s *source) schemaSoon(ctx context.Context, db *database.DB) (*database.Sch
 		s.slowAt.Store(new(time.Now()))
 	}
 	if schema := db.Cached(); schema != nil {
-		return s.visible(schema), nil
+		return schema, nil
 	}
 	return nil, fmt.Errorf("%w: no schema within %v", database.ErrUnavailable, patience)
 }

@@ -107,9 +107,6 @@ type valueSearch struct {
 }
 
 func findValues(ctx context.Context, t target, _ agents.Work, args valueSearch) (agents.Result, error) {
-	if t.needsApproval() {
-		return agents.Result{}, errors.New("reading this database needs approval, so only run_sql can do it")
-	}
 	agents.Status(ctx, "Looking up values in %s…", t.name)
 	values, err := t.db.FindValues(ctx, args.Table, args.Column, args.Text)
 	if err != nil || len(values) == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,13 +39,21 @@ func (c *schemaCache) wait() {
 	c.background.Wait()
 }
 
+// forget drops the schema, so that the next use loads it anew.
+func (c *schemaCache) forget() {
+	c.turn <- struct{}{}
+	defer func() { <-c.turn }()
+	c.schema.Store(nil)
+	c.began = time.Time{}
+}
+
 // Cached returns the schema as last loaded, or nil, without waiting. It starts
 // a load in the background when there is none or it is half a minute old.
 func (db *DB) Cached() *Schema {
 	c := &db.cache
 	schema, pause := c.schema.Load(), recheckAfter
-	if schema == nil {
-		pause = retryAfter
+	if schema == nil || db.door.shut() {
+		schema, pause = nil, retryAfter
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -90,15 +99,15 @@ func (db *DB) refresh(ctx context.Context) error {
 		if err := db.run(ctx, func(context.Context) (err error) { at, err = file.locate(); return err }); err != nil {
 			return err
 		}
-		if old != nil && at == c.at {
+		if old != nil && at == c.at && !db.door.shut() {
 			return nil
 		}
 	}
-	catalog, err := db.catalog(ctx)
+	seen, err := db.survey(ctx)
 	if err != nil {
 		return err
 	}
-	catalog = db.hidden.filter(catalog)
+	catalog := seen.tables
 
 	known := map[string]int{}
 	keep := old != nil && at.edition == c.at.edition && time.Since(c.sampled) < resampleAfter
@@ -116,11 +125,17 @@ func (db *DB) refresh(ctx context.Context) error {
 			tables[i] = old.Tables[j]
 		} else {
 			tables[i] = t
+			tables[i].Columns = slices.Clone(t.Columns)
 			unsampled = append(unsampled, &tables[i])
 		}
 	}
 	if err := db.sample(ctx, unsampled); err != nil {
 		return err
+	}
+	for _, t := range unsampled {
+		for i, column := range t.Columns {
+			t.Columns[i].clock = db.clockOf(column)
+		}
 	}
 	if !keep {
 		c.sampled = time.Now()
@@ -129,12 +144,4 @@ func (db *DB) refresh(ctx context.Context) error {
 		c.schema.Store(newSchema(db.dialect, tables))
 	}
 	return nil
-}
-
-func (db *DB) catalog(ctx context.Context) ([]Table, error) {
-	var tables []Table
-	if err := db.run(ctx, func(ctx context.Context) (err error) { tables, err = db.engine.tables(ctx); return err }); err != nil {
-		return nil, err
-	}
-	return tables, db.hidden.check(tables)
 }

@@ -3,19 +3,15 @@ package database
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"math/big"
 	"net"
 	"net/url"
-	"reflect"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -28,6 +24,8 @@ var clickhouseDialect = &dialect{
 	banned: strings.Fields("url urlcluster file remote remotesecure s3 s3cluster gcs hdfs mysql postgresql mongodb redis sqlite odbc jdbc executable"),
 	asText: "toString(%s)", prefix: "substringUTF8(%s, 1, %d)", lower: "lowerUTF8", contains: "position(%s, %s) > 0",
 	quoting: "`", backticks: true, backslashes: true, dollars: true, hashComments: true, nestedComments: true, branchLimits: true,
+	inTable: true, day: "toDate(%s)",
+	isInstant: func(kind string) bool { return strings.HasPrefix(strings.TrimPrefix(kind, "nullable("), "datetime") },
 }
 
 const clickhouseMemory = 4 << 30 // for one query, where the account lets it be set
@@ -36,6 +34,8 @@ type clickhouseEngine struct {
 	conn            driver.Conn
 	database        string
 	allowPrivileged bool
+	hides           bool
+	zone            atomic.Value // the name of the zone that the account's sessions run in
 }
 
 func openClickHouse(u *url.URL, cfg Config) (engine, error) {
@@ -60,10 +60,11 @@ func openClickHouse(u *url.URL, cfg Config) (engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &clickhouseEngine{conn: conn, database: cmp.Or(options.Auth.Database, "default"), allowPrivileged: cfg.AllowPrivileged}, nil
+	database := cmp.Or(options.Auth.Database, "default")
+	return &clickhouseEngine{conn: conn, database: database, allowPrivileged: cfg.AllowPrivileged, hides: len(cfg.Hide) > 0}, nil
 }
 
-func (c *clickhouseEngine) query(bounded context.Context, sql string, out *collector) error {
+func (c *clickhouseEngine) query(bounded context.Context, sql string, _ *time.Location, out *collector) error {
 	// The driver turns a deadline into a setting, which a read-only account
 	// refuses, so it is given only the cancellation.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(bounded))
@@ -110,120 +111,6 @@ func (c *clickhouseEngine) settings(ctx context.Context, limit time.Duration) (c
 		settings["readonly"] = 1
 	}
 	return settings, nil
-}
-
-func readClickHouse(rows driver.Rows, out *collector) error {
-	types := rows.ColumnTypes()
-	out.begin(rows.Columns())
-	for rows.Next() {
-		row := mapped(types, func(t driver.ColumnType) any {
-			return reflect.New(cmp.Or(t.ScanType(), reflect.TypeFor[any]())).Interface()
-		})
-		if err := rows.Scan(row...); err != nil {
-			return fmt.Errorf("%w; convert that column with toString", err)
-		}
-		for i, target := range row {
-			row[i] = clickhouseValue(types[i].DatabaseTypeName(), reflect.ValueOf(target))
-			if reflect.ValueOf(row[i]).Kind() == reflect.Slice || reflect.ValueOf(row[i]).Kind() == reflect.Map {
-				text, err := json.Marshal(row[i])
-				if err != nil {
-					return err
-				}
-				row[i] = string(text)
-			}
-		}
-		if !out.add(row) {
-			return nil
-		}
-	}
-	return rows.Err()
-}
-
-// clickhouseValue returns a result value, or a slice or map of them.
-func clickhouseValue(kind string, v reflect.Value) any {
-	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
-		v = v.Elem()
-	}
-	if !v.IsValid() {
-		return nil
-	}
-	switch value := v.Interface().(type) {
-	case bool:
-		return value
-	case float32:
-		return floatValue(float64(value), 32)
-	case float64:
-		return floatValue(value, 64)
-	case big.Int:
-		return json.Number(value.String())
-	case string:
-		if !utf8.ValidString(value) {
-			return binaryValue([]byte(value))
-		}
-		if strings.Contains(kind, "FixedString") {
-			return strings.TrimRight(value, "\x00")
-		}
-		return value
-	case time.Time:
-		if strings.Contains(kind, "DateTime") {
-			return value.Format("2006-01-02 15:04:05.999999999")
-		}
-		return value.Format(time.DateOnly)
-	case interface{ Any() any }: // a Variant or Dynamic
-		return clickhouseValue(kind, reflect.ValueOf(value.Any()))
-	case fmt.Stringer:
-		if strings.Contains(kind, "Decimal") {
-			return decimalValue(value.String())
-		}
-		return value.String()
-	}
-	return clickhouseComposite(kind, v)
-}
-
-func clickhouseComposite(kind string, v reflect.Value) any {
-	switch {
-	case v.CanInt(), v.CanUint():
-		return json.Number(fmt.Sprint(v))
-	case v.Kind() == reflect.Slice, v.Kind() == reflect.Array:
-		items := make([]any, v.Len())
-		for i := range items {
-			items[i] = clickhouseValue(kind, v.Index(i))
-		}
-		return items
-	case v.Kind() == reflect.Map:
-		items := map[string]any{}
-		for key, item := range v.Seq2() {
-			items[fmt.Sprint(clickhouseValue(kind, key))] = clickhouseValue(kind, item)
-		}
-		return items
-	}
-	pointer := reflect.New(v.Type()) // the JSON type marshals through a pointer
-	pointer.Elem().Set(v)
-	if text, err := json.Marshal(pointer.Interface()); err == nil {
-		return string(text)
-	}
-	return fmt.Sprint(v)
-}
-
-// A primary key here is a sort order, not unique, so none is reported.
-const clickhouseColumns = `
-SELECT database, table, 0 AS qualified, table IN (SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%View') AS is_view,
-	'' AS about, name, type, comment, 0 AS in_key
-FROM system.columns WHERE database = currentDatabase() AND table NOT LIKE '.inner%'`
-
-func (c *clickhouseEngine) tables(ctx context.Context) ([]Table, error) {
-	tables, err := readCatalog(ctx, c, clickhouseColumns, "")
-	// Old servers have no column to order by, and no comments on tables.
-	slices.SortFunc(tables, func(a, b Table) int { return cmp.Compare(a.Name, b.Name) })
-	comments, _ := readAll(func(out *collector) error {
-		return c.query(ctx, "SELECT name, comment FROM system.tables WHERE database = currentDatabase() AND comment != ''", out)
-	})
-	for _, row := range comments {
-		if t := findTable(tables, row[0]); t != nil {
-			t.Comment = row[1]
-		}
-	}
-	return tables, err
 }
 
 func (c *clickhouseEngine) close() error { return c.conn.Close() }

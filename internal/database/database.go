@@ -1,6 +1,11 @@
 // Package database runs untrusted SQL against SQLite, PostgreSQL, MySQL,
 // MariaDB, ClickHouse and spreadsheets, read-only and bounded in time, rows
 // and bytes, and describes their schemas for a language model.
+//
+// An engine speaks to one kind of database, and a dialect holds what differs in
+// its SQL. [DB.Query] lexes a statement, puts it to the door (door.go), which
+// decides what may leave a source, edits it for hidden columns and the
+// reporting zone (zone.go), and has the engine run it.
 package database
 
 import (
@@ -9,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/switchboard/switchboard/internal/text/sheet"
@@ -25,7 +29,8 @@ var (
 	// fix it. Such an error is also an [ErrUnavailable].
 	ErrPrivileged = errors.New("the account can do more than SELECT")
 
-	errClosed = fmt.Errorf("%w: it is closed", ErrUnavailable)
+	errClosed    = fmt.Errorf("%w: it is closed", ErrUnavailable)
+	errTimeLimit = errors.New("the query was stopped at the time limit")
 )
 
 const (
@@ -52,10 +57,10 @@ type Config struct {
 	AllowPrivileged bool
 
 	// Hide lists "table" and "table.column" names, in any case, to keep from
-	// the model. SQLite and spreadsheets enforce it. On a server they are left
-	// out of the schema and plain uses are refused, but only the account's
-	// grants can stop a determined query. An entry that matches nothing keeps
-	// the schema from loading.
+	// the model, along with the views and columns made from them. SQLite and
+	// spreadsheets enforce it. On a server, statements are checked and edited,
+	// but only the account's grants can stop a determined one. While an entry
+	// matches nothing, the database is unavailable.
 	Hide []string
 
 	// Zone is the reporting zone, in which days and months begin. Nil means UTC.
@@ -73,10 +78,16 @@ type Config struct {
 type engine interface {
 	// query runs one statement read-only and passes its rows to out until out
 	// is full. The statement stops running when ctx, which has a deadline, ends.
-	query(ctx context.Context, sql string, out *collector) error
-	// tables reads the catalog, in a stable order.
-	tables(ctx context.Context) ([]Table, error)
+	query(ctx context.Context, sql string, session *time.Location, out *collector) error
+	// catalog reads the tables, in a stable order.
+	catalog(ctx context.Context) (catalog, error)
 	close() error
+}
+
+// A catalog is all that an account can see of a source, hidden or not.
+type catalog struct {
+	tables []Table
+	report sheet.Report // how a spreadsheet became those tables
 }
 
 // A DB is one database, safe for concurrent use.
@@ -84,9 +95,7 @@ type DB struct {
 	cfg     Config
 	dialect *dialect
 	engine  engine
-	hidden  hidden
-	guarded atomic.Bool // each query needs approval
-	home    string      // the database that a server's URL names, in lower case
+	door    door
 	secrets []string
 	slots   chan struct{}
 	cache   schemaCache
@@ -115,7 +124,7 @@ func newDB(cfg Config) (*DB, error) {
 	cfg.Timeout = cmp.Or(cfg.Timeout, 30*time.Second)
 	cfg.MaxRows = cmp.Or(cfg.MaxRows, 10_000)
 	cfg.MaxBytes = cmp.Or(cfg.MaxBytes, 2<<20)
-	cfg.Zone = cmp.Or(cfg.Zone, time.UTC)
+	cfg.Zone = named(cmp.Or(cfg.Zone, time.UTC))
 	if !slices.Contains([]string{"", "utc", "local"}, cfg.StoredTimes) {
 		return nil, fmt.Errorf(`stored_times: want "utc" or "local", got %q`, cfg.StoredTimes)
 	}
@@ -123,7 +132,7 @@ func newDB(cfg Config) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{cfg: cfg, hidden: hidden, slots: make(chan struct{}, maxConnections)}
+	db := &DB{cfg: cfg, door: door{hide: hidden}, slots: make(chan struct{}, maxConnections)}
 	db.cache.turn = make(chan struct{}, 1)
 	db.life, db.end = context.WithCancel(context.Background())
 	return db, nil
@@ -164,100 +173,30 @@ func (db *DB) drain() {
 }
 
 // Check reports what would keep the database from answering questions: no
-// connection, too strong an account, no readable table, or a Hide entry that
-// matches nothing.
+// connection, too strong an account, no readable table or row, or a Hide entry
+// that matches nothing.
 func (db *DB) Check(ctx context.Context) error {
-	tables, err := db.catalog(ctx)
+	s, err := db.survey(ctx)
 	if err != nil {
 		return err
 	}
-	if len(db.hidden.filter(tables)) == 0 {
+	if len(s.tables) == 0 {
 		return errors.New("no table can be read: check the url, and that the account is granted SELECT")
 	}
-	return nil
+	return db.checkRowSecurity(ctx, s.tables)
 }
 
-// Query runs one statement that reads. Its errors are worded for a model to
-// repair the statement from, and hold no password.
-func (db *DB) Query(ctx context.Context, sql string) (Result, error) {
-	stmt, err := parse(db.dialect, sql)
+// survey reads the catalog, and shows it to the door.
+func (db *DB) survey(ctx context.Context) (*sight, error) {
+	var found catalog
+	err := db.run(ctx, func(ctx context.Context) (err error) {
+		found, err = db.engine.catalog(ctx)
+		return err
+	})
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	stmt.home = db.home
-	if err := db.hidden.screen(db.dialect, stmt); err != nil {
-		return Result{}, err
-	}
-	text, limit := stmt.probeLimit()
-	out := &collector{maxRows: db.cfg.MaxRows, maxBytes: db.cfg.MaxBytes, limit: limit, inner: stmt.innerLimits()}
-	if err := db.run(ctx, func(ctx context.Context) error { return db.engine.query(ctx, text, out) }); err != nil {
-		return Result{}, err
-	}
-	result, err := out.finish()
-	if db.dialect != sqliteDialect {
-		db.hidden.dropColumns(stmt, &result)
-	}
-	return result, err
-}
-
-// run calls fn within the time limit and the bound on connections. It returns
-// on time even if fn cannot be interrupted, as one long SQLite function call
-// cannot; fn then keeps its slot, and what it writes to must not be read.
-func (db *DB) run(caller context.Context, fn func(context.Context) error) error {
-	if db.life.Err() != nil {
-		return errClosed
-	}
-	ctx, cancel := context.WithTimeout(caller, db.cfg.Timeout)
-	defer cancel()
-	defer context.AfterFunc(db.life, cancel)()
-
-	select {
-	case db.slots <- struct{}{}:
-	case <-ctx.Done():
-		return db.explain(caller, fmt.Errorf("%w: it is busy with other queries", ErrUnavailable))
-	}
-	done := make(chan error, 1)
-	go func() {
-		defer func() { <-db.slots }()
-		done <- guard(func() error { return fn(ctx) })
-	}()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		// A moment's grace lets the engine stop the statement and say why.
-		select {
-		case err = <-done:
-		case <-time.After(time.Second):
-			err = ctx.Err()
-		}
-	}
-	if err != nil && ctx.Err() != nil && !errors.Is(err, ErrUnavailable) {
-		err = fmt.Errorf("the query was stopped at the time limit of %s; filter earlier, join on keys or read less", db.cfg.Timeout)
-	}
-	return db.explain(caller, err)
-}
-
-// guard keeps a driver's panic over an unusual value from ending the process.
-func guard(fn func() error) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("the driver could not read the result (%v); cast unusual columns to text", p)
-		}
-	}()
-	return fn()
-}
-
-func (db *DB) explain(caller context.Context, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case caller.Err() != nil:
-		return caller.Err()
-	case db.life.Err() != nil:
-		return errClosed
-	}
-	return db.redact(err)
+	return db.door.see(db.dialect, found)
 }
 
 func unavailable(cause error) error {

@@ -2,7 +2,6 @@ package database
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -17,6 +16,11 @@ type dialect struct {
 	lower    string   // function that lowers the case of a text
 	quoting  string   // the character that quotes a name
 	contains string   // format that tests whether its first text holds its second
+	day      string   // format for the date of a time
+	fromUTC  string   // the local time in ZONE_NAME of TIME_IN_UTC
+
+	// isInstant reports whether a type, in lower case, holds times that follow the session's zone.
+	isInstant func(kind string) bool
 
 	foldsCase      bool // an unquoted name is read in lower case
 	backslashes    bool // a backslash escapes the next character of a string
@@ -27,22 +31,11 @@ type dialect struct {
 	hashComments   bool // # comment
 	spacedDashes   bool // -- opens a comment only before a space
 	nestedComments bool
+	inTable        bool // x IN table
 	branchLimits   bool // a LIMIT after a UNION belongs to the last branch
 }
 
-var (
-	plainName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-
-	// reserved are the words, likely as names, that some engine wants quoted.
-	reserved = strings.Fields(`add all alter analyze and any array as asc between both by call case cast change check
-		collate column commit condition constraint create cross current_date current_time current_timestamp current_user
-		database default delete desc describe distinct div do drop else end escape except exists explain false fetch for
-		foreign from full function grant group groups having if in index inner insert intersect interval into is join key
-		keys lag lateral lead leading left like limit lines load lock long match mod natural not null of offset on only
-		option or order out outer over partition primary range rank read references release rename repeat replace return
-		returning right row row_number rows schema select session_user set show signal some system table then to trailing
-		transaction trigger true union unique update usage use user using values when where window with write`)
-)
+var plainName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // quote returns name as a quoted identifier.
 func (d *dialect) quote(name string) string {
@@ -55,7 +48,7 @@ func (d *dialect) quote(name string) string {
 // ident returns name, quoted only if it has to be.
 func (d *dialect) ident(name string) string {
 	lower := strings.ToLower(name)
-	if !plainName.MatchString(name) || d.foldsCase && name != lower || slices.Contains(reserved, lower) {
+	if !plainName.MatchString(name) || d.foldsCase && name != lower || reserved()[lower] {
 		return d.quote(name)
 	}
 	return name

@@ -63,7 +63,7 @@ func TestWritesAreRefused(t *testing.T) {
 		case "postgres":
 			f.exec(t, "CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM orders; SELECT 1'")
 		case "mysql":
-			f.exec(t, "CREATE FUNCTION wipe() RETURNS int BEGIN DELETE FROM orders; RETURN 1; END")
+			f.exec(t, "CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM orders; RETURN 1; END")
 		}
 		db := f.open(t, database.Config{URL: f.owner, AllowPrivileged: true})
 		for _, query := range slices.Concat(common, own[f.engine]) {
@@ -316,7 +316,7 @@ func TestHideOnServers(t *testing.T) {
 		must(t, db.Check(t.Context()))
 		wantError(t, db, "SELECT * FROM numbers", "not available")
 		const rest = " FROM customers WHERE salary > (SELECT max(total) FROM orders) AND name = 'Ada'"
-		wantError(t, db, "SELECT id"+rest, "qualify it")
+		wantRows(t, db, "SELECT id"+rest, "[[1]]")
 		wantRows(t, db, "SELECT customers.id"+rest, "[[1]]")
 	})
 }

@@ -30,7 +30,8 @@ type fixture struct {
 }
 
 var engines = map[string]func(*testing.T) *fixture{
-	"sqlite": newSQLite, "postgres": newPostgres, "mysql": newMySQL, "clickhouse": newClickHouse,
+	"sqlite": newSQLite, "postgres": newPostgres, "old_postgres": newOldPostgres,
+	"mysql": newMySQL, "mariadb": newMariaDB, "clickhouse": newClickHouse,
 }
 
 func eachEngine(t *testing.T, test func(*testing.T, *fixture)) {
@@ -45,7 +46,7 @@ func eachEngine(t *testing.T, test func(*testing.T, *fixture)) {
 
 func eachServer(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Parallel()
-	for _, name := range []string{"postgres", "mysql", "clickhouse"} {
+	for _, name := range []string{"postgres", "old_postgres", "mysql", "mariadb", "clickhouse"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, engines[name](t))
@@ -80,8 +81,8 @@ func newSQLite(t *testing.T) *fixture {
 }
 
 // newServer names a database and an account on a shared server.
-func newServer(t *testing.T, engine string) (*fixture, *url.URL) {
-	root, err := url.Parse(dbtest.URL(t, strings.ToUpper(engine)))
+func newServer(t *testing.T, engine, server string) (*fixture, *url.URL) {
+	root, err := url.Parse(dbtest.URL(t, server))
 	must(t, err)
 	f := &fixture{engine: engine, name: "sb_" + strings.ToLower(rand.Text()[:12]), endless: crossJoin}
 	u := *root
@@ -92,8 +93,13 @@ func newServer(t *testing.T, engine string) (*fixture, *url.URL) {
 	return f, root
 }
 
-func newPostgres(t *testing.T) *fixture {
-	f, root := newServer(t, "postgres")
+func newPostgres(t *testing.T) *fixture    { return postgresAt(t, "POSTGRES") }
+func newOldPostgres(t *testing.T) *fixture { return postgresAt(t, "OLD_POSTGRES") }
+func newMySQL(t *testing.T) *fixture       { return mysqlAt(t, "MYSQL") }
+func newMariaDB(t *testing.T) *fixture     { return mysqlAt(t, "MARIADB") }
+
+func postgresAt(t *testing.T, variable string) *fixture {
+	f, root := newServer(t, "postgres", variable)
 	server := &fixture{admin: connect(t, "pgx", root.String())}
 	server.exec(t, "CREATE DATABASE "+f.name, "CREATE ROLE "+f.name+" LOGIN PASSWORD '"+password+"'")
 	t.Cleanup(func() { server.exec(t, "DROP DATABASE "+f.name+" WITH (FORCE)", "DROP ROLE "+f.name) })
@@ -103,8 +109,8 @@ func newPostgres(t *testing.T) *fixture {
 	return f.fill(t)
 }
 
-func newMySQL(t *testing.T) *fixture {
-	f, root := newServer(t, "mysql")
+func mysqlAt(t *testing.T, variable string) *fixture {
+	f, root := newServer(t, "mysql", variable)
 	c := mysql.NewConfig()
 	c.Net, c.Addr, c.User = "tcp", root.Host, root.User.Username()
 	c.Passwd, _ = root.User.Password()
@@ -120,7 +126,7 @@ func newMySQL(t *testing.T) *fixture {
 
 // newClickHouse reads as the account "reader", which shares the administrator's password.
 func newClickHouse(t *testing.T) *fixture {
-	f, root := newServer(t, "clickhouse")
+	f, root := newServer(t, "clickhouse", "CLICKHOUSE")
 	server := &fixture{admin: connect(t, "clickhouse", root.String())}
 	server.exec(t, "CREATE DATABASE "+f.name)
 	t.Cleanup(func() { server.exec(t, "DROP DATABASE "+f.name) })
@@ -192,7 +198,7 @@ func wantRows(t *testing.T, db *database.DB, query, want string) {
 	t.Helper()
 	result, err := db.Query(t.Context(), query)
 	if got := asJSON(result.Rows); err != nil || got != want {
-		t.Errorf("%s\n got %s, %v\nwant %s", query, got, err, want)
+		t.Errorf("%.300s\n got %s, %v\nwant %s", query, got, err, want)
 	}
 }
 

@@ -27,13 +27,39 @@ func parseHidden(names []string) (hidden, error) {
 
 // has reports whether the table, or with a column that column, is listed.
 func (h hidden) has(schema, table string, column ...string) bool {
+	if len(h) == 0 {
+		return false
+	}
 	name := strings.ToLower(strings.Join(append([]string{table}, column...), "."))
 	return slices.Contains(h, name) || slices.Contains(h, strings.ToLower(schema)+"."+name)
 }
 
-// touches reports whether the table or one of its columns is listed.
+func (h hidden) hasColumnOf(t *Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return h.has(t.schema, t.Name, c.Name) })
+}
+
+// columnsOf returns the listed columns of a table, whether or not t still has them.
+func (h hidden) columnsOf(t *Table) (columns []string) {
+	for _, name := range h {
+		name = strings.TrimPrefix(name, strings.ToLower(t.schema)+".")
+		if column, ok := strings.CutPrefix(name, strings.ToLower(t.Name)+"."); ok {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// touches reports whether a SQLite table or one of its columns is listed.
 func (h hidden) touches(table string) bool {
 	return slices.ContainsFunc(h, func(name string) bool { return strings.HasPrefix(name+".", strings.ToLower(table)+".") })
+}
+
+// unmatched returns the entries that hide nothing.
+func (h hidden) unmatched(tables []Table) []string {
+	return slices.DeleteFunc(slices.Clone(h), func(name string) bool {
+		one := hidden{name}
+		return slices.ContainsFunc(tables, func(t Table) bool { return one.has(t.schema, t.Name) || one.hasColumnOf(&t) })
+	})
 }
 
 // filter returns the tables without what is hidden, or keys that mention it.
@@ -42,7 +68,7 @@ func (h hidden) filter(tables []Table) []Table {
 	for _, t := range tables {
 		gone := func(column string) bool { return h.has(t.schema, t.Name, column) }
 		t.Columns = slices.DeleteFunc(slices.Clone(t.Columns), func(c Column) bool { return gone(c.Name) })
-		if t.unreadable || h.has(t.schema, t.Name) || len(t.Columns) == 0 {
+		if h.has(t.schema, t.Name) || len(t.Columns) == 0 {
 			continue
 		}
 		if slices.ContainsFunc(t.PrimaryKey, gone) {
@@ -59,115 +85,154 @@ func (h hidden) filter(tables []Table) []Table {
 	return visible
 }
 
-// check refuses the entries that hide nothing: a misspelt one leaves its column exposed.
-func (h hidden) check(tables []Table) error {
-	unknown := slices.DeleteFunc(slices.Clone(h), func(name string) bool {
-		one := hidden{name}
-		return slices.ContainsFunc(tables, func(t Table) bool {
-			return one.has(t.schema, t.Name) || slices.ContainsFunc(t.Columns, func(c Column) bool { return one.has(t.schema, t.Name, c.Name) })
-		})
-	})
-	if len(unknown) > 0 {
-		return fmt.Errorf("hide: no readable table or column is named %s; correct or remove the entry", strings.Join(unknown, ", "))
-	}
-	return nil
-}
-
-// screen refuses a statement that plainly names something hidden.
-func (h hidden) screen(d *dialect, s statement) error {
-	if len(h) == 0 {
-		return nil
-	}
-	if d == sqliteDialect {
-		return h.screenSQLite(s)
-	}
-	if s.verb().is("show", "describe", "desc") {
-		return errHidden
-	}
-	uses := s.tableUses()
-	for _, use := range uses {
-		if h.covers(use) {
-			return errHidden
-		}
-		for i, t := range s.tokens {
-			if !t.isName() || s.at(i-1).is("as") || s.at(i+1).is("(", ".") || !h.covers(use, t.text) {
+// spread returns h with everything that the catalog shows to be made from it,
+// at any remove.
+func (h hidden) spread(d *dialect, tables []Table) hidden {
+	h = slices.Clone(h)
+	for known := 0; known < len(h); {
+		known = len(h)
+		for i := range tables {
+			t := &tables[i]
+			if h.has(t.schema, t.Name) {
 				continue
 			}
-			if !s.at(i - 1).is(".") {
-				return fmt.Errorf("%w; if %s is another table's column, qualify it with that table, as in table.%[2]s", errHidden, t.text)
+			name := strings.ToLower(strings.TrimPrefix(t.schema+"."+t.Name, "."))
+			if h.exposedByTable(d, t, tables) {
+				h = append(h, name)
+				continue
 			}
-			if owner := s.at(i - 2).text; owner == use.table || owner == use.alias {
-				return errHidden
+			for _, c := range t.Columns {
+				if !h.has(t.schema, t.Name, c.Name) && h.exposedByColumn(d, t, c, tables) {
+					h = append(h, name+"."+strings.ToLower(c.Name))
+				}
 			}
 		}
 	}
-	return nil
+	return h
 }
 
-// covers is has for a table as a statement names it, perhaps without its schema.
-func (h hidden) covers(use tableUse, column ...string) bool {
-	if h.has(use.schema, use.table, column...) {
+// exposedByColumn reports whether c is computed from a hidden column, refers
+// to one, or continues one lower down a sheet.
+func (h hidden) exposedByColumn(d *dialect, t *Table, c Column, tables []Table) bool {
+	if t.partOf != "" && h.has("", t.partOf, c.Name) {
 		return true
 	}
-	suffix := "." + strings.Join(append([]string{use.table}, column...), ".")
-	return use.schema == "" && slices.ContainsFunc(h, func(name string) bool {
-		schema, ok := strings.CutSuffix(name, suffix)
-		return ok && (len(column) > 0 || schema == "public" || schema == use.home)
+	formula, err := lex(d, c.formula)
+	if err != nil { // MySQL's catalog escapes the quotes in a formula
+		return h.hasColumnOf(t)
+	}
+	if slices.ContainsFunc(formula, func(word token) bool { return word.isName() && h.has(t.schema, t.Name, word.text) }) {
+		return true
+	}
+	return slices.ContainsFunc(t.ForeignKeys, func(k ForeignKey) bool {
+		i := slices.IndexFunc(k.Columns, func(name string) bool { return strings.EqualFold(name, c.Name) })
+		if i < 0 {
+			return false
+		}
+		target := findTable(tables, k.Table)
+		return target != nil && h.has(target.schema, target.Name, k.To[i])
 	})
 }
 
-// dropColumns removes the hidden columns that a * brought into a result.
-func (h hidden) dropColumns(s statement, r *Result) {
-	if len(h) == 0 || !s.selectsAll() {
-		return
+// exposedByTable reports whether t is part of a hidden sheet, or a view or
+// mirror that reads something hidden. A view whose text the server withholds may.
+func (h hidden) exposedByTable(d *dialect, t *Table, tables []Table) bool {
+	switch {
+	case t.partOf != "":
+		return h.has("", t.partOf)
+	case t.definition == "":
+		return t.View
 	}
-	uses := s.tableUses()
-	for i := len(r.Columns) - 1; i >= 0; i-- {
-		if slices.ContainsFunc(uses, func(use tableUse) bool { return h.covers(use, strings.ToLower(r.Columns[i])) }) {
-			r.Columns = slices.Delete(r.Columns, i, i+1)
-			for j, row := range r.Rows {
-				r.Rows[j] = slices.Delete(row, i, i+1)
-			}
-		}
+	tokens, err := lex(d, t.definition)
+	if err != nil {
+		return true
 	}
+	if !t.View {
+		return h.mirroredBy(tokens, tables)
+	}
+	view := statement{dialect: d, tokens: tokens}
+	return slices.ContainsFunc(view.tableUses(), func(use tableUse) bool {
+		return slices.ContainsFunc(use.among(tables), func(read *Table) bool {
+			return h.has(read.schema, read.Name) || h.hasColumnOf(read) && h.readBy(view, use, read)
+		})
+	})
 }
 
-func (s statement) selectsAll() bool {
-	for i, t := range s.tokens {
-		if t.is("table") || t.is("*") && s.at(i+1).is("from", ",") {
+// mirroredBy reports whether a table's definition, such as that of a full-text
+// index, names a table of which anything is hidden, be it the table itself.
+func (h hidden) mirroredBy(definition []token, tables []Table) bool {
+	for i := range tables {
+		other := &tables[i]
+		if !h.has(other.schema, other.Name) && !h.hasColumnOf(other) {
+			continue
+		}
+		if slices.ContainsFunc(definition, func(word token) bool { return word.text == strings.ToLower(other.Name) }) {
 			return true
 		}
 	}
 	return false
 }
 
-type tableUse struct{ home, schema, table, alias string }
-
-// tableUses lists the tables in the statement's FROM clauses.
-func (s statement) tableUses() []tableUse {
-	var uses []tableUse
-	inFrom := map[int]bool{} // by depth
-	for i, t := range s.tokens {
-		before := s.at(i - 1)
-		expected := before.is("from", "join", "straight_join", "table", "only") || before.is(",", "(") && inFrom[t.depth]
-		switch {
-		case t.is("from"):
-			inFrom[t.depth] = true
-		case t.is("select", "where", "group", "order", "having", "limit", "window"):
-			inFrom[t.depth] = false
-		case t.is("("):
-			inFrom[t.depth+1] = expected
-		case expected && t.isName():
-			use, end := tableUse{home: s.home, table: t.text}, i+1
-			for ; s.at(end).is("."); end += 2 {
-				use.schema, use.table = use.table, s.at(end+1).text
-			}
-			if s.at(end).is("as") {
-				end++
-			}
-			use.alias = s.at(end).text
-			uses = append(uses, use)
+// readBy reports whether a view may read a hidden column of a table that it uses.
+func (h hidden) readBy(view statement, use tableUse, t *Table) bool {
+	for i, word := range view.tokens {
+		owner := view.at(i - 2).text
+		if view.at(i-1).is(".") && owner != use.table && owner != use.alias {
+			continue
+		}
+		named := word.isName() && !view.at(i-1).is("as") && h.has(t.schema, t.Name, word.text)
+		if named || view.isStar(i) || word.is("natural") || word.is("columns") && view.at(i+1).is("(") {
+			return true
 		}
 	}
-	return uses
+	return false
+}
+
+// hiddenNames lists, in lower case, the names that only hidden things have.
+func hiddenNames(h hidden, all, visible []Table) (names []string) {
+	if len(h) == 0 {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, t := range visible {
+		seen[strings.ToLower(t.Name)] = true
+		for _, c := range t.Columns {
+			seen[strings.ToLower(c.Name)] = true
+		}
+	}
+	add := func(name string) {
+		if name = strings.ToLower(name); !seen[name] {
+			seen[name] = true
+			names = append(names, name)
+		}
+	}
+	for _, t := range all {
+		if h.has(t.schema, t.Name) {
+			add(t.Name)
+		}
+		for _, c := range t.Columns {
+			if h.has(t.schema, t.Name, c.Name) {
+				add(c.Name)
+			}
+		}
+	}
+	return names
+}
+
+// mentions reports whether text holds name, which is in lower case, other than
+// inside a longer ASCII word. A Korean particle may follow it.
+func mentions(text, name string) bool {
+	text = " " + strings.ToLower(text) + " "
+	joins := func(c byte) bool { return c < 0x80 && isWordByte(c) }
+	for from := 1; from < len(text)-1; from++ {
+		i := strings.Index(text[from:len(text)-1], name)
+		if i < 0 {
+			break
+		}
+		from += i
+		if !joins(text[from-1]) && !joins(text[from+len(name)]) {
+			return true
+		}
+	}
+	return false
 }

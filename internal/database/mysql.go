@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -22,6 +24,8 @@ var mysqlDialect = &dialect{
 	banned: []string{"load_file", "get_lock"},
 	asText: "CAST(%s AS CHAR)", prefix: "LEFT(%s, %d)", lower: "LOWER", contains: "INSTR(%s, %s) > 0",
 	quoting: "`", backticks: true, backslashes: true, doubleIsString: true, hashComments: true, spacedDashes: true,
+	day: "DATE(%s)", fromUTC: "CONVERT_TZ(TIME_IN_UTC, '+00:00', ZONE_NAME)",
+	isInstant: func(kind string) bool { return strings.HasPrefix(kind, "timestamp") },
 }
 
 // mysqlEngine serves MySQL and MariaDB.
@@ -29,6 +33,9 @@ type mysqlEngine struct {
 	db              *sql.DB
 	database        string
 	allowPrivileged bool
+	hides           bool
+	zone            *time.Location
+	knowsZones      atomic.Bool // the server took the reporting zone by its name
 }
 
 func openMySQL(u *url.URL, cfg Config) (engine, error) {
@@ -57,11 +64,11 @@ func openMySQL(u *url.URL, cfg Config) (engine, error) {
 	}
 	db := sql.OpenDB(connector)
 	db.SetMaxIdleConns(0) // a SELECT can set @variables, which must not reach another's query
-	return &mysqlEngine{db: db, database: c.DBName, allowPrivileged: cfg.AllowPrivileged}, nil
+	return &mysqlEngine{db: db, database: c.DBName, allowPrivileged: cfg.AllowPrivileged, hides: len(cfg.Hide) > 0, zone: cfg.Zone}, nil
 }
 
-func (m *mysqlEngine) query(ctx context.Context, statement string, out *collector) error {
-	conn, id, err := m.connect(ctx)
+func (m *mysqlEngine) query(ctx context.Context, statement string, session *time.Location, out *collector) error {
+	conn, id, err := m.connect(ctx, session)
 	if err != nil {
 		return unavailable(err)
 	}
@@ -101,7 +108,7 @@ func (m *mysqlEngine) kill(id string) {
 }
 
 // connect returns a new connection in a read-only transaction, and its id.
-func (m *mysqlEngine) connect(ctx context.Context) (_ *sql.Conn, id string, err error) {
+func (m *mysqlEngine) connect(ctx context.Context, session *time.Location) (_ *sql.Conn, id string, err error) {
 	limit := serverLimit(ctx)
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -119,6 +126,9 @@ func (m *mysqlEngine) connect(ctx context.Context) (_ *sql.Conn, id string, err 
 		return nil, "", err
 	}
 	if err := m.checkAccount(ctx, conn); err != nil {
+		return nil, "", err
+	}
+	if err := m.setZone(ctx, conn, session); err != nil {
 		return nil, "", err
 	}
 	timeout := fmt.Sprintf("max_execution_time = %d", limit.Milliseconds())
@@ -241,26 +251,6 @@ func mysqlValue(kind string, value any) any {
 		return textValue(string(v))
 	}
 	return nil
-}
-
-// The catalog's names compare without case, yet two tables may differ only in it.
-const mysqlColumns = `
-SELECT CAST(c.table_schema AS CHAR), CAST(c.table_name AS CHAR), 0, t.table_type = 'VIEW',
-	CAST(IF(t.table_type = 'VIEW', '', t.table_comment) AS CHAR), CAST(c.column_name AS CHAR),
-	CAST(c.column_type AS CHAR), CAST(c.column_comment AS CHAR), c.column_key = 'PRI'
-FROM information_schema.columns c JOIN information_schema.tables t
-	ON t.table_name = c.table_name AND HEX(t.table_name) = HEX(c.table_name)
-WHERE c.table_schema = DATABASE() AND t.table_schema = DATABASE() AND c.privileges LIKE '%select%'
-ORDER BY 2, HEX(c.table_name), c.ordinal_position`
-
-const mysqlKeys = `
-SELECT CAST(table_schema AS CHAR), CAST(table_name AS CHAR), CAST(constraint_name AS CHAR), CAST(column_name AS CHAR),
-	CAST(referenced_table_schema AS CHAR), CAST(referenced_table_name AS CHAR), CAST(referenced_column_name AS CHAR)
-FROM information_schema.key_column_usage WHERE table_schema = DATABASE() AND referenced_table_name IS NOT NULL
-ORDER BY 2, 3, ordinal_position`
-
-func (m *mysqlEngine) tables(ctx context.Context) ([]Table, error) {
-	return readCatalog(ctx, m, mysqlColumns, mysqlKeys)
 }
 
 func (m *mysqlEngine) close() error { return m.db.Close() }

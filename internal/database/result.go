@@ -25,6 +25,10 @@ type Result struct {
 	// Limited says that what cut the result was the statement's own LIMIT or
 	// FETCH, not MaxRows or MaxBytes. It implies Truncated.
 	Limited bool
+
+	// Notes are for the person who reads the answer: the zone that its times
+	// are in, and what about a table may make its rows mislead.
+	Notes []string
 }
 
 // A collector gathers a result within its limits.

@@ -24,19 +24,6 @@ func newSchema(d *dialect, tables []Table) *Schema {
 	return s
 }
 
-// WithoutExamples returns the schema with no stored value in it, nor any effect of one.
-func (s *Schema) WithoutExamples() *Schema {
-	tables := slices.Clone(s.Tables)
-	for i := range tables {
-		tables[i].Columns = slices.Clone(tables[i].Columns)
-		for j := range tables[i].Columns {
-			c := &tables[i].Columns[j]
-			*c = Column{Name: c.Name, Type: c.Type, Comment: c.Comment}
-		}
-	}
-	return newSchema(s.dialect, tables)
-}
-
 // A Table is a table or a view.
 type Table struct {
 	Name        string
@@ -48,7 +35,9 @@ type Table struct {
 
 	schema     string
 	qualified  bool // statements must name the schema
-	unreadable bool
+	caveat     caveat
+	definition string // of a view, or of a table that mirrors others; read only for the door
+	partOf     string // the first table of the sheet that it is a later part of
 }
 
 // A Column is one column of a table.
@@ -58,7 +47,9 @@ type Column struct {
 	// Examples are a few short stored values of a text or date column.
 	Examples []string
 
-	values []string // the distinct short values that were sampled
+	values  []string // the distinct short values that were sampled
+	clock   clock
+	formula string // that computes it; read only for the door
 }
 
 // A ForeignKey says that Columns refer to the columns To of Table.

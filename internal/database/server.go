@@ -39,7 +39,16 @@ func privileged(power string, fix ...string) error {
 		ErrUnavailable, ErrPrivileged, power, strings.Join(fix, "\n  "))
 }
 
-// readCatalog builds tables from two statements, each ordered by table.
+// An asker runs one of this package's own statements on a server, as [readAll] does.
+type asker func(sql string) ([][]string, error)
+
+func askerOf(ctx context.Context, e engine, session *time.Location) asker {
+	return func(sql string) ([][]string, error) {
+		return readAll(func(out *collector) error { return e.query(ctx, sql, session, out) })
+	}
+}
+
+// readTables builds tables from two statements, each ordered by table.
 //
 // A row of columnsSQL is: schema, table, whether statements must name the
 // schema, whether it is a view, its comment, then a column's name, type and
@@ -47,10 +56,7 @@ func privileged(power string, fix ...string) error {
 //
 // A row of keysSQL, which may be empty, is one column of a foreign key: schema,
 // table, the key's name, column, and the schema, table and column referred to.
-func readCatalog(ctx context.Context, e engine, columnsSQL, keysSQL string) ([]Table, error) {
-	ask := func(sql string) ([][]string, error) {
-		return readAll(func(out *collector) error { return e.query(ctx, sql, out) })
-	}
+func (ask asker) readTables(columnsSQL, keysSQL string) ([]Table, error) {
 	yes := func(flag string) bool { return flag == "true" || flag == "1" }
 	rows, err := ask(columnsSQL)
 	if err != nil {
@@ -81,4 +87,30 @@ func readCatalog(ctx context.Context, e engine, columnsSQL, keysSQL string) ([]T
 		}
 	}
 	return tables, err
+}
+
+// each calls fn for each row of a statement whose first two values are the
+// schema and name of one of the tables. It passes the row's other values.
+func (ask asker) each(sql string, tables []Table, fn func(t *Table, values []string)) error {
+	rows, err := ask(sql)
+	byName := map[[2]string]*Table{}
+	for i, t := range tables {
+		byName[[2]string{t.schema, t.Name}] = &tables[i]
+	}
+	for _, r := range rows {
+		if t := byName[[2]string{r[0], r[1]}]; t != nil {
+			fn(t, r[2:])
+		}
+	}
+	return err
+}
+
+// setDefinition takes a column's name and its formula, or no name and the table's definition.
+func setDefinition(t *Table, values []string) {
+	name, text := values[0], values[1]
+	if name == "" {
+		t.definition = text
+	} else if c := t.column(name); c != nil {
+		c.formula = text
+	}
 }

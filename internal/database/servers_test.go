@@ -122,7 +122,7 @@ CREATE TABLE sales."Deals" (
 	if got := schemaOf(t, db).Describe("public.customers", "sales.deals"); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
-	wantError(t, db, `SELECT margin FROM sales."Deals"`, "not available")
+	wantError(t, db, `SELECT margin FROM sales."Deals"`, "does not exist")
 	wantError(t, db, "TABLE numbers", "not available")
 	wantError(t, db, "SELECT totl FROM orders", `Perhaps you meant to reference the column "orders.total"`)
 }

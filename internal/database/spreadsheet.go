@@ -31,16 +31,20 @@ func FromSheet(cfg Config, fileName string, data []byte) (*DB, error) {
 	return db, nil
 }
 
-// Report says how a spreadsheet was last read. It is empty for other
-// databases, and for a configured file until its first use.
-func (db *DB) Report() sheet.Report {
-	if e, ok := db.engine.(*sqliteEngine); ok {
-		if s, ok := e.source.(*spreadsheet); ok {
-			report, _ := s.report.Load().(sheet.Report)
-			return report
-		}
+func (db *DB) isSpreadsheet() bool {
+	e, ok := db.engine.(*sqliteEngine)
+	if ok {
+		_, ok = e.source.(*spreadsheet)
 	}
-	return nil
+	return ok
+}
+
+// loadReport says how a spreadsheet was last read, hidden parts and all.
+func (e *sqliteEngine) loadReport() (report sheet.Report) {
+	if s, ok := e.source.(*spreadsheet); ok {
+		report, _ = s.report.Load().(sheet.Report)
+	}
+	return report
 }
 
 // A spreadsheet is a file's tables, copied into an in-memory SQLite database.

@@ -10,15 +10,19 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
 var sqliteDialect = &dialect{
 	name:   "SQLite",
 	starts: []string{"select", "with", "values", "explain", "pragma"},
 	asText: "CAST(%s AS TEXT)", prefix: "substr(%s, 1, %d)", lower: "unicode_lower", contains: "instr(%s, %s) > 0",
-	quoting: `"`, backticks: true, brackets: true,
+	quoting: `"`, backticks: true, brackets: true, inTable: true,
+	day: "date(%s)", fromUTC: "datetime(TIME_IN_UTC, 'localtime')",
 }
 
 // A source is where a SQLite database comes from: a file or a spreadsheet.
@@ -37,7 +41,8 @@ type location struct {
 }
 
 type sqliteEngine struct {
-	hidden   hidden
+	door     *door
+	zone     *time.Location
 	maxValue int
 
 	mu     sync.Mutex
@@ -49,7 +54,7 @@ type sqliteEngine struct {
 
 func (db *DB) useSQLite(from source) {
 	db.dialect = sqliteDialect
-	db.engine = &sqliteEngine{source: from, hidden: db.hidden, maxValue: min(max(db.cfg.MaxBytes, 1<<20), 1<<30)}
+	db.engine = &sqliteEngine{source: from, door: &db.door, zone: db.Zone(), maxValue: min(max(db.cfg.MaxBytes, 1<<20), 1<<30)}
 }
 
 func (e *sqliteEngine) locate() (location, error) {
@@ -79,21 +84,36 @@ func (e *sqliteEngine) dropIdle() {
 	}
 }
 
-// connect returns a connection, and whether it is new and so has no guards yet.
-func (e *sqliteEngine) connect(reuse bool) (conn *sqlite3.SQLiteConn, at location, fresh bool, err error) {
+// A sqliteConn is a connection to one state of the source.
+type sqliteConn struct {
+	*sqlite3.SQLiteConn
+	at     location
+	fresh  bool // it has no guards yet
+	report sheet.Report
+}
+
+func (e *sqliteEngine) connect(reuse bool) (sqliteConn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if at, err = e.locateLocked(); err != nil {
-		return nil, at, false, err
+	at, err := e.locateLocked()
+	if err != nil {
+		return sqliteConn{}, err
 	}
+	conn := sqliteConn{SQLiteConn: e.idle, at: at, report: e.loadReport()}
 	if reuse && e.idle != nil {
-		conn, e.idle = e.idle, nil
-		return conn, at, false, nil
+		e.idle = nil
+		return conn, nil
 	}
-	if conn, err = openSQLite(at.dsn); err != nil {
-		return nil, at, false, unavailable(err)
+	conn.fresh = true
+	conn.SQLiteConn, err = openSQLite(at.dsn)
+	if err != nil {
+		return sqliteConn{}, unavailable(err)
 	}
-	return conn, at, true, nil
+	// Views may use the functions, so even reading the catalog needs them.
+	if err := errors.Join(registerFunctions(conn.SQLiteConn), registerZone(conn.SQLiteConn, e.zone)); err != nil {
+		return sqliteConn{}, errors.Join(unavailable(err), conn.Close())
+	}
+	return conn, nil
 }
 
 func openSQLite(dsn string) (*sqlite3.SQLiteConn, error) {
@@ -114,23 +134,23 @@ func (e *sqliteEngine) release(conn *sqlite3.SQLiteConn, at location) {
 	}
 }
 
-func (e *sqliteEngine) query(ctx context.Context, sql string, out *collector) error {
+func (e *sqliteEngine) query(ctx context.Context, sql string, _ *time.Location, out *collector) error {
 	for range 3 {
-		conn, at, fresh, err := e.connect(true)
+		conn, err := e.connect(true)
 		if err != nil {
 			return err
 		}
-		if fresh {
+		if conn.fresh {
 			if err := e.restrict(ctx, conn); err != nil {
 				return errors.Join(unavailable(err), conn.Close())
 			}
 		}
-		if err = checkQuotedNames(conn, sql); err == nil {
-			err = readSQLite(ctx, conn, sql, out)
+		if err = checkQuotedNames(conn.SQLiteConn, sql); err == nil {
+			err = readSQLite(ctx, conn.SQLiteConn, sql, out)
 		}
-		e.release(conn, at)
-		if at.unlocked {
-			if now, _ := e.locate(); now != at {
+		e.release(conn.SQLiteConn, conn.at)
+		if conn.at.unlocked {
+			if now, _ := e.locate(); now != conn.at {
 				continue
 			}
 		}

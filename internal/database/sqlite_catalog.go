@@ -6,65 +6,86 @@ import (
 	"strings"
 
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
-func (e *sqliteEngine) tables(ctx context.Context) ([]Table, error) {
-	conn, _, _, err := e.connect(false)
+func (e *sqliteEngine) catalog(ctx context.Context) (catalog, error) {
+	conn, err := e.connect(false)
 	if err != nil {
-		return nil, err
+		return catalog{}, err
 	}
 	defer conn.Close()
-	if err := registerFunctions(conn); err != nil { // a view may use them
-		return nil, err
-	}
-	list, err := listSQLite(ctx, conn)
+	entries, err := listSQLite(ctx, conn.SQLiteConn)
 	if err != nil {
-		return nil, e.explain(err)
+		return catalog{}, e.explain(err)
 	}
-	var tables []Table
-	for _, entry := range list {
-		if entry[1] != "shadow" {
-			tables = append(tables, describeSQLite(ctx, conn, entry[0], entry[1]))
-		}
-	}
-	definitions, err := askSQLite(ctx, conn, "SELECT name, sql FROM sqlite_schema WHERE type = 'table'")
-	if err != nil {
-		return nil, e.explain(err)
-	}
-	for _, definition := range definitions {
-		if t := findTable(tables, definition[0]); t != nil {
-			readComments(t, definition[1])
-		}
-	}
-	resolveKeys(tables)
-	return tables, e.markUnreadable(ctx, conn, tables)
+	return readSQLiteCatalog(ctx, conn, entries)
 }
 
-// markUnreadable finds the views that read something hidden.
-func (e *sqliteEngine) markUnreadable(ctx context.Context, conn *sqlite3.SQLiteConn, tables []Table) error {
-	if len(e.hidden) == 0 {
-		return nil
+func readSQLiteCatalog(ctx context.Context, conn sqliteConn, entries []sqliteEntry) (catalog, error) {
+	var tables []Table
+	for _, entry := range entries {
+		if entry.owner(entries) != "" {
+			continue
+		}
+		t := describeSQLite(ctx, conn.SQLiteConn, entry.name, entry.kind)
+		if t.View || entry.isVirtual() {
+			t.definition = entry.definition
+		} else {
+			readComments(&t, entry.definition)
+			readFormulas(&t, entry.definition)
+		}
+		if columns := entry.fts5Columns(); len(t.Columns) == 0 && columns != nil {
+			t.Columns = mapped(columns, func(name string) Column { return Column{Name: name, Type: "TEXT"} })
+			t.Comment = "Search it with LIKE, not MATCH."
+		}
+		t.partOf = firstOfSheet(conn.report, t.Name)
+		tables = append(tables, t)
 	}
-	if err := e.restrict(ctx, conn); err != nil {
-		return unavailable(err)
+	resolveKeys(tables)
+	// A table that was being described when time ran out lacks its columns.
+	return catalog{tables, conn.report}, ctx.Err()
+}
+
+// firstOfSheet returns the table that has its sheet's name, if the given one lies below it.
+func firstOfSheet(report sheet.Report, table string) string {
+	own := slices.IndexFunc(report, func(e sheet.Entry) bool { return e.Table == table })
+	if own < 0 {
+		return ""
 	}
-	for i, t := range tables {
-		if t.View {
-			_, err := askSQLite(ctx, conn, "SELECT * FROM "+sqliteDialect.quote(t.Name)+" LIMIT 0")
-			tables[i].unreadable = err != nil
+	first := slices.IndexFunc(report, func(e sheet.Entry) bool { return e.Table != "" && e.Sheet == report[own].Sheet })
+	if report[first].Table == table {
+		return ""
+	}
+	return report[first].Table
+}
+
+// readFormulas takes the expressions of generated columns from a CREATE TABLE statement.
+func readFormulas(t *Table, definition string) {
+	tokens, _ := lex(sqliteDialect, definition)
+	s := statement{sql: definition, tokens: tokens}
+	var column *Column
+	for i, next := range tokens {
+		before := s.at(i - 1)
+		switch {
+		case next.depth != 1:
+		case before.is(",") || before.is("(") && before.depth == 0:
+			column = t.column(next.text)
+		case column != nil && before.is("as") && next.is("("):
+			column.formula = s.written(i, s.closing(i))
 		}
 	}
-	return nil
 }
 
 func askSQLite(ctx context.Context, conn *sqlite3.SQLiteConn, sql string) ([][]string, error) {
 	return readAll(func(out *collector) error { return readSQLite(ctx, conn, sql, out) })
 }
 
-// listSQLite returns the name and kind of each table and view.
-func listSQLite(ctx context.Context, conn *sqlite3.SQLiteConn) ([][]string, error) {
-	return askSQLite(ctx, conn, `SELECT name, type FROM pragma_table_list
-		WHERE schema = 'main' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY lower(name)`)
+func listSQLite(ctx context.Context, conn *sqlite3.SQLiteConn) ([]sqliteEntry, error) {
+	rows, err := askSQLite(ctx, conn, `SELECT l.name, l.type, s.sql FROM pragma_table_list l CROSS JOIN sqlite_schema s ON s.name = l.name
+		WHERE l.schema = 'main' AND s.type IN ('table', 'view') AND l.name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY lower(l.name)`)
+	return mapped(rows, func(r []string) sqliteEntry { return sqliteEntry{r[0], r[1], r[2]} }), err
 }
 
 // describeSQLite leaves without columns, and so out of the schema, a table that

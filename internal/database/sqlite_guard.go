@@ -18,18 +18,12 @@ var (
 	catalogName = regexp.MustCompile(`^sqlite_((temp_)?(master|schema)|sequence|stat\d)$`)
 
 	describingPragmas = []string{"table_info", "table_xinfo", "table_list", "foreign_key_list", "index_list", "index_info", "index_xinfo"}
-
-	// shadowSuffixes end the names of the tables where a full-text or R*Tree
-	// table keeps its content.
-	shadowSuffixes = []string{"_content", "_segdir", "_segments", "_docsize", "_stat", "_data", "_idx", "_node", "_rowid", "_parent"}
 )
 
-// restrict makes a new connection safe for untrusted SQL.
-func (e *sqliteEngine) restrict(ctx context.Context, conn *sqlite3.SQLiteConn) error {
-	if err := registerFunctions(conn); err != nil {
-		return err
-	}
-	denied, err := e.shadowHidden(ctx, conn)
+// restrict makes a new connection safe for untrusted SQL. Every change to the
+// source brings a new connection, so the door sees each state before a query does.
+func (e *sqliteEngine) restrict(ctx context.Context, conn sqliteConn) error {
+	hidden, err := e.standIn(ctx, conn)
 	if err != nil {
 		return err
 	}
@@ -40,7 +34,7 @@ func (e *sqliteEngine) restrict(ctx context.Context, conn *sqlite3.SQLiteConn) e
 	conn.SetLimit(sqlite3.SQLITE_LIMIT_LENGTH, e.maxValue)
 	conn.SetLimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1000)
 	conn.RegisterAuthorizer(func(action int, first, second, _ string) int {
-		if e.allows(action, strings.ToLower(first), strings.ToLower(second), denied) {
+		if allows(action, strings.ToLower(first), strings.ToLower(second), hidden) {
 			return sqlite3.SQLITE_OK
 		}
 		return sqlite3.SQLITE_DENY
@@ -48,69 +42,83 @@ func (e *sqliteEngine) restrict(ctx context.Context, conn *sqlite3.SQLiteConn) e
 	return nil
 }
 
-func (e *sqliteEngine) allows(action int, first, second string, denied []string) bool {
+func allows(action int, first, second string, h hidden) bool {
 	switch action {
 	case sqlite3.SQLITE_SELECT, sqliteRecursive:
 		return true
 	case sqlite3.SQLITE_FUNCTION:
 		return second != "load_extension" && second != "fts3_tokenizer"
 	case sqlite3.SQLITE_PRAGMA:
-		return len(e.hidden) == 0 && slices.Contains(describingPragmas, first)
+		return len(h) == 0 && slices.Contains(describingPragmas, first)
 	case sqlite3.SQLITE_READ:
-		return len(e.hidden) == 0 || !strings.HasPrefix(first, "sqlite_") && !slices.Contains(denied, first) &&
-			!e.hidden.has("", first) && !e.hidden.has("", first, second)
+		return len(h) == 0 || !strings.HasPrefix(first, "sqlite_") && !h.has("", first) && !h.has("", first, second)
 	}
 	return false
 }
 
-// shadowHidden puts a temporary view of the visible columns in front of each
-// table that has hidden ones. That keeps SELECT * working, and covers USING and
+// standIn puts a temporary view in front of each FTS5 table, and of each table
+// of which anything is hidden. That keeps SELECT * working, and covers USING and
 // NATURAL joins, whose columns SQLite does not show to the authorizer. It
-// returns the tables that hold a copy of hidden content.
-func (e *sqliteEngine) shadowHidden(ctx context.Context, conn *sqlite3.SQLiteConn) (denied []string, err error) {
-	if len(e.hidden) == 0 {
-		return nil, nil
+// returns what the authorizer is to deny.
+func (e *sqliteEngine) standIn(ctx context.Context, conn sqliteConn) (hidden, error) {
+	if len(e.door.hide) == 0 {
+		found, err := askSQLite(ctx, conn.SQLiteConn, "SELECT 1 FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE%fts5%'")
+		if len(found) == 0 {
+			return nil, err
+		}
 	}
-	list, err := listSQLite(ctx, conn)
+	entries, err := listSQLite(ctx, conn.SQLiteConn)
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range list {
-		name, kind := entry[0], entry[1]
-		stores := kind == "shadow" && slices.ContainsFunc(shadowSuffixes, func(suffix string) bool {
-			owner, ok := strings.CutSuffix(name, suffix)
-			return ok && e.hidden.touches(owner)
-		})
-		if stores {
-			denied = append(denied, strings.ToLower(name))
-		} else if !e.hidden.touches(name) {
+	found, err := readSQLiteCatalog(ctx, conn, entries)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := e.door.see(sqliteDialect, found)
+	if err != nil {
+		return nil, err
+	}
+	denied := slices.Clone(seen.hidden)
+	for _, entry := range entries {
+		if owner := entry.owner(entries); owner != "" && denied.has("", owner) {
+			denied = append(denied, strings.ToLower(entry.name))
+		}
+		view := standInView(entry, denied, seen.tables)
+		if view == "" {
 			continue
 		}
-		visible := "NULL"
-		if t := e.hidden.filter([]Table{describeSQLite(ctx, conn, name, kind)}); len(t) == 1 && !stores {
-			visible = strings.Join(mapped(t[0].Columns, func(c Column) string { return sqliteDialect.quote(c.Name) }), ", ")
-		}
-		view := fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM main.%[1]s", sqliteDialect.quote(name), visible)
 		if _, err := conn.Exec(view, nil); err != nil {
 			return nil, err
 		}
 	}
-	return denied, ctx.Err()
+	return denied, nil
 }
 
-// screenSQLite refuses the tables that shadowHidden cannot cover: SQLite's own,
+// standInView returns the statement that creates the view for an entry, or "" if it needs none.
+func standInView(entry sqliteEntry, denied hidden, visible []Table) string {
+	if !denied.touches(entry.name) {
+		if columns := entry.fts5Columns(); columns != nil {
+			return entry.fts5View(columns)
+		}
+		return ""
+	}
+	columns := "NULL"
+	if t := findTable(visible, entry.name); t != nil {
+		columns = strings.Join(mapped(t.Columns, func(c Column) string { return sqliteDialect.quote(c.Name) }), ", ")
+	}
+	return fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT %s FROM main.%[1]s", sqliteDialect.quote(entry.name), columns)
+}
+
+// screenSQLite refuses the tables that no view can stand in for: SQLite's own,
 // and main.table. A string serves as a name there, so a token's kind is no guide.
-func (h hidden) screenSQLite(s statement) error {
+func screenSQLite(s statement) error {
 	for i, t := range s.tokens {
 		if catalogName.MatchString(t.text) {
 			return errHidden
 		}
-		if t.text != "main" || !s.at(i+1).is(".") {
-			continue
-		}
-		table := s.at(i + 2).text
-		if h.touches(table) || slices.ContainsFunc(shadowSuffixes, func(suffix string) bool { return h.touches(strings.TrimSuffix(table, suffix)) }) {
-			return errors.New(`write the table's name without "main."`)
+		if t.text == "main" && s.at(i+1).is(".") {
+			return errors.New(`write the table's name without "main.", and do not use main as an alias`)
 		}
 	}
 	return nil
@@ -124,7 +132,7 @@ func (e *sqliteEngine) explain(err error) error {
 	}
 	switch cause.Code {
 	case sqlite3.ErrAuth, sqlite3.ErrReadonly:
-		if len(e.hidden) > 0 && cause.Code == sqlite3.ErrAuth {
+		if len(e.door.hide) > 0 && cause.Code == sqlite3.ErrAuth {
 			return fmt.Errorf("%w, and only SELECT", errHidden)
 		}
 		return errReadOnly

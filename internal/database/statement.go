@@ -18,7 +18,6 @@ type statement struct {
 	dialect *dialect
 	sql     string // as given
 	tokens  []token
-	home    string // where MySQL and ClickHouse look for a table named without its database
 }
 
 // parse accepts one statement that looks like a read. It gives early and clear

@@ -1,7 +1,6 @@
 package database
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -35,7 +34,6 @@ func (db *DB) chooseEngine() error {
 		}
 	}
 	db.dialect = server.dialect
-	db.home = strings.ToLower(cmp.Or(u.Query().Get("database"), strings.TrimPrefix(u.Path, "/"), "default"))
 	db.engine, err = server.open(u, db.cfg)
 	return err
 }

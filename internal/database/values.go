@@ -32,6 +32,9 @@ var (
 // sample fills in the tables' example values. A table that is slow or
 // unreadable goes without.
 func (db *DB) sample(caller context.Context, tables []*Table) error {
+	if !db.ShowsValues() {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(caller, sampleAllTime)
 	defer cancel()
 	for _, views := range []bool{false, true} { // views last: one may cost as much as any query
@@ -49,7 +52,6 @@ func (db *DB) sample(caller context.Context, tables []*Table) error {
 
 func (db *DB) sampleTable(ctx context.Context, t *Table) error {
 	d := db.dialect
-	t.Columns = slices.Clone(t.Columns)
 	var columns []*Column
 	var selected []string
 	for i, c := range t.Columns {
@@ -78,7 +80,7 @@ func (db *DB) shortText(c Column, n int) string {
 
 func (db *DB) ask(ctx context.Context, sql string) ([][]string, error) {
 	return readAll(func(out *collector) error {
-		return db.run(ctx, func(ctx context.Context) error { return db.engine.query(ctx, sql, out) })
+		return db.run(ctx, func(ctx context.Context) error { return db.engine.query(ctx, sql, db.Zone(), out) })
 	})
 }
 
@@ -106,6 +108,9 @@ func summarize(sample []string) (values, examples []string) {
 // first: those that contain it in any case, or failing that, those that share
 // a word with it or are a slip of the pen away. Empty text lists any values.
 func (db *DB) FindValues(ctx context.Context, table, column, text string) ([]string, error) {
+	if !db.ShowsValues() {
+		return nil, ErrNeedsApproval
+	}
 	schema, err := db.Schema(ctx)
 	if err != nil {
 		return nil, err

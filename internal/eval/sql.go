@@ -34,7 +34,7 @@ func (e *Evaluation) answer(ctx context.Context, q question, o *outcome) error {
 
 // judge compares the rows of the statement o.Got with those of the gold.
 func (e *Evaluation) judge(ctx context.Context, q question, o *outcome, rows [][]any) error {
-	gold, err := e.databases[q.line.Database].Query(ctx, q.Gold)
+	gold, err := e.databases[q.line.Database].Query(database.Approved(ctx, q.Gold), q.Gold)
 	switch {
 	case errors.Is(err, database.ErrUnavailable):
 		return err
@@ -98,7 +98,7 @@ func (e *Evaluation) predicted(ctx context.Context, q question, o *outcome) (err
 	o.Want, o.Got, o.Error, o.Tokens, o.Seconds = q.Gold, strings.TrimSpace(p.SQL), p.Error, p.Tokens, p.Seconds
 	var result database.Result
 	if o.Got != "" {
-		result, err = e.databases[q.line.Database].Query(ctx, o.Got)
+		result, err = e.databases[q.line.Database].Query(database.Approved(ctx, o.Got), o.Got)
 	}
 	if err != nil && !errors.Is(err, database.ErrUnavailable) {
 		o.Error = err.Error()
