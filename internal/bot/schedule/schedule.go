@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/bits"
 	"strings"
 	"time"
 
@@ -41,26 +42,73 @@ type Origin struct {
 // expression names in a zone. When clocks go back, a time that comes twice
 // counts once; when they go forward, one that is skipped moves with them.
 func Next(expression, zone string, after time.Time) (time.Time, error) {
-	place, err := time.LoadLocation(zone)
-	if err != nil || zone == "Local" {
-		return time.Time{}, fmt.Errorf("%q is not a time zone such as Asia/Seoul", zone)
-	}
-	if len(strings.Fields(expression)) != 5 || strings.Contains(expression, "=") {
-		return time.Time{}, errors.New("want five cron fields: minute, hour, day of month, month, day of week")
-	}
-	times, err := cron.ParseStandard(expression)
+	t, err := parse(expression, zone)
 	if err != nil {
 		return time.Time{}, err
 	}
+	return t.next(after)
+}
+
+// A timetable is a cron expression in a zone.
+type timetable struct {
+	times *cron.SpecSchedule
+	place *time.Location
+}
+
+var errFields = errors.New("want five cron fields: minute, hour, day of month, month, day of week")
+
+func parse(expression, zone string) (timetable, error) {
+	place, err := time.LoadLocation(zone)
+	if err != nil || zone == "Local" {
+		return timetable{}, fmt.Errorf("%q is not a time zone such as Asia/Seoul", zone)
+	}
+	if len(strings.Fields(expression)) != 5 || strings.Contains(expression, "=") {
+		return timetable{}, errFields
+	}
+	parsed, err := cron.ParseStandard(expression)
+	if err != nil {
+		return timetable{}, err
+	}
+	times, ok := parsed.(*cron.SpecSchedule)
+	if !ok {
+		return timetable{}, errFields
+	}
+	return timetable{times, place}, nil
+}
+
+func (t timetable) next(after time.Time) (time.Time, error) {
 	// The search runs on the wall clock, written as UTC, where no hour is missing or doubled.
-	for wall := relabel(after.In(place), time.UTC); ; {
-		if wall = times.Next(wall); wall.IsZero() {
+	for wall := relabel(after.In(t.place), time.UTC); ; {
+		if wall = t.times.Next(wall); wall.IsZero() {
 			return wall, errors.New("that date never comes")
 		}
-		next := relabel(wall, place)
+		next := relabel(wall, t.place)
 		next = next.Add(max(0, wall.Sub(relabel(next, time.UTC))))
 		if next.After(after) {
 			return next, nil
+		}
+	}
+}
+
+// passed counts the due times after one and up to now, and returns the first
+// that is still to come. A whole day counts at once, unless its clocks change.
+func (t timetable) passed(due, now time.Time) (n int, next time.Time, err error) {
+	const minutes, hours = 1<<60 - 1, 1<<24 - 1 // above them is a flag for "*"
+	perDay := bits.OnesCount64(t.times.Minute&minutes) * bits.OnesCount64(t.times.Hour&hours)
+	for {
+		next, err = t.next(due)
+		if err != nil || next.After(now) {
+			return n, next, err
+		}
+		hour, minute, _ := next.Clock()
+		start := next.Add(-time.Duration(hour)*time.Hour - time.Duration(minute)*time.Minute)
+		end := start.Add(24*time.Hour - time.Second)
+		_, offsetBefore := start.Add(-time.Second).Zone()
+		_, offsetAfter := end.Zone()
+		if due.Before(start) && end.Before(now) && offsetBefore == offsetAfter {
+			n, due = n+perDay, end
+		} else {
+			n, due = n+1, next
 		}
 	}
 }
@@ -75,9 +123,10 @@ func Fire(it memory.Item, now time.Time) (ask adapters.Message, from Origin, nex
 	if err := json.Unmarshal(it.Value, &s); err != nil {
 		return ask, from, next, err
 	}
-	for next = it.Due; ; s.Late++ {
-		if next, err = Next(s.Cron, s.Zone, next); err != nil || next.After(now) {
-			return s.Ask, s.Origin, next, err
-		}
+	t, err := parse(s.Cron, s.Zone)
+	if err != nil {
+		return ask, from, next, err
 	}
+	s.Late, next, err = t.passed(it.Due, now)
+	return s.Ask, s.Origin, next, err
 }
