@@ -45,7 +45,8 @@ type Store struct {
 	engine
 	queue queue
 	// lanes prefixes the lanes of a process that does not serve, to keep them its own.
-	lanes string
+	lanes  string
+	health health
 }
 
 // An engine is what differs between the two databases.
@@ -66,6 +67,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		cfg.Logger = slog.Default()
 	}
 	s, open := &Store{}, openSQLite
+	s.health.log = cfg.Logger
 	if IsPostgres(cfg.URL) {
 		open = openPostgres
 	}
@@ -84,11 +86,6 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 // IsPostgres reports whether url names a memory that replicas can share.
 func IsPostgres(url string) bool {
 	return strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://")
-}
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	return s.reader().scan(ctx, `SELECT count(*) FROM items WHERE kind = ''`, nil, new(int))
 }
 
 // Close closes the database. No other call may be under way.

@@ -20,6 +20,7 @@ import (
 type sqlite struct {
 	writer, readers *sql.DB
 	serving         *flock.Flock
+	files           []heldFile
 	rescrubbing     atomic.Bool
 
 	mu      sync.Mutex
@@ -63,6 +64,9 @@ func openSQLite(ctx context.Context, cfg Config, s *Store) (err error) {
 	}
 	if err == nil {
 		err = e.migrate(ctx, cfg.URL)
+	}
+	if err == nil {
+		e.files, err = holdFiles(cfg.URL)
 	}
 	if err != nil {
 		return errors.Join(err, e.close())
@@ -129,6 +133,9 @@ func (e *sqlite) commitWaiting() {
 
 func (e *sqlite) commit(batch []*pendingWrite) {
 	err := transact(context.Background(), e.writer, true, func(tx session) error {
+		if err := e.checkFiles(); err != nil {
+			return err
+		}
 		for _, w := range batch {
 			if w.err = w.fn(tx); errors.Is(w.err, ErrUnavailable) {
 				return w.err
