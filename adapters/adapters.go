@@ -30,7 +30,8 @@ type Adapter interface {
 	// and returns its id. It tries once. Nothing in the message pings anyone
 	// or unfurls. A draft that the adapter cannot afford fails at once with a
 	// [*Busy]. After any error but that and [ErrUndeliverable], the message
-	// may or may not exist.
+	// may or may not exist. The caller waits out a Busy and [ErrUnavailable],
+	// and repeats a call that failed in any other way only a few times.
 	Put(ctx context.Context, p Post) (id string, err error)
 
 	// Find returns the id of the message that an earlier Put with the same To
@@ -104,6 +105,10 @@ type Downloader interface {
 // ErrUndeliverable marks a Put that cannot succeed however often it is tried:
 // the channel is archived, say, or the bot may not write there.
 var ErrUndeliverable = errors.New("undeliverable")
+
+// ErrUnavailable marks a call that failed because the platform as a whole is
+// down or out of reach. That passes, and no other call would do better meanwhile.
+var ErrUnavailable = errors.New("the platform is unavailable")
 
 // ErrGone marks a Put whose message, p.ID, can no longer be edited.
 var ErrGone = errors.New("message is gone")

@@ -28,6 +28,7 @@ var (
 	soakQuestions = flag.Int("soak.questions", 120, "questions in each soak")
 	soakKills     = flag.Int("soak.kills", 4, "kills in each soak")
 	soakSeed      = flag.Uint64("soak.seed", 1, "seed of the soak's faults")
+	soakSpeed     = flag.Int("soak.speed", 10, "how many times shorter the minute of Slack's rate limits is")
 	soakRestart   = flag.String("soak.restart", "", "shell command that restarts PostgreSQL; without it, its connections are cut")
 )
 
@@ -57,8 +58,9 @@ type talk struct {
 }
 
 func newSoak(t *testing.T) *soak {
-	s := &soak{world: &world{T: t, dir: t.TempDir(), memory: "memory.db", brain: &brain{}}, slack: slacksim.New(), dice: rand.New(rand.NewPCG(*soakSeed, 0))}
-	discord := discordsim.New()
+	s := &soak{world: &world{T: t, dir: t.TempDir(), memory: "memory.db", brain: &brain{}}, dice: rand.New(rand.NewPCG(*soakSeed, 0))}
+	s.slack = slacksim.New(slacksim.RateLimits(), slacksim.Speed(*soakSpeed))
+	discord := discordsim.New(discordsim.RateLimits())
 	s.server, s.platforms = modelsim.New(s.script, modelsim.Forget()), []testserver.Platform{s.slack, discord}
 	t.Cleanup(func() { s.slack.Shutdown(); discord.Shutdown(); s.server.Close() })
 	s.shop("")
@@ -70,8 +72,9 @@ func newSoak(t *testing.T) *soak {
 			talk.place = p.DM(talk.user)
 		}
 		s.talks = append(s.talks, talk)
-		p.SetFault(s.platformFault)
 	}
+	s.slack.SetFault(s.faults(slackRejections))
+	discord.SetFault(s.faults(discordRejections))
 	return s
 }
 
@@ -89,10 +92,6 @@ func (s *soak) set(calm bool, hold chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calm, s.hold = calm, hold
-}
-
-func (s *soak) platformFault(string) testserver.Fault {
-	return map[int]testserver.Fault{0: {RetryAfter: time.Second}, 1: {Status: 500}, 2: {Status: 502}, 3: {Lose: true}, 4: {Lose: true}}[s.roll()]
 }
 
 var soakWord = regexp.MustCompile(`(?:about|Re) q(\d+)\b`)
@@ -126,7 +125,7 @@ func (s *soak) script(r modelsim.Request) (out modelsim.Response) {
 	case r.Tools == nil:
 		return modelsim.Response{Text: "They talked."}
 	case sql && len(r.ToolResults()) == 0:
-		return modelsim.Response{Calls: calling("", sumOrders).calls}
+		return modelsim.Response{Calls: calling("", soakQuery(n)).calls}
 	}
 	out.Text, out.Cut = fmt.Sprintf("Re q%d there is much to say, and all of it is said here. Done.", n), roll == 2
 	if roll < 50 {
@@ -153,16 +152,23 @@ func (s *soak) round(meanwhile func()) {
 	asking.Wait()
 }
 
-type tally struct{ lost, doubled, outOfOrder, wrongPlace, stray int }
+type tally struct{ lost, doubled, outOfOrder, wrongPlace, stray, files int }
 
 func (s *soak) tally() (t tally) {
 	whole := map[int]bool{}
 	seen := map[int]int{}
+	owed := map[int]int{} // files, by talk
 	for i, talk := range s.talks {
-		last := -1
+		last := i - soakConversations
 		for _, m := range talk.Replies(talk.place) {
 			found := numbers(m.Text)
-			if len(found) == 0 {
+			switch {
+			case len(m.Files) > 0 || strings.Contains(m.Text, "could not attach result.csv"):
+				owed[i]--
+			case strings.Contains(m.Text, "refused my answer") && fateOf(last+soakConversations) == postRefused:
+				last += soakConversations
+				whole[last] = true
+			case len(found) == 0:
 				t.stray++
 			}
 			for _, n := range found {
@@ -183,15 +189,25 @@ func (s *soak) tally() (t tally) {
 		if !whole[n] {
 			t.lost++
 		}
+		if hasFile(n) {
+			owed[n%soakConversations]++
+		}
+	}
+	for _, n := range owed {
+		t.files += max(n, -n)
 	}
 	return t
 }
 
-// drain waits for as long as answers keep coming.
+// drain waits for as long as answers keep coming, and then for their files and the removal of their drafts.
 func (s *soak) drain() {
-	for left, since := s.asked, time.Now(); left > 0 && time.Since(since) < patience; time.Sleep(100 * time.Millisecond) {
-		if now := s.tally().lost; now < left {
-			left, since = now, time.Now()
+	for left, since := s.asked, time.Now(); time.Since(since) < patience; time.Sleep(100 * time.Millisecond) {
+		now := s.tally()
+		if now == (tally{}) {
+			return
+		}
+		if now.lost < left {
+			left, since = now.lost, time.Now()
 		}
 	}
 }

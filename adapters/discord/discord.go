@@ -57,6 +57,8 @@ type Adapter struct {
 	parents *lru.Cache[string, string]   // by channel; "" if it is no thread
 	roles   *lru.Cache[string, string]   // the bot's managed role, by guild
 	deleted *lru.Cache[string, struct{}] // the bot's messages that are known to be gone
+	// setbacks counts, by key, the tries at a post that failed for no stated reason.
+	setbacks *lru.Cache[string, int]
 }
 
 var (
@@ -78,12 +80,13 @@ func New(cfg Config) (*Adapter, error) {
 		return nil, err
 	}
 	return &Adapter{
-		cfg:     cfg,
-		log:     cmp.Or(cfg.Logger, slog.Default()).With("platform", platform),
-		rest:    newClient(cfg.Token, cfg.APIURL+"/v"+apiVersion+"/"),
-		parents: newCache[string](4096),
-		roles:   newCache[string](4096),
-		deleted: newCache[struct{}](1024),
+		cfg:      cfg,
+		log:      cmp.Or(cfg.Logger, slog.Default()).With("platform", platform),
+		rest:     newClient(cfg.Token, cfg.APIURL+"/v"+apiVersion+"/"),
+		parents:  newCache[string](4096),
+		roles:    newCache[string](4096),
+		deleted:  newCache[struct{}](1024),
+		setbacks: newCache[int](1024),
 	}, nil
 }
 

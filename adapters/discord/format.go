@@ -88,6 +88,19 @@ type payload struct {
 	EnforceNonce    bool                             `json:"enforce_nonce,omitempty"`
 }
 
+// simplify drops the reference or, failing that, the buttons. It reports whether there was either.
+func (p *payload) simplify() bool {
+	switch {
+	case p.Reference != nil:
+		p.Reference = nil
+	case len(p.Components) > 0:
+		p.Components = []discordgo.ActionsRow{}
+	default:
+		return false
+	}
+	return true
+}
+
 func render(p adapters.Post) payload {
 	out := payload{
 		// The space keeps the mark out of a link that ends the text.

@@ -29,10 +29,13 @@ const (
 	opHello          = 10
 	opHeartbeatAck   = 11
 
+	closeNotLoggedIn = 4003
 	closeBadSequence = 4007
 	closeTimedOut    = 4009
 
 	handshakeTimeout = time.Minute
+	// maxResumes is how many resumes may fail in a row, for whatever reason, before the bot logs in again.
+	maxResumes = 5
 )
 
 // fatalCloses are the close codes that another attempt cannot cure.
@@ -66,12 +69,15 @@ func (r *run) stayConnected(ctx context.Context) error {
 			if err := fatalCloses[closed.Code]; err != nil {
 				return err
 			}
-			if closed.Code == closeBadSequence || closed.Code == closeTimedOut {
+			if closed.Code == closeNotLoggedIn || closed.Code == closeBadSequence || closed.Code == closeTimedOut {
 				r.ledger.end()
 			}
 		}
 		if f, ok := errors.AsType[fatal](err); ok {
 			return f.error
+		}
+		if r.resumes >= maxResumes {
+			r.ledger.end()
 		}
 		level := slog.LevelWarn
 		if !up.IsZero() {
@@ -196,6 +202,7 @@ func (r *run) greet(alive context.Context, l *link, f frame, hangUp func(error))
 		}
 	})
 	if s := r.ledger.current(); s.ID != "" {
+		r.resumes++
 		return l.send(opResume, map[string]any{"token": r.cfg.Token, "session_id": s.ID, "seq": s.Seq})
 	}
 	return l.send(opIdentify, map[string]any{
@@ -235,7 +242,7 @@ func (r *run) handle(ctx context.Context, l *link, f frame) error {
 		}
 		r.dispatch(ctx, f)
 		if f.Name == "READY" || f.Name == "RESUMED" {
-			l.up = time.Now()
+			l.up, r.resumes = time.Now(), 0
 			r.inbox.Connected(true)
 			return l.SetReadDeadline(time.Time{})
 		}

@@ -14,9 +14,16 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 )
 
-// catchUpWidth is how many idle channels are read at once. It keeps a catch-up
-// well under the bot's rate limit.
-const catchUpWidth = 3
+const (
+	// catchUpWidth is how many idle channels are read at once. It keeps a catch-up
+	// well under the bot's rate limit.
+	catchUpWidth = 3
+	// catchUpTries is how often a channel's history may fail before its live messages go first.
+	catchUpTries = 5
+	// turnWait is how long a command or click waits behind its channel's earlier
+	// messages. Discord wants it acknowledged within three seconds.
+	turnWait = 250 * time.Millisecond
+)
 
 // A run is one call of Run. It takes events from the gateway to the inbox, in
 // order within a channel and with channels side by side.
@@ -27,6 +34,8 @@ type run struct {
 	login  string
 	tasks  sync.WaitGroup
 	slots  chan struct{} // one for each channel being caught up in the background
+	// resumes counts the tries since the gateway was last up. Only stayConnected's goroutine uses it.
+	resumes int
 
 	mu    sync.Mutex
 	lanes map[string][]func() // the waiting jobs of each channel that has a worker
@@ -88,7 +97,12 @@ func (r *run) dispatch(ctx context.Context, f frame) {
 		var in interaction
 		err = json.Unmarshal(f.Data, &in)
 		if err == nil && (in.Type == discordgo.InteractionApplicationCommand || in.Type == discordgo.InteractionMessageComponent) {
-			r.accept(ctx, in.ChannelID, func() (adapters.Message, error) { return r.fromInteraction(ctx, &in) })
+			store := r.accept(ctx, in.ChannelID, func() (adapters.Message, error) { return r.fromInteraction(ctx, &in) })
+			r.tasks.Go(func() {
+				if sleep(ctx, turnWait) == nil {
+					store()
+				}
+			})
 		}
 	case "GUILD_CREATE":
 		r.roles.Purge() // a bot that is invited again gets a new role
@@ -99,14 +113,17 @@ func (r *run) dispatch(ctx context.Context, f frame) {
 	r.ledger.advance(f.Seq, seen)
 }
 
-// accept queues an event, and keeps the saved position before it until it is stored.
-func (r *run) accept(ctx context.Context, channel string, translate func() (adapters.Message, error)) {
+// accept queues an event, and keeps the saved position before it until it is
+// stored. Calling store does that ahead of the event's turn.
+func (r *run) accept(ctx context.Context, channel string, translate func() (adapters.Message, error)) (store func()) {
 	release := r.ledger.hold()
-	r.enqueue(ctx, channel, func() {
+	store = sync.OnceFunc(func() {
 		if r.deliver(ctx, translate) == nil {
 			release()
 		}
 	})
+	r.enqueue(ctx, channel, store)
+	return store
 }
 
 // enqueue runs job after the channel's earlier jobs and any catch-up that it is
@@ -184,31 +201,50 @@ func (r *run) sweep(ctx context.Context) {
 	}
 }
 
-// catchUp delivers what was said in a channel while the bot had no session.
+// catchUp delivers what was said in a channel while the bot had no session. If
+// the history cannot be read, it stays owed until the channel's next message.
 func (r *run) catchUp(ctx context.Context, channel string) {
 	d, ok := r.ledger.debt(channel)
 	if !ok {
 		return
 	}
-	err := r.persist(ctx, "catch up", func() error {
-		self, err := r.selfID(ctx)
+	for failures := 1; ; failures++ {
+		err := r.readDebt(ctx, &d)
+		if err == nil || refused(err) {
+			r.ledger.settle(d, hasCode(err, discordgo.ErrCodeUnknownChannel))
+			return
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if failures >= catchUpTries && !r.rest.down(ctx) {
+			r.log.Error("cannot read what was said while the bot was away; will try again later", "channel", channel, "error", err)
+			return
+		}
+		r.log.Warn("will try again", "step", "catch up", "error", err)
+		if sleep(ctx, backoff(failures, 10*time.Second)) != nil {
+			return
+		}
+	}
+}
+
+// readDebt delivers d's messages, and moves d past each.
+func (r *run) readDebt(ctx context.Context, d *debt) error {
+	self, err := r.selfID(ctx)
+	if err != nil {
+		return err
+	}
+	for m, err := range r.after(ctx, d.Channel, d.after) {
 		if err != nil {
 			return err
 		}
-		for m, err := range r.after(ctx, channel, d.after) {
-			if err != nil {
+		m.GuildID = d.Guild
+		if m.mayCall(self) {
+			if err := r.deliver(ctx, func() (adapters.Message, error) { return r.fromMessage(ctx, m, self) }); err != nil {
 				return err
 			}
-			if m.GuildID = d.Guild; m.mayCall(self) {
-				if err := r.deliver(ctx, func() (adapters.Message, error) { return r.fromMessage(ctx, m, self) }); err != nil {
-					return err
-				}
-			}
-			d.after = parseID(m.ID)
 		}
-		return nil
-	})
-	if err == nil || refused(err) {
-		r.ledger.settle(d, hasCode(err, discordgo.ErrCodeUnknownChannel))
+		d.after = parseID(m.ID)
 	}
+	return nil
 }

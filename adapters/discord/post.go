@@ -16,6 +16,8 @@ import (
 
 const (
 	codeNoHistoryToReply = 160002
+	// triesPerForm is how often a post may fail for no stated reason before it is tried in a plainer way.
+	triesPerForm = 2
 	// clockSkew is how far this machine's clock may be ahead of Discord's.
 	clockSkew = time.Minute
 )
@@ -49,14 +51,18 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 		p.Reply = notAttached(p.Files[0], "check that I have the Attach Files permission here")
 		id, err = a.put(ctx, p)
 	}
-	switch {
-	case err == nil:
-		return id, nil
-	case p.ID != "" && uneditable(err):
+	if p.ID != "" && uneditable(err) {
 		a.deleted.Add(p.ID, struct{}{})
 		return "", fmt.Errorf("%w: %w", adapters.ErrGone, err)
-	case refused(err) || expired(err):
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+	}
+	err = a.rest.judge(ctx, err)
+	if err == nil {
+		a.setbacks.Remove(p.Key)
+		return id, nil
+	}
+	if !p.Draft && !busy(err) && !errors.Is(err, adapters.ErrUnavailable) {
+		setbacks, _ := a.setbacks.Get(p.Key)
+		a.setbacks.Add(p.Key, setbacks+1)
 	}
 	return "", err
 }
@@ -70,12 +76,17 @@ func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
 	if p.ID != "" {
 		return p.ID, a.change(ctx, p, request{method: http.MethodPatch, body: render(p), urgency: urgencyOf(p)}, a.rest.do)
 	}
-	if p.To.Handle != "" {
-		if id, err := a.respond(ctx, p); !expired(err) || p.To.Kind == adapters.Click {
+	if p.To.Kind == adapters.Click && p.To.Handle != "" {
+		return a.respond(ctx, p)
+	}
+	setbacks, _ := a.setbacks.Get(p.Key)
+	if p.To.Handle != "" && setbacks < triesPerForm {
+		id, err := a.respond(ctx, p)
+		if !expired(err) && !refused(err) {
 			return id, err
 		}
 	}
-	return a.create(ctx, p)
+	return a.create(ctx, p, setbacks/triesPerForm)
 }
 
 // change sends r to the message p.ID, through its interaction if it came from one.
@@ -90,26 +101,31 @@ func (a *Adapter) change(ctx context.Context, p adapters.Post, r request, send f
 	return send(ctx, r, nil)
 }
 
-// create posts in the channel. Discord answers a nonce that it remembers with
-// the earlier message, which may be out of date or deleted.
-func (a *Adapter) create(ctx context.Context, p adapters.Post) (string, error) {
+// create posts in the channel, leaving out as many of the post's extras as it is
+// told to and any more that Discord objects to. Discord answers a nonce that it
+// remembers with the earlier message, which may be out of date or deleted.
+func (a *Adapter) create(ctx context.Context, p adapters.Post, without int) (string, error) {
 	path := messages(p.To.Conversation.Channel)
 	body := render(p)
 	body.Nonce, body.EnforceNonce, body.Reference = p.Key, p.Key != "", reference(p)
+	for range without {
+		body.simplify()
+	}
 	for range 8 {
 		var m message
 		err := a.rest.do(ctx, request{method: http.MethodPost, path: path, body: body, files: p.Files, urgency: urgencyOf(p)}, &m)
-		switch {
-		case body.Reference != nil && hasCode(err, codeNoHistoryToReply):
-			body.Reference = nil
+		if hasCode(err, codeNoHistoryToReply, discordgo.ErrCodeInvalidFormBody, discordgo.ErrCodeCannotExecuteActionOnSystemMessage) && body.simplify() {
 			continue
+		}
+		switch {
 		case err != nil:
 			return "", err
 		case a.deleted.Contains(m.ID):
 		case m.Content == body.Content && len(m.Components) == len(body.Components):
 			return m.ID, nil
 		default:
-			if err := a.rest.await(ctx, request{method: http.MethodPatch, path: path + "/" + m.ID, body: render(p)}, nil); !uneditable(err) {
+			err := a.rest.await(ctx, request{method: http.MethodPatch, path: path + "/" + m.ID, body: render(p)}, nil)
+			if !uneditable(err) {
 				return m.ID, err
 			}
 		}
@@ -136,7 +152,7 @@ func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
 	}
 	self, err := a.selfID(ctx)
 	if err != nil {
-		return "", err
+		return "", a.rest.judge(ctx, err)
 	}
 	from := parseID(p.To.ID)
 	if from == 0 {
@@ -146,7 +162,7 @@ func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
 	want := mark(p.Key)
 	for m, err := range pages {
 		if err != nil && !refused(err) {
-			return "", err
+			return "", a.rest.judge(ctx, err)
 		}
 		if err == nil && m.Author.ID == self && strings.HasSuffix(m.Content, want) && !a.deleted.Contains(m.ID) {
 			return m.ID, nil
@@ -158,14 +174,11 @@ func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
 // Delete removes the message p.ID, waiting out rate limits.
 func (a *Adapter) Delete(ctx context.Context, p adapters.Post) error {
 	err := a.change(ctx, p, request{method: http.MethodDelete}, a.rest.await)
-	switch {
-	case err == nil || status(err) == http.StatusNotFound || expired(err):
+	if err == nil || status(err) == http.StatusNotFound || expired(err) {
 		a.deleted.Add(p.ID, struct{}{})
 		return nil
-	case refused(err):
-		return errors.Join(adapters.ErrUndeliverable, err)
 	}
-	return err
+	return a.rest.judge(ctx, err)
 }
 
 // Typing shows the typing sign for ten seconds, if the rate budget allows. A

@@ -165,7 +165,7 @@ func (a *Adapter) Download(ctx context.Context, m adapters.Message, f adapters.A
 	if refused(err) {
 		var fresh message
 		if a.rest.get(ctx, messages(m.Conversation.Channel)+"/"+m.ID, &fresh) == nil {
-			if i := slices.IndexFunc(fresh.Attachments, func(g discordgo.MessageAttachment) bool { return g.ID == f.ID }); i >= 0 {
+			if i := slices.IndexFunc(fresh.Attachments, func(g attachment) bool { return g.ID == f.ID }); i >= 0 {
 				data, err = a.fetch(ctx, fresh.Attachments[i].URL, limit)
 			}
 		}

@@ -129,7 +129,7 @@ func (c *client) do(ctx context.Context, r request, out any) error {
 		_ = json.Unmarshal(data, &failure.APIErrorMessage) // a proxy's error page has only its status
 		return failure
 	case err != nil:
-		return withoutURL(err)
+		return networkError{withoutURL(err)}
 	case out == nil:
 		return nil
 	}
@@ -140,11 +140,11 @@ func (c *client) do(ctx context.Context, r request, out any) error {
 func (c *client) await(ctx context.Context, r request, out any) error {
 	for {
 		err := c.do(ctx, r, out)
-		busy, ok := errors.AsType[*adapters.Busy](err)
+		limited, ok := errors.AsType[*adapters.Busy](err)
 		if !ok {
 			return err
 		}
-		if err := sleep(ctx, busy.RetryAfter); err != nil {
+		if err := sleep(ctx, limited.RetryAfter); err != nil {
 			return err
 		}
 	}
@@ -186,14 +186,51 @@ func hasCode(err error, codes ...int) bool {
 	return ok && slices.Contains(codes, e.Code)
 }
 
-// refused reports whether the same request would fail again. A bad token is not
-// such a case: the operator can replace it, and the work should still be there.
+// refused reports whether the same request would fail again, as it would after
+// any 4xx that is not known to pass. A bad token is not such a case: the operator
+// can replace it, and the work should still be there.
 func refused(err error) bool {
+	code := status(err)
+	return code/100 == 4 && code != http.StatusUnauthorized && code != http.StatusRequestTimeout
+}
+
+// outage reports whether err is known to pass, rate limits aside.
+func outage(err error) bool {
 	switch status(err) {
-	case http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusRequestEntityTooLarge:
+	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
 	}
-	return false
+	_, unanswered := errors.AsType[networkError](err)
+	return unanswered
+}
+
+// A networkError is the failure of a request to which no whole response came.
+type networkError struct{ error }
+
+func (e networkError) Unwrap() error { return e.error }
+
+// judge puts the outcome of a call in the terms of package adapters.
+func (c *client) judge(ctx context.Context, err error) error {
+	switch {
+	case err == nil || busy(err) || errors.Is(err, adapters.ErrUndeliverable):
+		return err
+	case refused(err) || expired(err):
+		return fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+	case outage(err) || c.down(ctx):
+		return fmt.Errorf("%w: %w", adapters.ErrUnavailable, err)
+	}
+	return err
+}
+
+// down tells a fault of one call from a fault of all, by making the simplest call there is.
+func (c *client) down(ctx context.Context) bool {
+	err := c.do(ctx, request{method: http.MethodGet, path: "users/@me"}, nil)
+	return err != nil && !busy(err)
+}
+
+func busy(err error) bool {
+	_, ok := errors.AsType[*adapters.Busy](err)
+	return ok
 }
 
 // persist calls try until it succeeds, Discord refuses or ctx ends.

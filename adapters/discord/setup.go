@@ -94,15 +94,31 @@ func (a *Adapter) Invite(ctx context.Context) (string, error) {
 	return InviteLink(app.ID), nil
 }
 
+// A command says where it may be used, which discordgo's cannot. Otherwise whoever
+// adds the application to their account could use it in servers that the bot is not in.
+type command struct {
+	Name        string                                `json:"name"`
+	Description string                                `json:"description"`
+	Options     []*discordgo.ApplicationCommandOption `json:"options,omitempty"`
+	Installs    []int                                 `json:"integration_types"`
+	Contexts    []int                                 `json:"contexts"`
+}
+
+const (
+	installedInGuild = 0
+	inGuild, inBotDM = 0, 1
+)
+
 // register replaces the application's slash commands. They are global, so one shard is enough.
 func (a *Adapter) register(ctx context.Context) {
 	if len(a.cfg.Commands) == 0 || a.cfg.ShardID != 0 {
 		return
 	}
 	const descriptionLimit = 100
-	commands := make([]discordgo.ApplicationCommand, len(a.cfg.Commands))
+	commands := make([]command, len(a.cfg.Commands))
 	for i, c := range a.cfg.Commands {
-		commands[i] = discordgo.ApplicationCommand{Name: c.Name, Description: clip.Runes(cmp.Or(c.Description, c.Name), descriptionLimit)}
+		commands[i] = command{Name: c.Name, Description: clip.Runes(cmp.Or(c.Description, c.Name), descriptionLimit),
+			Installs: []int{installedInGuild}, Contexts: []int{inGuild, inBotDM}}
 		if c.Argument != "" {
 			commands[i].Options = []*discordgo.ApplicationCommandOption{
 				{Type: discordgo.ApplicationCommandOptionString, Name: "text", Description: clip.Runes(c.Argument, descriptionLimit)},

@@ -66,7 +66,7 @@ func (a *Adapter) fromMessage(ctx context.Context, in *message, self string) (m 
 		m.ReplyTo = in.Reference.MessageID
 	}
 	for _, f := range in.Attachments {
-		m.Attachments = append(m.Attachments, adapters.Attachment{ID: f.ID, Name: f.Filename, Size: int64(f.Size), URL: f.URL})
+		m.Attachments = append(m.Attachments, adapters.Attachment{ID: f.ID, Name: f.Filename, Size: f.Size, URL: f.URL})
 	}
 	m.Parent, err = a.parent(ctx, m.Conversation, in.ChannelType)
 	return m, err

@@ -56,20 +56,27 @@ func isThread(t discordgo.ChannelType) bool {
 	return (&discordgo.Channel{Type: t}).IsThread()
 }
 
+type attachment struct {
+	ID       string `json:"id"`
+	Filename string `json:"filename"`
+	Size     int64  `json:"size"`
+	URL      string `json:"url"`
+}
+
 type message struct {
-	ID           string                        `json:"id"`
-	ChannelID    string                        `json:"channel_id"`
-	ChannelType  *discordgo.ChannelType        `json:"channel_type"`
-	GuildID      string                        `json:"guild_id"`
-	WebhookID    string                        `json:"webhook_id"`
-	Type         discordgo.MessageType         `json:"type"`
-	Author       user                          `json:"author"`
-	Member       *member                       `json:"member"`
-	Content      string                        `json:"content"`
-	Mentions     []user                        `json:"mentions"`
-	MentionRoles []string                      `json:"mention_roles"`
-	Attachments  []discordgo.MessageAttachment `json:"attachments"`
-	Components   []struct{}                    `json:"components"`
+	ID           string                 `json:"id"`
+	ChannelID    string                 `json:"channel_id"`
+	ChannelType  *discordgo.ChannelType `json:"channel_type"`
+	GuildID      string                 `json:"guild_id"`
+	WebhookID    string                 `json:"webhook_id"`
+	Type         discordgo.MessageType  `json:"type"`
+	Author       user                   `json:"author"`
+	Member       *member                `json:"member"`
+	Content      string                 `json:"content"`
+	Mentions     []user                 `json:"mentions"`
+	MentionRoles []string               `json:"mention_roles"`
+	Attachments  []attachment           `json:"attachments"`
+	Components   []struct{}             `json:"components"`
 	Embeds       []struct {
 		Title       string `json:"title"`
 		Description string `json:"description"`

@@ -2,14 +2,15 @@ package slack
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 )
 
-// The methods that are named in more than one place. The last two are plain
-// transfers, which Slack can rate-limit like a method.
+// The methods that are named in more than one place. The last three are plain
+// requests, which Slack can rate-limit like a method.
 const (
 	postMessage   = "chat.postMessage"
 	updateMessage = "chat.update"
@@ -18,6 +19,9 @@ const (
 	stopStream    = "chat.stopStream"
 	setStatus     = "assistant.threads.setStatus"
 	usersInfo     = "users.info"
+	readThread    = "conversations.replies"
+	authTest      = "auth.test"
+	responseURL   = "response_url"
 	uploadBytes   = "upload"
 	downloadBytes = "download"
 )
@@ -25,11 +29,15 @@ const (
 // perMinute is what Slack allows a workspace, for the methods that have
 // optional uses. Calls that an answer needs count too, but are never refused.
 var perMinute = map[string]int{
-	updateMessage: 50, startStream: 20, appendStream: 100, stopStream: 20, setStatus: 600, usersInfo: 100,
+	updateMessage: 50, startStream: 20, appendStream: 100, stopStream: 20, setStatus: 600, usersInfo: 100, readThread: 50,
 }
 
-// draftLife is how long an untouched draft keeps its claim on the budget.
-const draftLife = 10 * time.Minute
+const (
+	// draftLife is how long an untouched draft keeps its claim on the budget.
+	draftLife = 10 * time.Minute
+	// inheritedLife is the same for a draft of the last process, which may have been finished since.
+	inheritedLife = time.Minute
+)
 
 // A draft is what this process knows of a message that it has yet to finish.
 type draft struct {
@@ -37,6 +45,8 @@ type draft struct {
 	in      adapters.Conversation
 	touched time.Time
 	hasText bool
+	// inherited means that only the last process's claim is known.
+	inherited bool
 
 	streaming bool   // the message is an open stream
 	spoiled   bool   // nothing more can be appended to it
@@ -50,33 +60,44 @@ type draft struct {
 type budget struct {
 	mu     sync.Mutex
 	calls  map[string][]time.Time // the latest, by method, oldest first
-	held   map[string]time.Time   // until when Slack has asked for silence
+	held   map[limit]time.Time    // until when Slack has asked for silence
 	drafts map[string]draft       // by key
+	// changed is signalled when something that a restart must know has changed.
+	changed chan struct{}
 }
 
+// A limit is what Slack counts calls by: a method, and for some a channel or an address.
+type limit struct{ method, within string }
+
 func newBudget() *budget {
-	return &budget{calls: map[string][]time.Time{}, held: map[string]time.Time{}, drafts: map[string]draft{}}
+	return &budget{calls: map[string][]time.Time{}, held: map[limit]time.Time{}, drafts: map[string]draft{},
+		changed: make(chan struct{}, 1)}
 }
 
 // spend counts a call, or returns how long Slack still wants it to wait.
-func (b *budget) spend(method string) time.Duration {
+func (b *budget) spend(method, within string) time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if wait := time.Until(b.held[method]); wait > 0 {
+	if wait := time.Until(b.held[limit{method, within}]); wait > 0 {
 		return wait
 	}
-	if limit := perMinute[method]; limit > 0 {
+	if slices.Contains(draftMethods, method) {
+		b.signal()
+	}
+	if allowed := perMinute[method]; allowed > 0 {
 		calls := b.calls[method]
-		b.calls[method] = append(calls[max(0, len(calls)+1-limit):], time.Now())
+		b.calls[method] = append(calls[max(0, len(calls)+1-allowed):], time.Now())
 	}
 	return 0
 }
 
-func (b *budget) hold(method string, wait time.Duration) {
+func (b *budget) hold(method, within string, wait time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if until := time.Now().Add(wait); until.After(b.held[method]) {
-		b.held[method] = until
+	now, l := time.Now(), limit{method, within}
+	maps.DeleteFunc(b.held, func(_ limit, until time.Time) bool { return until.Before(now) })
+	if until := now.Add(wait); until.After(b.held[l]) {
+		b.held[l] = until
 	}
 }
 
@@ -95,7 +116,7 @@ func (b *budget) affords(method string, urgent bool) bool {
 // spare is what is left of this minute's calls once every claim is met.
 func (b *budget) spare(method string) int {
 	now := time.Now()
-	if now.Before(b.held[method]) {
+	if now.Before(b.held[limit{method: method}]) {
 		return 0
 	}
 	calls := b.calls[method]
@@ -103,7 +124,10 @@ func (b *budget) spare(method string) int {
 		calls = calls[1:]
 	}
 	b.calls[method] = calls
-	maps.DeleteFunc(b.drafts, func(_ string, d draft) bool { return now.Sub(d.touched) > draftLife })
+	maps.DeleteFunc(b.drafts, func(_ string, d draft) bool {
+		idle := now.Sub(d.touched)
+		return idle > draftLife || d.inherited && idle > inheritedLife
+	})
 	n := perMinute[method] - len(calls)
 	for _, d := range b.drafts {
 		if method == updateMessage || method == stopStream && d.streaming {
@@ -124,6 +148,7 @@ func (b *budget) admit(p adapters.Post, stream bool) (draft, bool) {
 	d := draft{key: p.Key, in: p.To.Conversation, touched: time.Now(),
 		streaming: stream && b.spare(startStream) > 0 && b.spare(stopStream) > 0}
 	b.drafts[p.Key] = d
+	b.signal()
 	return d, true
 }
 
@@ -131,10 +156,12 @@ func (b *budget) admit(p adapters.Post, stream bool) (draft, bool) {
 func (b *budget) draft(p adapters.Post) draft {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if d := b.drafts[p.Key]; d.id == p.ID {
+	d := b.drafts[p.Key]
+	if d.id == p.ID {
 		return d
 	}
-	return draft{id: p.ID, key: p.Key, in: p.To.Conversation}
+	// An earlier process began it, so what it holds is not known.
+	return draft{id: p.ID, key: p.Key, in: p.To.Conversation, streaming: d.streaming && d.inherited, spoiled: true}
 }
 
 // stream returns the stream that this process has open in a conversation.
@@ -169,7 +196,10 @@ func (b *budget) keep(d draft) {
 func (b *budget) release(key string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	delete(b.drafts, key)
+	if _, ok := b.drafts[key]; ok {
+		delete(b.drafts, key)
+		b.signal()
+	}
 }
 
 // errNoBudget is the error of a draft that is dropped.

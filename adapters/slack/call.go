@@ -2,12 +2,14 @@ package slack
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,11 +21,101 @@ import (
 const (
 	callTimeout     = 30 * time.Second
 	transferTimeout = 2 * time.Minute
+	maxResponse     = 64 << 20
 )
 
-// call makes one request under the rate limit of its method.
+// args are a method's arguments. An empty string is left out, and any other type is sent as JSON.
+type args map[string]any
+
+func (arguments args) form() (url.Values, error) {
+	form := url.Values{}
+	for name, value := range arguments {
+		text, isText := value.(string)
+		if !isText {
+			encoded, err := json.Marshal(value)
+			if err != nil {
+				return nil, err
+			}
+			text = string(encoded)
+		}
+		if text != "" {
+			form.Set(name, text)
+		}
+	}
+	return form, nil
+}
+
+// invoke calls a method of the Web API, and decodes what it can of the result
+// into out, unless that is nil. It does without slack-go, which decodes every
+// field of every message, and fails the call over one that it does not expect.
+// It fails with slack-go's errors.
+func (a *Adapter) invoke(ctx context.Context, method string, arguments args, out any) error {
+	form, err := arguments.form()
+	if err != nil {
+		return fmt.Errorf("%w: %s: %w", adapters.ErrUndeliverable, method, err)
+	}
+	within := ""
+	if method == postMessage { // the one method that Slack limits by channel
+		within = form.Get("channel")
+	}
+	return a.callWithin(ctx, method, within, func(ctx context.Context) error {
+		header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Authorization": {"Bearer " + a.cfg.BotToken}}
+		status, body, err := a.send(ctx, a.cfg.APIURL+method, header, form.Encode())
+		if err != nil {
+			return err
+		}
+		verdict := decode[struct {
+			OK            bool
+			Error, Needed string
+		}](body)
+		switch {
+		case status >= http.StatusInternalServerError, status != http.StatusOK && verdict.Error == "":
+			return statusError(status)
+		case verdict.Error != "":
+			return slackgo.SlackErrorResponse{Err: verdict.Error, Needed: verdict.Needed}
+		case !verdict.OK:
+			return errGarbled
+		case out != nil:
+			_ = json.Unmarshal(body, out) // it is JSON, and a field of another type is only left empty
+		}
+		return nil
+	})
+}
+
+// send posts a body and returns the response, unless that is a rate limit.
+func (a *Adapter) send(ctx context.Context, address string, header http.Header, body string) (status int, _ []byte, _ error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	req.Header = header
+	resp, err := a.client.Do(req)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer resp.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxResponse))
+	if resp.StatusCode != http.StatusTooManyRequests {
+		return resp.StatusCode, data, err
+	}
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+		return 0, nil, &slackgo.RateLimitedError{RetryAfter: time.Duration(seconds) * time.Second}
+	}
+	return 0, nil, statusError(resp.StatusCode)
+}
+
+func statusError(status int) error {
+	return slackgo.StatusCodeError{Code: status, Status: fmt.Sprint(status, " ", http.StatusText(status))}
+}
+
+// call makes one request under the workspace's rate limit for its method.
 func (a *Adapter) call(ctx context.Context, method string, do func(context.Context) error) error {
-	if wait := a.budget.spend(method); wait > 0 {
+	return a.callWithin(ctx, method, "", do)
+}
+
+// callWithin is call for a method that has a rate limit for each channel or address.
+func (a *Adapter) callWithin(ctx context.Context, method, within string, do func(context.Context) error) error {
+	if wait := a.budget.spend(method, within); wait > 0 {
 		return &adapters.Busy{RetryAfter: wait}
 	}
 	timeout := callTimeout
@@ -37,7 +129,7 @@ func (a *Adapter) call(ctx context.Context, method string, do func(context.Conte
 		return nil
 	}
 	if wait := retryAfter(err); wait > 0 {
-		a.budget.hold(method, wait)
+		a.budget.hold(method, within, wait)
 		return &adapters.Busy{RetryAfter: wait}
 	}
 	if u, ok := errors.AsType[*url.Error](err); ok {
@@ -48,52 +140,13 @@ func (a *Adapter) call(ctx context.Context, method string, do func(context.Conte
 
 // retryAfter is how long a rate-limited call must wait, and zero for any other error.
 func retryAfter(err error) time.Duration {
-	if limited, ok := errors.AsType[*slackgo.RateLimitedError](err); ok {
-		return max(limited.RetryAfter, time.Second)
+	if told, ok := errors.AsType[*slackgo.RateLimitedError](err); ok {
+		return max(told.RetryAfter, time.Second)
 	}
-	if status(err) == http.StatusTooManyRequests || refused(err, "ratelimited", "rate_limited") {
+	if is(err, limited) {
 		return 5 * time.Second
 	}
 	return 0
-}
-
-// code is the error that Slack named, or "" if it named none.
-func code(err error) string {
-	e, _ := errors.AsType[slackgo.SlackErrorResponse](err)
-	return e.Err
-}
-
-// status is the HTTP status of a request that failed by one, or zero.
-func status(err error) int {
-	e, _ := errors.AsType[slackgo.StatusCodeError](err)
-	return e.Code
-}
-
-func refused(err error, codes ...string) bool { return slices.Contains(codes, code(err)) }
-
-func busy(err error) bool {
-	_, ok := errors.AsType[*adapters.Busy](err)
-	return ok
-}
-
-// rejected reports whether Slack turned a request down, so that it had no
-// effect and would fare no better a moment later.
-func rejected(err error) bool {
-	return !refused(err, "", "internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org")
-}
-
-// badContent reports whether Slack objected to the form of a message.
-func badContent(err error) bool {
-	return refused(err, "invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long", "block_mismatch", "no_text")
-}
-
-// forbidden reports whether the bot is shut out of a channel or a method.
-func forbidden(err error) bool {
-	return strings.HasPrefix(code(err), "restricted_action") || refused(err,
-		"channel_not_found", "not_in_channel", "is_archived", "is_inactive", "missing_scope", "no_permission", "access_denied",
-		"not_allowed_token_type", "ekm_access_denied", "team_access_not_granted", "messages_tab_disabled", "user_not_in_channel",
-		"cannot_reply_to_message", "posting_to_channel_denied", "file_uploads_disabled", "file_uploads_except_images_disabled",
-		"file_type_not_allowed", "file_upload_size_restricted", "storage_limit_reached")
 }
 
 // A setupError is a fault that only the operator can cure.

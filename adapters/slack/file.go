@@ -20,35 +20,37 @@ func (a *Adapter) upload(ctx context.Context, p adapters.Post) (string, error) {
 	if len(f.Data) == 0 || f.Name == "" {
 		return "", fmt.Errorf("%w: Slack takes no file that is empty or has no name", adapters.ErrUndeliverable)
 	}
-	if in.Thread != "" { // a share does not say whether it found its thread
+	if in.Thread != "" && a.budget.affords(readThread, false) { // a share does not say whether it found its thread
 		if _, _, err := a.fetch(ctx, in, "", in.Thread, ""); refused(err, "thread_not_found") {
 			return "", err
 		}
 	}
-	var slot *slackgo.GetUploadURLExternalResponse
-	err := a.call(ctx, "files.getUploadURLExternal", func(ctx context.Context) (err error) {
-		slot, err = a.api.GetUploadURLExternalContext(ctx, slackgo.GetUploadURLExternalParameters{FileName: f.Name, FileSize: len(f.Data)})
-		return err
-	})
+	var slot struct {
+		ID  string `json:"file_id"`
+		URL string `json:"upload_url"`
+	}
+	err := a.invoke(ctx, "files.getUploadURLExternal", args{"filename": f.Name, "length": len(f.Data)}, &slot)
 	if err != nil {
 		return "", err
 	}
 	err = a.call(ctx, uploadBytes, func(ctx context.Context) error {
-		return a.api.UploadToURL(ctx, slackgo.UploadToURLParameters{UploadURL: slot.UploadURL, Filename: f.Name, Reader: bytes.NewReader(f.Data)})
+		return a.api.UploadToURL(ctx, slackgo.UploadToURLParameters{UploadURL: slot.URL, Filename: f.Name, Reader: bytes.NewReader(f.Data)})
 	})
 	if err != nil {
 		return "", err
 	}
-	return slot.FileID, a.call(ctx, "files.completeUploadExternal", func(ctx context.Context) error {
-		_, err := a.api.CompleteUploadExternalContext(ctx, slackgo.CompleteUploadExternalParameters{
-			Files: []slackgo.FileSummary{{ID: slot.FileID, Title: f.Name}}, Channel: in.Channel, ThreadTimestamp: in.Thread,
-			Blocks: slackgo.Blocks{BlockSet: []slackgo.Block{slackgo.NewContextBlock(p.Key, plain(f.Name, maxSection))}}})
-		return err
-	})
+	share := args{"files": []slackgo.FileSummary{{ID: slot.ID, Title: f.Name}}, "channel_id": in.Channel, "thread_ts": in.Thread,
+		"blocks": []slackgo.Block{slackgo.NewContextBlock(p.Key, plain(f.Name, maxSection))}}
+	err = a.invoke(ctx, "files.completeUploadExternal", share, nil)
+	if is(err, badForm) { // a file that a crash could double is better than none
+		delete(share, "blocks")
+		err = a.invoke(ctx, "files.completeUploadExternal", share, nil)
+	}
+	return slot.ID, err
 }
 
 func (a *Adapter) removeFile(ctx context.Context, id string) error {
-	err := a.call(ctx, "files.delete", func(ctx context.Context) error { return a.api.DeleteFileContext(ctx, id) })
+	err := a.invoke(ctx, "files.delete", args{"file": id}, nil)
 	if refused(err, "file_not_found", "file_deleted") {
 		return nil
 	}
@@ -59,16 +61,16 @@ func (a *Adapter) removeFile(ctx context.Context, id string) error {
 // goes only to Slack's own hosts.
 func (a *Adapter) Download(ctx context.Context, _ adapters.Message, f adapters.Attachment, limit int64) ([]byte, error) {
 	if f.URL == "" { // in a Slack Connect channel, an event has only the file's id
-		err := a.call(ctx, "files.info", func(ctx context.Context) error {
-			info, _, _, err := a.api.GetFileInfoContext(ctx, f.ID, 0, 0)
-			if err == nil {
-				f.URL, f.Size = info.URLPrivateDownload, int64(info.Size)
+		var info struct {
+			File struct {
+				URL  string `json:"url_private_download"`
+				Size int64
 			}
-			return err
-		})
-		if err != nil {
+		}
+		if err := a.invoke(ctx, "files.info", args{"file": f.ID}, &info); err != nil {
 			return nil, explain(err)
 		}
+		f.URL, f.Size = info.File.URL, info.File.Size
 	}
 	if f.URL == "" {
 		return nil, errors.New("the file is not stored in Slack; upload a copy of it")

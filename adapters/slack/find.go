@@ -2,10 +2,10 @@ package slack
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"time"
-
-	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
 )
@@ -21,6 +21,16 @@ func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
 	if p.To.Kind == adapters.Click && len(p.Files) == 0 {
 		return "", nil
 	}
+	id, err := a.find(ctx, p)
+	err = a.judge(ctx, err)
+	if errors.Is(err, adapters.ErrUndeliverable) {
+		a.cfg.Logger.Warn("cannot look for an earlier reply, so it may appear twice", "channel", p.To.Conversation.Channel, "error", err)
+		return "", nil
+	}
+	return id, err
+}
+
+func (a *Adapter) find(ctx context.Context, p adapters.Post) (string, error) {
 	self, err := a.identify(ctx)
 	if err != nil {
 		return "", err
@@ -28,10 +38,6 @@ func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
 	id, err := a.search(ctx, self, p, p.To.Conversation)
 	if refused(err, "thread_not_found") {
 		err = a.removeStray(ctx, self, p)
-	}
-	if forbidden(err) {
-		a.cfg.Logger.Warn("cannot look for an earlier reply, so it may appear twice", "channel", p.To.Conversation.Channel, "error", err)
-		return "", nil
 	}
 	return id, err
 }
@@ -43,7 +49,7 @@ func (a *Adapter) removeStray(ctx context.Context, self *identity, p adapters.Po
 	if err != nil || p.ID == "" {
 		return err
 	}
-	return a.Delete(ctx, p)
+	return a.delete(ctx, p)
 }
 
 func (a *Adapter) search(ctx context.Context, self *identity, p adapters.Post, in adapters.Conversation) (string, error) {
@@ -62,14 +68,14 @@ func (a *Adapter) search(ctx context.Context, self *identity, p adapters.Post, i
 			switch {
 			case !self.wrote(m) || m.Timestamp <= after:
 			case len(m.Files) > 0:
-				if slices.ContainsFunc(m.Blocks.BlockSet, func(b slackgo.Block) bool { return b.ID() == p.Key }) {
+				if slices.ContainsFunc(m.Blocks, func(b block) bool { return b.ID == p.Key }) {
 					return m.Files[0].ID, nil
 				}
-			case m.Metadata.EventPayload["key"] == p.Key && p.To.Kind == adapters.Slash:
+			case m.key() == p.Key && p.To.Kind == adapters.Slash:
 				return responseID(p), nil // the Web API may not edit a response
-			case m.Metadata.EventPayload["key"] == p.Key:
+			case m.key() == p.Key:
 				return m.Timestamp, nil
-			case m.Metadata.EventType == "":
+			case m.key() == "" && m.Metadata.Type == "":
 				keyless = m.Timestamp
 			}
 		}
@@ -79,4 +85,14 @@ func (a *Adapter) search(ctx context.Context, self *identity, p adapters.Post, i
 		return "", nil
 	}
 	return keyless, nil
+}
+
+// key returns the key that one of the bot's text messages bears, if any.
+func (m *message) key() string {
+	for _, b := range m.Blocks {
+		if key, ok := strings.CutPrefix(b.ID, keyBlock); ok {
+			return key
+		}
+	}
+	return m.Metadata.Payload.Key
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,6 +26,7 @@ const patience = time.Minute
 type inbox struct {
 	messages chan adapters.Message
 	links    chan bool
+	saved    atomic.Pointer[[]byte]
 	gate     func(context.Context, adapters.Message) error
 }
 
@@ -38,10 +40,19 @@ func (in *inbox) Receive(ctx context.Context, m adapters.Message) error {
 	return nil
 }
 
-func (in *inbox) Connected(up bool)                       { in.links <- up }
-func (*inbox) Save(context.Context, string, []byte) error { return errors.ErrUnsupported }
-func (*inbox) Load(context.Context, string) (map[string][]byte, error) {
-	return nil, errors.ErrUnsupported
+func (in *inbox) Connected(up bool) { in.links <- up }
+
+func (in *inbox) Save(_ context.Context, _ string, value []byte) error {
+	in.saved.Store(&value)
+	return nil
+}
+
+// Load knows that the adapter has one key.
+func (in *inbox) Load(_ context.Context, key string) (map[string][]byte, error) {
+	if value := in.saved.Load(); value != nil {
+		return map[string][]byte{key: *value}, nil
+	}
+	return nil, nil
 }
 
 // A world is a workspace with one person and an adapter.

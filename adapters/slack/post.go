@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	slackgo "github.com/slack-go/slack"
+	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 )
@@ -18,17 +17,25 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	id, err := a.put(ctx, p)
 	switch {
 	case err == nil:
+		a.setbacks.Remove(p.Key)
 		return id, nil
-	case p.ID != "" && (badContent(err) || refused(err, "message_not_found", "edit_window_closed", "cant_update_message")):
-		err = fmt.Errorf("%w: %w", adapters.ErrGone, err)
-	case forbidden(err) || badContent(err) || refused(err, "thread_not_found", "invalid_thread_ts"):
-		err = fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	default:
-		return "", err
+	case p.ID != "" && is(err, uneditable, badForm, badMetadata):
+		a.budget.release(p.Key)
+		return "", fmt.Errorf("%w: %w", adapters.ErrGone, err)
 	}
-	a.budget.release(p.Key)
+	doubt := is(err, doubtful)
+	err = a.judge(ctx, err)
+	switch {
+	case errors.Is(err, adapters.ErrUndeliverable):
+		a.budget.release(p.Key)
+	case doubt && !p.Draft && !errors.Is(err, adapters.ErrUnavailable):
+		setbacks, _ := a.setbacks.Get(p.Key)
+		a.setbacks.Add(p.Key, setbacks+1)
+	}
 	return "", err
 }
+
+var errOrphan = fmt.Errorf("%w: the question was deleted", adapters.ErrUndeliverable)
 
 func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
 	once := len(p.Files) > 0 || p.To.Kind != "" // written once, and never edited
@@ -37,6 +44,8 @@ func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
 		return p.ID, nil
 	case p.ID != "":
 		return p.ID, a.replace(ctx, p)
+	case a.orphans.Contains(p.To.Conversation):
+		return "", errOrphan
 	case p.Draft && once:
 		return "", errNoBudget()
 	case len(p.Files) > 0:
@@ -45,9 +54,13 @@ func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
 		return a.respond(ctx, p)
 	}
 	// An open stream bears no key, so Find could take it for the message after it.
+	// That risk is worth a draft, but not an answer.
 	earlier, follows := a.budget.stream(p.To.Conversation)
 	if follows {
-		if err := a.stop(ctx, &earlier); err != nil {
+		soon, cancel := context.WithTimeout(ctx, 3*time.Second)
+		err := a.stop(soon, &earlier)
+		cancel()
+		if err != nil && p.Draft {
 			return "", err
 		}
 	}
@@ -79,24 +92,25 @@ func (a *Adapter) begin(ctx context.Context, p adapters.Post, stream bool) (id s
 	return d.id, nil
 }
 
-func (a *Adapter) post(ctx context.Context, p adapters.Post) (id string, err error) {
+func (a *Adapter) post(ctx context.Context, p adapters.Post) (string, error) {
 	in := p.To.Conversation
-	var posted slackgo.Message
-	err = show(p.Reply, func(c content) error {
-		return a.call(ctx, postMessage, func(ctx context.Context) (err error) {
-			_, id, posted, err = a.api.PostMessageWithResponseContext(ctx, in.Channel, c.options(p.Key), inThread(in))
-			return err
-		})
+	var posted struct {
+		TS      string
+		Message message
+	}
+	err := a.show(p, formsOf(p), func(c content) error {
+		return a.invoke(ctx, postMessage, c.with(args{"channel": in.Channel, "thread_ts": in.Thread}), &posted)
 	})
-	if err != nil || in.Thread == "" || posted.Timestamp == "" || posted.ThreadTimestamp != "" {
-		return id, err
+	if err != nil || in.Thread == "" || posted.Message.Timestamp == "" || posted.Message.Thread != "" {
+		return posted.TS, err
 	}
 	// The question has been deleted, and Slack has put its answer in the channel.
-	if err := a.remove(ctx, in.Channel, id); err != nil {
+	a.orphans.Add(in, struct{}{})
+	if err := a.remove(ctx, in.Channel, posted.TS); err != nil && !rejected(err) {
 		// Not wrapped: a Busy would say that nothing was posted. Find removes it.
 		return "", errors.New("remove the answer to a deleted question: " + err.Error())
 	}
-	return "", fmt.Errorf("%w: the question was deleted", adapters.ErrUndeliverable)
+	return "", errOrphan
 }
 
 // replace makes the message p.ID show p.
@@ -141,36 +155,35 @@ func (a *Adapter) revise(ctx context.Context, p adapters.Post, d *draft) error {
 }
 
 func (a *Adapter) update(ctx context.Context, p adapters.Post) error {
-	return show(p.Reply, func(c content) error {
-		return a.call(ctx, updateMessage, func(ctx context.Context) error {
-			_, _, _, err := a.api.UpdateMessageContext(ctx, p.To.Conversation.Channel, p.ID, c.options(p.Key))
-			return err
-		})
+	tried := false
+	return a.show(p, formsOf(p), func(c content) error {
+		if p.Draft && tried && !a.budget.affords(updateMessage, true) {
+			return errNoBudget()
+		}
+		tried = true
+		return a.invoke(ctx, updateMessage, c.with(args{"channel": p.To.Conversation.Channel, "ts": p.ID}), nil)
 	})
 }
 
 // Delete removes the message or file p.ID. What was sent through the response
 // URL of a command or a click stays.
-func (a *Adapter) Delete(ctx context.Context, p adapters.Post) (err error) {
+func (a *Adapter) Delete(ctx context.Context, p adapters.Post) error {
+	return a.judge(ctx, a.delete(ctx, p))
+}
+
+func (a *Adapter) delete(ctx context.Context, p adapters.Post) error {
+	a.budget.release(p.Key)
 	switch {
 	case p.ID == responseID(p):
+		return nil
 	case strings.HasPrefix(p.ID, "F"):
-		err = a.removeFile(ctx, p.ID)
-	default:
-		err = a.remove(ctx, p.To.Conversation.Channel, p.ID)
+		return a.removeFile(ctx, p.ID)
 	}
-	if forbidden(err) || refused(err, "cant_delete_message", "cant_delete_file") {
-		err = fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	}
-	a.budget.release(p.Key)
-	return err
+	return a.remove(ctx, p.To.Conversation.Channel, p.ID)
 }
 
 func (a *Adapter) remove(ctx context.Context, channel, ts string) error {
-	err := a.call(ctx, "chat.delete", func(ctx context.Context) error {
-		_, _, err := a.api.DeleteMessageContext(ctx, channel, ts)
-		return err
-	})
+	err := a.invoke(ctx, "chat.delete", args{"channel": channel, "ts": ts}, nil)
 	if refused(err, "message_not_found", "channel_not_found") {
 		return nil
 	}
@@ -183,8 +196,5 @@ func (a *Adapter) Typing(ctx context.Context, m adapters.Message) bool {
 	if in.Thread == "" || m.Kind != "" || !a.budget.affords(setStatus, true) {
 		return false
 	}
-	return a.call(ctx, setStatus, func(ctx context.Context) error {
-		return a.api.SetAssistantThreadsStatusContext(ctx, slackgo.AssistantThreadsSetStatusParameters{
-			ChannelID: in.Channel, ThreadTS: in.Thread, Status: "is thinking…"})
-	}) == nil
+	return a.invoke(ctx, setStatus, args{"channel_id": in.Channel, "thread_ts": in.Thread, "status": "is thinking…"}, nil) == nil
 }

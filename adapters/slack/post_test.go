@@ -237,17 +237,6 @@ func TestRefusedMarkdownFallsBack(t *testing.T) {
 	w.shows(dm, text)
 }
 
-func TestRetryAfterHoldsTheWholeMethod(t *testing.T) {
-	w := started(t)
-	one, other := w.ask(w.Channel()), w.ask(w.Channel())
-	err := w.failing("", testserver.Fault{RetryAfter: time.Hour}, func() error { return w.put(one, adapters.Reply{Text: "A"}, false) })
-	b, ok := errors.AsType[*adapters.Busy](err)
-	equal(t, "Busy for an hour", ok && b.RetryAfter == time.Hour, true)
-	equal(t, "next post is Busy", isBusy(w.put(other, adapters.Reply{Text: "B"}, false)), true)
-	equal(t, "posts", w.Calls("chat.postMessage"), 1)
-	w.draft(other, "another method still works")
-}
-
 func TestDraftsNeverCostAnAnswer(t *testing.T) {
 	w := started(t, slacksim.RateLimits())
 	places, dropped := map[*adapters.Post]*testserver.Place{}, 0

@@ -26,13 +26,10 @@ func (a *Adapter) Profile(ctx context.Context, u adapters.User) adapters.User {
 	if time.Since(p.fetched) > profileLife && a.budget.affords(usersInfo, true) {
 		ctx, cancel := context.WithTimeout(ctx, profileWait)
 		defer cancel()
-		err := a.call(ctx, usersInfo, func(ctx context.Context) error {
-			info, err := a.api.GetUserInfoContext(ctx, u.ID)
-			if err == nil {
-				p.name, p.zone = cmp.Or(info.Profile.DisplayName, info.RealName, info.Name), info.TZ
-			}
-			return err
-		})
+		info, err := a.account(ctx, u.ID)
+		if err == nil {
+			p.name, p.zone = cmp.Or(info.Profile.DisplayName, info.RealName, info.Name), info.TZ
+		}
 		if err == nil || rejected(err) {
 			p.fetched = time.Now()
 			a.profiles.Add(u.ID, p)
@@ -43,14 +40,25 @@ func (a *Adapter) Profile(ctx context.Context, u adapters.User) adapters.User {
 }
 
 // Member reports whether m's writer still has an active account.
-func (a *Adapter) Member(ctx context.Context, m adapters.Message) (_ adapters.User, present bool, err error) {
-	err = a.call(ctx, usersInfo, func(ctx context.Context) error {
-		info, err := a.api.GetUserInfoContext(ctx, m.From.ID)
-		present = err == nil && !info.Deleted
-		return err
-	})
+func (a *Adapter) Member(ctx context.Context, m adapters.Message) (_ adapters.User, present bool, _ error) {
+	info, err := a.account(ctx, m.From.ID)
 	if refused(err, "user_not_found") {
-		err = nil
+		return m.From, false, nil
 	}
-	return m.From, present, err
+	return m.From, err == nil && !info.Deleted, err
+}
+
+type account struct {
+	Name, TZ string
+	RealName string `json:"real_name"`
+	Deleted  bool
+	Profile  struct {
+		DisplayName string `json:"display_name"`
+	}
+}
+
+func (a *Adapter) account(ctx context.Context, id string) (account, error) {
+	var result struct{ User account }
+	err := a.invoke(ctx, usersInfo, args{"user": id}, &result)
+	return result.User, err
 }

@@ -22,8 +22,30 @@ const (
 	maxThreads = 20
 )
 
+// A message has only the fields that are used, since other apps put anything in the rest.
+type message struct {
+	Timestamp                     string `json:"ts"`
+	SubType, User, Username, Text string
+
+	Thread      string                 `json:"thread_ts"`
+	ReplyCount  int                    `json:"reply_count"`
+	BotID       string                 `json:"bot_id"`
+	BotProfile  *struct{ Name string } `json:"bot_profile"`
+	Attachments []struct{ Title, Text, Fallback string }
+	Files       []struct{ ID, Name string }
+	Blocks      []block
+	Metadata    struct {
+		Type    string               `json:"event_type"`
+		Payload struct{ Key string } `json:"event_payload"`
+	}
+}
+
+type block struct {
+	ID string `json:"block_id"`
+}
+
 type page struct {
-	messages []slackgo.Message
+	messages []message
 	more     bool
 }
 
@@ -42,24 +64,20 @@ func (a *Adapter) pages(ctx context.Context, in adapters.Conversation, after, be
 	}
 }
 
-func (a *Adapter) fetch(ctx context.Context, in adapters.Conversation, after, before, cursor string) (messages []slackgo.Message, next string, err error) {
-	if in.Thread != "" {
-		err = a.call(ctx, "conversations.replies", func(ctx context.Context) (err error) {
-			messages, _, next, err = a.api.GetConversationRepliesContext(ctx, &slackgo.GetConversationRepliesParameters{
-				ChannelID: in.Channel, Timestamp: in.Thread, Oldest: after, Latest: before, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true})
-			return err
-		})
-		return messages, next, err
+func (a *Adapter) fetch(ctx context.Context, in adapters.Conversation, after, before, cursor string) (_ []message, next string, _ error) {
+	method := readThread
+	if in.Thread == "" {
+		method = "conversations.history"
 	}
-	err = a.call(ctx, "conversations.history", func(ctx context.Context) error {
-		r, err := a.api.GetConversationHistoryContext(ctx, &slackgo.GetConversationHistoryParameters{
-			ChannelID: in.Channel, Oldest: after, Latest: before, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true})
-		if err == nil {
-			messages, next = r.Messages, r.ResponseMetaData.NextCursor
-		}
-		return err
-	})
-	return messages, next, err
+	var result struct {
+		Messages []message
+		More     struct {
+			Cursor string `json:"next_cursor"`
+		} `json:"response_metadata"`
+	}
+	err := a.invoke(ctx, method, args{"channel": in.Channel, "ts": in.Thread, "oldest": after, "latest": before,
+		"cursor": cursor, "limit": pageSize, "include_all_metadata": true}, &result)
+	return result.Messages, result.More.Cursor, err
 }
 
 // read gathers pages. It fails only if it could read nothing.
@@ -124,9 +142,9 @@ func (a *Adapter) withThreads(ctx context.Context, found page, in adapters.Conve
 
 // lines puts messages in order, once each, without the bot's own and without
 // notices. Other apps' are kept: a thread often hangs from an alert.
-func (a *Adapter) lines(ctx context.Context, self *identity, messages []slackgo.Message) (lines []adapters.Line) {
-	slices.SortFunc(messages, func(x, y slackgo.Message) int { return cmp.Compare(x.Timestamp, y.Timestamp) })
-	for _, m := range slices.CompactFunc(messages, func(x, y slackgo.Message) bool { return x.Timestamp == y.Timestamp }) {
+func (a *Adapter) lines(ctx context.Context, self *identity, messages []message) (lines []adapters.Line) {
+	slices.SortFunc(messages, func(x, y message) int { return cmp.Compare(x.Timestamp, y.Timestamp) })
+	for _, m := range slices.CompactFunc(messages, func(x, y message) bool { return x.Timestamp == y.Timestamp }) {
 		if self.wrote(&m) || !slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message", "bot_message"}, m.SubType) {
 			continue
 		}
@@ -145,7 +163,7 @@ func (a *Adapter) lines(ctx context.Context, self *identity, messages []slackgo.
 	return lines
 }
 
-func (a *Adapter) speaker(ctx context.Context, m *slackgo.Message) string {
+func (a *Adapter) speaker(ctx context.Context, m *message) string {
 	switch {
 	case m.BotProfile != nil:
 		return m.BotProfile.Name

@@ -22,8 +22,12 @@ const (
 	maxButtons = 25
 )
 
-// replyEvent is the type of the metadata that holds a post's key.
-const replyEvent = "switchboard_reply"
+const (
+	// replyEvent is the type of the metadata that holds a post's key.
+	replyEvent = "switchboard_reply"
+	// keyBlock begins the id of a block that holds the key too, in case metadata is refused.
+	keyBlock = "switchboard:"
+)
 
 // Split divides r into parts that each fit one message. The last part of the
 // text has the status, footer and buttons, and each file follows by itself.
@@ -50,41 +54,69 @@ func (a *Adapter) Split(r adapters.Reply) []adapters.Reply {
 
 // A content is one way to show a reply. Beside blocks, text is only the notification.
 type content struct {
-	text   string
-	blocks []slackgo.Block
+	Text     string                 `json:"text"`
+	Blocks   []slackgo.Block        `json:"blocks,omitempty"`
+	Metadata *slackgo.SlackMetadata `json:"metadata,omitempty"`
 }
 
-// show sends r in ever plainer forms until Slack has no objection to one. It
-// refuses Markdown that expands into too many blocks or tables, for instance.
-func show(r adapters.Reply, send func(content) error) (err error) {
-	for _, form := range []func(adapters.Reply) content{asMarkdown, asSections, asText} {
-		if err = send(form(r)); !badContent(err) {
+// A form writes a post in one way.
+type form func(adapters.Post) content
+
+// triesPerForm is how often a form may fail for no stated reason before a plainer one is tried.
+const triesPerForm = 2
+
+// show sends p in ever plainer forms until Slack has no objection to one. It
+// refuses Markdown that expands into too many blocks or tables, for instance,
+// and sometimes does so with nothing but a server error.
+func (a *Adapter) show(p adapters.Post, forms []form, send func(content) error) (err error) {
+	setbacks, _ := a.setbacks.Get(p.Key)
+	labelled := true
+	for _, form := range forms[min(setbacks/triesPerForm, len(forms)-1):] {
+		c := form(p)
+		if labelled {
+			c.Metadata = metadata(p.Key)
+		}
+		err = send(c)
+		labelled = labelled && !is(err, badMetadata)
+		if !is(err, badForm, badMetadata, unlisted) {
 			break
 		}
 	}
 	return err
 }
 
-func asMarkdown(r adapters.Reply) content {
-	var blocks []slackgo.Block
-	if r.Text != "" {
-		blocks = append(blocks, slackgo.NewMarkdownBlock("", silence(r.Text)))
+// formsOf lists the forms that the Web API may be sent p in, richest first.
+func formsOf(p adapters.Post) []form {
+	if p.ID != "" && len(p.Buttons) > 0 { // a new message may keep the buttons that this edit would lose
+		return []form{asMarkdown, asSections}
 	}
-	return content{preview(r), append(blocks, trimmings(r)...)}
+	return []form{asMarkdown, asSections, asText}
 }
 
-func asSections(r adapters.Reply) content {
+func asMarkdown(p adapters.Post) content {
 	var blocks []slackgo.Block
-	if r.Text != "" {
-		for _, text := range markdown.Split(r.Text, maxSection) {
-			blocks = append(blocks, slackgo.NewSectionBlock(plain(text, maxSection), nil, nil))
+	if p.Text != "" {
+		blocks = append(blocks, slackgo.NewMarkdownBlock("", silence(p.Text)))
+	}
+	return content{Text: preview(p.Reply), Blocks: append(blocks, trimmings(p.Reply)...)}
+}
+
+func asSections(p adapters.Post) content {
+	var blocks []slackgo.Block
+	if p.Text != "" {
+		for i, text := range markdown.Split(markdown.Mrkdwn(p.Text), maxSection) {
+			section := slackgo.NewSectionBlock(slackgo.NewTextBlockObject(slackgo.MarkdownType, text, false, true), nil, nil)
+			if i == 0 {
+				section.BlockID = keyBlock + p.Key
+			}
+			blocks = append(blocks, section)
 		}
 	}
-	return content{preview(r), append(blocks, trimmings(r)...)}
+	return content{Text: preview(p.Reply), Blocks: append(blocks, trimmings(p.Reply)...)}
 }
 
-func asText(r adapters.Reply) content {
-	return content{text: escaper.Replace(strings.TrimSpace(r.Text + "\n" + cmp.Or(r.Status, r.Footer)))}
+func asText(p adapters.Post) content {
+	return content{Text: strings.TrimSpace(markdown.Mrkdwn(p.Text) + "\n" + escaper.Replace(cmp.Or(p.Status, p.Footer)))}
 }
 
 func preview(r adapters.Reply) string {
@@ -112,25 +144,18 @@ func plain(text string, limit int) *slackgo.TextBlockObject {
 	return slackgo.NewTextBlockObject(slackgo.PlainTextType, clip.Runes(text, limit), false, false)
 }
 
-func metadata(key string) slackgo.SlackMetadata {
-	return slackgo.SlackMetadata{EventType: replyEvent, EventPayload: map[string]any{"key": key}}
+func metadata(key string) *slackgo.SlackMetadata {
+	return &slackgo.SlackMetadata{EventType: replyEvent, EventPayload: map[string]any{"key": key}}
 }
 
-// options are the arguments that post or edit c under a key.
-func (c content) options(key string) slackgo.MsgOption {
-	return slackgo.MsgOptionCompose(
-		slackgo.MsgOptionText(c.text, false),
-		slackgo.MsgOptionBlocks(c.blocks...),
-		slackgo.MsgOptionMetadata(metadata(key)),
-		slackgo.MsgOptionDisableLinkUnfurl(),
-		slackgo.MsgOptionDisableMediaUnfurl(),
-	)
-}
-
-// inThread is the argument that puts a message in c's thread, if c is one.
-func inThread(c adapters.Conversation) slackgo.MsgOption {
-	if c.Thread == "" {
-		return slackgo.MsgOptionCompose()
+// with returns the arguments that post or edit c, added to those that say where.
+func (c content) with(where args) args {
+	where["text"], where["unfurl_links"], where["unfurl_media"] = c.Text, false, false
+	if len(c.Blocks) > 0 {
+		where["blocks"] = c.Blocks
 	}
-	return slackgo.MsgOptionTS(c.Thread)
+	if c.Metadata != nil {
+		where["metadata"] = c.Metadata
+	}
+	return where
 }

@@ -49,6 +49,10 @@ type Adapter struct {
 	intake   atomic.Pointer[intake] // set while Run takes events over HTTP
 	budget   *budget
 	profiles *lru.Cache[string, profile]
+	// setbacks counts, by key, the tries at a post that failed for no stated reason.
+	setbacks *lru.Cache[string, int]
+	// orphans are the threads whose question is known to be deleted.
+	orphans *lru.Cache[adapters.Conversation, struct{}]
 }
 
 var (
@@ -67,10 +71,6 @@ func New(cfg Config) (*Adapter, error) {
 	if err := cfg.validate(); err != nil {
 		return nil, err
 	}
-	profiles, err := lru.New[string, profile](maxProfiles)
-	if err != nil {
-		return nil, fmt.Errorf("make profile cache: %w", err)
-	}
 	client := &http.Client{Transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		ForceAttemptHTTP2:   true,
@@ -80,7 +80,17 @@ func New(cfg Config) (*Adapter, error) {
 	}}
 	api := slackgo.New(cfg.BotToken, slackgo.OptionAppLevelToken(cfg.AppToken),
 		slackgo.OptionAPIURL(cfg.APIURL), slackgo.OptionHTTPClient(client))
-	return &Adapter{cfg: cfg, client: client, api: api, silence: 30 * time.Second, budget: newBudget(), profiles: profiles}, nil
+	return &Adapter{
+		cfg: cfg, client: client, api: api, silence: 30 * time.Second, budget: newBudget(),
+		profiles: newCache[string, profile](maxProfiles),
+		setbacks: newCache[string, int](1024),
+		orphans:  newCache[adapters.Conversation, struct{}](1024),
+	}, nil
+}
+
+func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](size) // only a size below 1 fails
+	return cache
 }
 
 const (
@@ -110,6 +120,7 @@ func (a *Adapter) Name() string { return platform }
 // left unacknowledged, so that Slack sends it again.
 func (a *Adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 	defer a.client.CloseIdleConnections()
+	defer a.budget.remember(ctx, inbox, a.cfg.Logger)()
 	err := a.run(ctx, inbox)
 	if ctx.Err() != nil {
 		return nil
@@ -171,7 +182,7 @@ func (id *identity) ours(team string) bool {
 	return team != "" && (team == id.team || team == id.enterprise)
 }
 
-func (id *identity) wrote(m *slackgo.Message) bool {
+func (id *identity) wrote(m *message) bool {
 	return m.User == id.user || m.BotID != "" && m.BotID == id.bot
 }
 
@@ -185,7 +196,7 @@ func (a *Adapter) identify(ctx context.Context) (*identity, error) {
 
 func (a *Adapter) authenticate(ctx context.Context) (*identity, error) {
 	var r *slackgo.AuthTestResponse
-	err := a.call(ctx, "auth.test", func(ctx context.Context) (err error) {
+	err := a.call(ctx, authTest, func(ctx context.Context) (err error) {
 		r, err = a.api.AuthTestContext(ctx)
 		return err
 	})

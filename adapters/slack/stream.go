@@ -56,34 +56,29 @@ func (d draft) advance(p adapters.Post) ([]slackgo.StreamChunk, draft) {
 func (a *Adapter) start(ctx context.Context, p adapters.Post, d *draft) error {
 	chunks, next := d.advance(p)
 	*d = next
-	return a.call(ctx, startStream, func(ctx context.Context) (err error) {
-		_, d.id, err = a.api.StartStreamContext(ctx, d.in.Channel, inThread(d.in), slackgo.MsgOptionChunks(chunks...),
-			slackgo.MsgOptionRecipientUserID(p.To.From.ID), slackgo.MsgOptionRecipientTeamID(cmp.Or(p.To.Handle, d.in.Workspace)))
-		return err
-	})
+	var started message
+	err := a.invoke(ctx, startStream, args{"channel": d.in.Channel, "thread_ts": d.in.Thread, "chunks": chunks,
+		"recipient_user_id": p.To.From.ID, "recipient_team_id": cmp.Or(p.To.Handle, d.in.Workspace)}, &started)
+	d.id = started.Timestamp
+	return err
 }
 
 // extend appends what p adds to the stream, and stops it unless p is a draft.
 func (a *Adapter) extend(ctx context.Context, p adapters.Post, d *draft) error {
 	chunks, next := d.advance(p)
-	var options []slackgo.MsgOption
+	method, arguments := appendStream, args{"channel": d.in.Channel, "ts": d.id}
 	if len(chunks) > 0 {
-		options = append(options, slackgo.MsgOptionChunks(chunks...))
+		arguments["chunks"] = chunks
 	} else if p.Draft {
 		return nil
 	}
-	method, send := appendStream, a.api.AppendStreamContext
 	if !p.Draft {
-		method, send = stopStream, a.api.StopStreamContext
-		options = append(options, slackgo.MsgOptionMetadata(metadata(p.Key)))
+		method, arguments["metadata"] = stopStream, metadata(p.Key)
 		if blocks := trimmings(p.Reply); len(blocks) > 0 {
-			options = append(options, slackgo.MsgOptionBlocks(blocks...))
+			arguments["blocks"] = blocks
 		}
 	}
-	err := a.call(ctx, method, func(ctx context.Context) error {
-		_, _, err := send(ctx, d.in.Channel, d.id, options...)
-		return err
-	})
+	err := a.invoke(ctx, method, arguments, nil)
 	switch {
 	case err == nil:
 		*d = next
@@ -97,10 +92,7 @@ func (a *Adapter) extend(ctx context.Context, p adapters.Post, d *draft) error {
 
 // stop closes a stream as it stands and gives it its key.
 func (a *Adapter) stop(ctx context.Context, d *draft) error {
-	err := a.call(ctx, stopStream, func(ctx context.Context) error {
-		_, _, err := a.api.StopStreamContext(ctx, d.in.Channel, d.id, slackgo.MsgOptionMetadata(metadata(d.key)))
-		return err
-	})
+	err := a.invoke(ctx, stopStream, args{"channel": d.in.Channel, "ts": d.id, "metadata": metadata(d.key)}, nil)
 	if err != nil && !rejected(err) {
 		return err
 	}

@@ -86,6 +86,10 @@ type Fault struct {
 	RetryAfter time.Duration
 	// Status refuses the write with this HTTP status.
 	Status int
+	// Code refuses the write with one of the platform's own errors: a name on Slack, a number on Discord.
+	Code string
+	// Hang leaves the write undone and unanswered until the bot gives up.
+	Hang bool
 	// Lose carries out the write and then breaks the connection.
 	Lose bool
 	// After, if set, runs once the write is carried out and before the bot hears so.

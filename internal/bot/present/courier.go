@@ -1,21 +1,23 @@
 // Package present turns an answer into one reply: it renders the evidence,
 // paces the drafts, and delivers the result exactly once.
+//
+// [Render] lays an answer out, [Live] shows it while it is being written, and a
+// [Courier] makes the posts. The courier waits at length only to create an
+// answer's text, and only for a fault that is known to pass. Everything else
+// gets a few seconds: a draft that cannot be edited is replaced, a file is
+// named as missing, and tidying up goes on in the background.
 package present
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
-	"reflect"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
+	"slices"
+	"strings"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // A Ledger remembers what was posted for a message, across crashes.
@@ -28,32 +30,18 @@ type Ledger interface {
 // ErrNotHeld is the error of a post that another process may now be making.
 var ErrNotHeld = errors.New("the message is no longer this process's to answer")
 
-const (
-	// callTimeout bounds one request to a platform, uploads included.
-	callTimeout = time.Minute
-	// outageLimit is how long a platform may fail before a reply counts as undeliverable.
-	outageLimit = 6 * time.Hour
-)
-
 // A Courier makes the posts for one message. It is not safe for concurrent use.
 type Courier struct {
 	adapter adapters.Adapter
 	ledger  Ledger
 	log     *slog.Logger
-	// resumed means that an earlier attempt may have posted more than it recorded.
-	resumed bool
-	ids     map[string]string        // by key; "" once known not to exist
-	unsure  map[string]bool          // keys whose creation had no clear outcome
-	shown   map[string]adapters.Post // the last successful Put of each key
-	unsaved bool
+	book    *book
 }
 
-// NewCourier returns a courier that knows what receipt, which may be nil, recorded.
+// NewCourier returns a courier that knows what receipt, which may be nil,
+// recorded. resumed means that an earlier attempt may have posted more.
 func NewCourier(a adapters.Adapter, ledger Ledger, receipt []byte, resumed bool, log *slog.Logger) *Courier {
-	c := &Courier{adapter: a, ledger: ledger, log: log, resumed: resumed,
-		ids: map[string]string{}, unsure: map[string]bool{}, shown: map[string]adapters.Post{}}
-	_ = json.Unmarshal(receipt, &c.ids) // without a receipt, each post is looked for
-	return c
+	return &Courier{adapter: a, ledger: ledger, log: log, book: openBook(receipt, resumed)}
 }
 
 // A Target is the place of one reply.
@@ -63,194 +51,167 @@ type Target struct {
 	Name string `json:"name"`
 }
 
-func (t Target) key(kind string, n int) string {
-	sum := sha256.Sum256([]byte(t.Name))
-	return fmt.Sprintf("%s%s-%d", hex.EncodeToString(sum[:8]), kind, n)
-}
-
-// posts splits a reply. Files have keys of their own, since a part that held
-// a draft's text cannot be edited into a file.
-func (c *Courier) posts(t Target, r adapters.Reply) (posts []adapters.Post, texts int) {
-	for i, part := range c.adapter.Split(r) {
-		key := t.key("f", i-texts)
-		if len(part.Files) == 0 || part.Text != "" {
-			key, texts = t.key("", texts), texts+1
+// split returns a reply's posts. Files have keys of their own, since a part
+// that held a draft's text cannot be edited into a file.
+func (c *Courier) split(t Target, r adapters.Reply) (texts, files []adapters.Post) {
+	for _, part := range c.adapter.Split(r) {
+		if isFile(part) {
+			files = append(files, adapters.Post{Reply: part, To: t.To, Key: t.key(filePart, len(files))})
+		} else {
+			texts = append(texts, adapters.Post{Reply: part, To: t.To, Key: t.key(textPart, len(texts))})
 		}
-		posts = append(posts, adapters.Post{Reply: part, To: t.To, Key: key})
 	}
-	return posts, texts
+	return texts, files
 }
 
-// Draft shows a reply in progress, as far as the platform can afford it.
+func isFile(part adapters.Reply) bool { return part.Text == "" && len(part.Files) > 0 }
+
+// Draft shows a reply in progress, as far as the platform can afford it. It tries once.
 func (c *Courier) Draft(ctx context.Context, t Target, r adapters.Reply) error {
-	posts, texts := c.posts(t, r)
-	for _, p := range posts {
+	if c.abandoned(t) {
+		return adapters.ErrGone
+	}
+	texts, _ := c.split(t, r)
+	for _, p := range texts {
 		p.Draft = true
-		if err := c.put(ctx, p); err != nil {
+		err := c.put(ctx, p)
+		if err != nil && ctx.Err() != nil && c.book.part(p.Key).mayExist() {
+			c.abandon(t) // the request may yet arrive, and overwrite the answer
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if c.ids[t.key("", texts)] != "" { // a longer draft was withdrawn
-		if err := c.trim(ctx, t, texts); err != nil {
+	surplus := c.existing(ctx, t, textPart, len(texts)) // of a longer draft that was withdrawn
+	for _, p := range slices.Backward(surplus) {
+		if err := c.delete(ctx, p); err != nil {
 			return err
 		}
+		c.book.part(p.Key).forget()
 	}
 	return c.save(ctx)
 }
 
-// Deliver replaces any draft with the whole reply, waiting out rate limits and
-// outages, and returns its posts with their IDs. A reply whose first part can
-// never be posted fails with [adapters.ErrUndeliverable].
+// abandon gives up t's drafts, so that the answer is posted afresh.
+func (c *Courier) abandon(t Target) { c.book.begin(t.key(repostedPart, 0)) }
+
+func (c *Courier) abandoned(t Target) bool { return c.book.part(t.key(repostedPart, 0)).begun }
+
+// Deliver replaces any draft with the whole reply, and returns its posts with
+// their IDs. It waits out rate limits and outages, except to acknowledge a click.
+// A file that cannot be posted is named in a last message instead. A reply whose
+// text cannot be posted fails with [adapters.ErrUndeliverable], and the person
+// is told so if the platform takes that.
 func (c *Courier) Deliver(ctx context.Context, t Target, r adapters.Reply) ([]adapters.Post, error) {
-	posts, texts := c.posts(t, r)
-	var lost []string
-	for i, p := range posts {
-		err := c.persist(ctx, func() error { return c.put(ctx, p) })
-		if i > 0 && len(p.Files) > 0 && errors.Is(err, adapters.ErrUndeliverable) {
+	texts, files := c.split(t, r)
+	shown, err := c.deliverText(ctx, t, texts)
+	if err != nil && !errors.Is(err, adapters.ErrUndeliverable) {
+		return nil, err
+	}
+	c.withdraw(ctx, c.stale(ctx, t, shown))
+	if err != nil {
+		if t.To.Kind != adapters.Click {
+			_ = c.remark(ctx, t, notice.AnswerRefused.Text(ctx), forExtras) // err is the one to report
+		}
+		return nil, err
+	}
+
+	lost, err := c.deliverFiles(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	if len(lost) == 0 {
+		c.withdraw(ctx, c.existing(ctx, t, remarkPart, 0)) // from an attempt that fared worse
+	} else {
+		err = c.remark(ctx, t, notice.NotAttached.Text(ctx, strings.Join(lost, ", ")), patienceFor(t))
+	}
+	if errors.Is(err, adapters.ErrUndeliverable) {
+		c.log.ErrorContext(ctx, "could not say that a file is missing", "error", err)
+		err = nil
+	}
+	return append(texts, files...), err
+}
+
+// deliverText edits the drafts into the answer or, if one of them cannot be
+// edited soon, posts all of it afresh. It sets the posts' keys and IDs, and
+// returns how many of them are shown.
+func (c *Courier) deliverText(ctx context.Context, t Target, texts []adapters.Post) (shown int, err error) {
+	if !c.abandoned(t) {
+		shown, err = c.settleAll(ctx, texts, patienceFor(t))
+		if !errors.Is(err, adapters.ErrGone) {
+			return shown, err
+		}
+		c.log.WarnContext(ctx, "could not edit a draft, so the answer is posted afresh", "error", err)
+		c.abandon(t)
+	}
+	for i := range texts {
+		texts[i].Key = t.key(repostedPart, i)
+	}
+	return c.settleAll(ctx, texts, patienceFor(t))
+}
+
+func (c *Courier) settleAll(ctx context.Context, posts []adapters.Post, wait patience) (shown int, err error) {
+	for i := range posts {
+		if err := c.settle(ctx, &posts[i], wait); err != nil {
+			return i, err
+		}
+	}
+	return len(posts), nil
+}
+
+// deliverFiles sets the posts' IDs, and returns the names of the files that it gave up on.
+func (c *Courier) deliverFiles(ctx context.Context, files []adapters.Post) (lost []string, err error) {
+	wait := forExtras
+	for i, p := range files {
+		err := c.settle(ctx, &files[i], wait)
+		if errors.Is(err, adapters.ErrUndeliverable) {
 			c.log.WarnContext(ctx, "could not attach a file", "error", err)
-			lost = append(lost, p.Files[0].Name)
+			lost = append(lost, markdown.Escape(p.Files[0].Name))
+			wait = once // ten files must not make the conversation wait ten times
 		} else if err != nil {
 			return nil, err
 		}
-		posts[i].ID = c.ids[p.Key]
 	}
-	if len(lost) > 0 && texts > 0 {
-		last := &posts[texts-1]
-		last.Footer += fmt.Sprintf(" · could not attach %s: no permission, or too large", lost[0])
-		c.Amend(ctx, *last)
-	}
-	err := c.persist(ctx, func() error { return c.trim(ctx, t, texts) })
-	if errors.Is(err, adapters.ErrUndeliverable) {
-		err = nil
-	}
-	return posts, err
+	return lost, nil
 }
 
-// Amend edits a finished post, if that can be done soon.
-func (c *Courier) Amend(ctx context.Context, p adapters.Post) {
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
-	err := c.persist(ctx, func() error {
-		_, err := c.adapter.Put(ctx, p)
-		if errors.Is(err, adapters.ErrGone) {
-			return nil
+// remark posts the courier's own words after a reply.
+func (c *Courier) remark(ctx context.Context, t Target, text string, wait patience) error {
+	texts, _ := c.split(t, adapters.Reply{Text: text})
+	for i := range texts {
+		texts[i].Key = t.key(remarkPart, i)
+	}
+	_, err := c.settleAll(ctx, texts, wait)
+	return err
+}
+
+// stale returns t's text messages beyond the first few, which show the answer.
+func (c *Courier) stale(ctx context.Context, t Target, shown int) []adapters.Post {
+	if c.abandoned(t) {
+		return append(c.existing(ctx, t, textPart, 0), c.existing(ctx, t, repostedPart, shown)...)
+	}
+	return c.existing(ctx, t, textPart, shown)
+}
+
+// withdraw deletes messages, in the background if that takes long.
+func (c *Courier) withdraw(ctx context.Context, posts []adapters.Post) {
+	if len(posts) == 0 {
+		return
+	}
+	c.aside(ctx, "could not delete a draft", withdrawWait, func(ctx context.Context) (err error) {
+		for _, p := range slices.Backward(posts) {
+			err = errors.Join(err, c.persist(ctx, inBackground, func() error { return c.delete(ctx, p) }))
 		}
 		return err
 	})
-	if err != nil {
-		c.log.WarnContext(ctx, "could not edit an earlier post", "error", err)
-	}
 }
 
-// put makes one part show p, creating it at most once.
-func (c *Courier) put(ctx context.Context, p adapters.Post) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	if p.ID, err = c.locate(ctx, p); err != nil {
-		return err
-	}
-	isFile := p.Text == "" && len(p.Files) > 0
-	if p.ID != "" && (isFile || reflect.DeepEqual(p, c.shown[p.Key])) {
-		return nil
-	}
-	// The last id needs no record of its own: finishing the message follows at once.
-	if err := c.save(ctx); err != nil {
-		return err
-	}
-	if !c.ledger.Held() {
-		return ErrNotHeld
-	}
-	delete(c.shown, p.Key)
-	id, err := c.adapter.Put(ctx, p)
-	_, busy := errors.AsType[*adapters.Busy](err)
-	switch {
-	case err == nil:
-		c.unsaved = c.unsaved || id != p.ID
-		p.ID = id
-		c.ids[p.Key], c.shown[p.Key] = id, p
-	case errors.Is(err, adapters.ErrGone):
-		c.ids[p.Key] = ""
-	case p.ID == "" && !busy:
-		c.unsure[p.Key] = true
-	}
-	return err
-}
-
-// locate returns the id of p's message, or "" if it does not exist.
-func (c *Courier) locate(ctx context.Context, p adapters.Post) (string, error) {
-	id, known := c.ids[p.Key]
-	if id != "" || !c.unsure[p.Key] && (known || !c.resumed) {
-		return id, nil
-	}
-	id, err := c.adapter.Find(ctx, p)
-	if err == nil {
-		c.ids[p.Key], c.unsure[p.Key] = id, false
-	}
-	return id, err
-}
-
-// trim deletes the text parts from the nth on, last first so that a crash leaves no gap.
-func (c *Courier) trim(ctx context.Context, t Target, n int) (err error) {
-	p := adapters.Post{To: t.To, Key: t.key("", n)}
-	if p.ID, err = c.locate(ctx, p); err != nil || p.ID == "" {
-		return err
-	}
-	if err := c.trim(ctx, t, n+1); err != nil {
-		return err
-	}
-	if !c.ledger.Held() {
-		return ErrNotHeld
-	}
-	if err := c.adapter.Delete(ctx, p); err != nil {
-		return err
-	}
-	c.ids[p.Key], c.unsaved = "", true
-	return nil
-}
-
-func (c *Courier) save(ctx context.Context) error {
-	if !c.unsaved {
-		return nil
-	}
-	existing := map[string]string{}
-	for key, id := range c.ids {
-		if id != "" {
-			existing[key] = id
-		}
-	}
-	receipt, err := json.Marshal(existing)
-	if err == nil {
-		err = c.ledger.Record(ctx, receipt)
-	}
-	if err != nil {
-		return backoff.Permanent(err)
-	}
-	c.unsaved = false
-	return nil
-}
-
-// persist repeats try until it works or never can.
-func (c *Courier) persist(ctx context.Context, try func() error) error {
-	waits := &backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 30 * time.Second}
-	var passing error
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := try()
-		passing = nil
-		_, permanent := errors.AsType[*backoff.PermanentError](err)
-		switch busy, _ := errors.AsType[*adapters.Busy](err); {
-		case err == nil || permanent:
-		case errors.Is(err, adapters.ErrUndeliverable) || errors.Is(err, ErrNotHeld):
-			err = backoff.Permanent(err)
-		case busy != nil:
-			passing, err = err, &backoff.RetryAfterError{Duration: busy.RetryAfter}
-		case ctx.Err() == nil:
-			passing = err
-			c.log.WarnContext(ctx, "a post failed; trying again", "error", err)
-		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(outageLimit))
-	if passing != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w: gave up after %v: %w", adapters.ErrUndeliverable, outageLimit, passing)
-	}
-	return err
+// Amend edits a finished post, in the background if that takes more than a moment.
+func (c *Courier) Amend(ctx context.Context, p adapters.Post) {
+	c.aside(ctx, "could not edit an earlier post", amendWait, func(ctx context.Context) error {
+		return c.persist(ctx, inBackground, func() error {
+			_, err := c.adapter.Put(ctx, p)
+			return err
+		})
+	})
 }

@@ -3,7 +3,6 @@ package present
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +19,10 @@ const (
 	gather = 15 * time.Millisecond
 	// signEvery renews a typing sign before it fades.
 	signEvery = 8 * time.Second
+	// closeWait is how long the answer waits for a draft that is under way.
+	closeWait = 3 * time.Second
+	// maxFailedDrafts in a row end the drafts, since each costs calls that answers need.
+	maxFailedDrafts = 3
 )
 
 // Live shows a run's progress while it lasts. It works from a timer, since a
@@ -27,6 +30,7 @@ const (
 type Live struct {
 	timer   *time.Timer
 	ticking sync.WaitGroup
+	cancel  context.CancelFunc
 
 	mu     sync.Mutex
 	text   []byte
@@ -41,12 +45,14 @@ type Live struct {
 	shown   adapters.Reply
 	signed  time.Time
 	typing  bool
+	failed  int // drafts in a row
 }
 
 // Watch shows progress at t, with at least pace between edits, until Close.
 // The courier must not be used meanwhile.
 func (c *Courier) Watch(ctx context.Context, t Target, pace time.Duration) *Live {
-	l := &Live{courier: c, target: t, pace: pace}
+	ctx, cancel := context.WithCancel(ctx)
+	l := &Live{courier: c, target: t, pace: pace, cancel: cancel}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.timer = time.AfterFunc(signDelay, func() { l.tick(ctx) })
@@ -70,12 +76,14 @@ func (l *Live) Show(p agents.Progress) {
 	}
 }
 
-// Close waits for any edit under way, whose outcome must be known.
+// Close waits a little for any edit under way, and then cuts it off.
 func (l *Live) Close() {
 	l.mu.Lock()
 	l.closed = true
 	l.timer.Stop()
 	l.mu.Unlock()
+	defer l.cancel()
+	defer time.AfterFunc(closeWait, l.cancel).Stop()
 	l.ticking.Wait()
 }
 
@@ -95,14 +103,18 @@ func (l *Live) tick(ctx context.Context) {
 	l.mu.Lock()
 
 	l.busy = false
-	switch busy, _ := errors.AsType[*adapters.Busy](err); {
-	case l.hurry:
-		delay = gather
-	case busy != nil:
-		delay = max(delay, min(busy.RetryAfter, signEvery))
-	case err != nil:
+	switch wait := retryAfter(err); {
+	case err == nil:
+		l.failed = 0
+	case wait > 0:
+		delay = max(delay, min(wait, signEvery))
+	default:
 		l.courier.log.DebugContext(ctx, "dropped a draft", "error", err)
-		l.closed = l.closed || errors.Is(err, adapters.ErrUndeliverable)
+		l.failed++
+		l.closed = l.closed || final(err) || l.failed == maxFailedDrafts
+	}
+	if l.hurry {
+		delay = gather
 	}
 	if !l.closed {
 		l.timer.Reset(delay)

@@ -53,5 +53,8 @@ func (s *Server) Recall() {
 // CloseWith sends every socket a close code, such as 4004 for a token that has been reset.
 func (s *Server) CloseWith(code int) { s.do(func() { s.cut(func(c *conn) { c.closeWith(code) }) }) }
 
+// CloseResumes answers every resume with a close code.
+func (s *Server) CloseResumes(code int) { s.do(func() { s.resumeClose = code }) }
+
 // WithholdAcks leaves heartbeats unanswered while on is true.
 func (s *Server) WithholdAcks(on bool) { s.do(func() { s.silent = on }) }

@@ -58,9 +58,11 @@ type Server struct {
 	buckets      map[string]*bucket
 	requests     map[string]int
 	violations   []string
+	broken       map[string]testserver.Fault // by route
 	fault        func(string) testserver.Fault
 
 	identifies, loginsLeft, limited int
+	resumeClose                     int
 	silent, interrupt               bool
 }
 
@@ -86,7 +88,7 @@ func New(options ...Option) *Server {
 		users:    map[string]*user{BotID: {id: BotID, name: "switchboard", bot: true}},
 		channels: map[string]*channel{}, messages: map[string]*message{}, nonces: map[string]*message{},
 		interactions: map[string]*interaction{}, conns: map[*conn]bool{}, sessions: map[string]*session{},
-		buckets: map[string]*bucket{}, requests: map[string]int{},
+		buckets: map[string]*bucket{}, requests: map[string]int{}, broken: map[string]testserver.Fault{},
 	}
 	for _, option := range options {
 		option(s)
@@ -143,9 +145,13 @@ func number(id string) uint64 {
 	return n
 }
 
-// SetFault has fn decide the fate of each post and edit. A Fault with both Lose
-// and Status carries out the write and then answers with that status.
+// SetFault has fn decide the fate of each post and edit, given its method, path
+// and body. A Fault with both Lose and Status carries out the write and then
+// answers with that status.
 func (s *Server) SetFault(fn func(text string) testserver.Fault) { s.do(func() { s.fault = fn }) }
+
+// Break gives every call of a route, reads included, a fault. The zero Fault mends the route.
+func (s *Server) Break(route string, f testserver.Fault) { s.do(func() { s.broken[route] = f }) }
 
 // Violations lists live pings, links that could unfurl and broken size limits.
 func (s *Server) Violations() (all []string) {

@@ -209,6 +209,8 @@ func (s *Server) receive(c *conn, op int, data []byte) {
 func (s *Server) resume(c *conn, in login) {
 	n := s.sessions[in.SessionID]
 	switch {
+	case s.resumeClose != 0:
+		c.closeWith(s.resumeClose)
 	case n == nil || s.expired(n) || n.seq-in.Seq > len(n.frames):
 		c.send(frameInvalid)
 	case in.Seq > n.seq:

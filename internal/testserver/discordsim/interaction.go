@@ -3,6 +3,7 @@ package discordsim
 import (
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -23,6 +24,8 @@ type command struct {
 	Name        string    `json:"name"`
 	Description string    `json:"description"`
 	Options     []command `json:"options"`
+	Installs    []int     `json:"integration_types"`
+	Contexts    []int     `json:"contexts"`
 }
 
 var commandName = regexp.MustCompile(`^[-_\p{Ll}\p{Lo}\p{N}]{1,32}$`)
@@ -61,6 +64,26 @@ func (s *Server) register(c *call) *response {
 	}
 	s.commands = commands
 	return ok(list)
+}
+
+// Reach lists where a registered command is offered, for an application that people may also add to their accounts.
+func (s *Server) Reach(name string) (places []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.commands[name]
+	allows := func(list []int, n int) bool { return list == nil || slices.Contains(list, n) }
+	for place, offered := range map[string]bool{
+		"the bot's guilds": allows(c.Installs, 0) && allows(c.Contexts, 0),
+		"the bot's DMs":    allows(c.Contexts, 1),
+		"other guilds":     allows(c.Installs, 1) && allows(c.Contexts, 0),
+		"other DMs":        allows(c.Installs, 1) && allows(c.Contexts, 2),
+	} {
+		if offered {
+			places = append(places, place)
+		}
+	}
+	slices.Sort(places)
+	return places
 }
 
 // Slash runs a command. What follows its name goes into its first option, if it has one.

@@ -2,6 +2,7 @@ package discordsim
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -95,16 +96,27 @@ func (s *Server) serve(w http.ResponseWriter, c *call, handle func(*call) *respo
 	var decide func(string) testserver.Fault
 	s.do(func() {
 		s.requests[c.route]++
-		decide = s.fault
+		if c.writes() {
+			decide = s.fault
+		}
+		if standing, ok := s.broken[c.route]; ok {
+			decide = func(string) testserver.Fault { return standing }
+		}
 	})
 	var fault testserver.Fault
-	if decide != nil && c.writes() {
-		fault = decide(string(body))
+	if decide != nil {
+		fault = decide(c.Method + " " + c.URL.Path + " " + string(body))
 	}
 	var out *response
 	switch {
 	case fault.RetryAfter > 0:
 		out = tooMany(c, fault.RetryAfter, false)
+	case fault.Hang:
+		<-c.Context().Done()
+		return
+	case fault.Code != "":
+		failure(cmp.Or(fault.Status, http.StatusBadRequest), int(number(fault.Code)), "Refused").write(w)
+		return
 	case fault.Status == 0 || fault.Lose:
 		s.do(func() {
 			if out = s.admit(c); out == nil {

@@ -78,7 +78,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ","))
 	})
 	if methods[name].writes {
-		s.write(w, name+" "+text, func() result { return s.call(name, token, args) })
+		s.write(w, r, name+" "+text, func() result { return s.call(name, token, args) })
 		return
 	}
 	var res result
@@ -115,7 +115,7 @@ func readArguments(r *http.Request) (args object, text string, err error) {
 }
 
 // write carries out a write under the lock, and its fault and hooks outside it.
-func (s *Server) write(w http.ResponseWriter, text string, run func() result) {
+func (s *Server) write(w http.ResponseWriter, r *http.Request, text string, run func() result) {
 	var decide func(string) testserver.Fault
 	var fault testserver.Fault
 	if s.do(func() { decide = s.fault }); decide != nil {
@@ -124,6 +124,12 @@ func (s *Server) write(w http.ResponseWriter, text string, run func() result) {
 	switch {
 	case fault.RetryAfter > 0:
 		limited(fault.RetryAfter).send(w)
+		return
+	case fault.Hang:
+		<-r.Context().Done()
+		return
+	case fault.Code != "":
+		failure(fault.Code).send(w)
 		return
 	case fault.Status != 0:
 		w.WriteHeader(fault.Status)
@@ -174,6 +180,7 @@ func (s *Server) call(name, token string, args object) result {
 		return failure(c.refusal)
 	}
 	if wait := s.throttle(name, c); wait > 0 {
+		s.throttled++
 		return limited(wait)
 	}
 	out, problem := m.run(s, c, args)

@@ -143,8 +143,11 @@ func (s *Server) serveResponse(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "invalid_payload", http.StatusBadRequest)
 		return
 	}
-	s.write(w, "response_url "+text, func() result {
+	s.write(w, r, "response_url "+text, func() result {
 		s.calls["response_url"]++
+		if slices.ContainsFunc(as[[]any](args["blocks"]), func(b any) bool { return as[object](b)["type"] == "markdown" }) {
+			return result{status: http.StatusInternalServerError} // as Slack's webhooks are reported to do
+		}
 		if problem := s.respond(s.responses[r.PathValue("id")], args); problem != "" {
 			return result{status: http.StatusNotFound, body: failure(problem).body}
 		}

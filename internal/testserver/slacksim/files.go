@@ -43,7 +43,7 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 		body = part
 	}
 	data, err := io.ReadAll(body)
-	s.write(w, "upload "+string(data), func() result {
+	s.write(w, r, "upload "+string(data), func() result {
 		f := s.files[r.PathValue("id")]
 		if err != nil || f == nil || f.Data != nil || len(data) != f.size {
 			return result{status: http.StatusBadRequest, body: "wrong file or length"}

@@ -52,6 +52,7 @@ type message struct {
 	blocks           []any
 	metadata         object
 	files            []*file
+	extra            object // fields that the API shows as they are
 
 	edited, deleted, ephemeral bool
 	response                   bool // it came through a response URL, so the Web API cannot edit it
@@ -151,6 +152,7 @@ func (s *Server) render(m *message, withPayload bool) object {
 		}
 		out["subtype"], out["files"] = "file_share", append(as[[]object](out["files"]), described)
 	}
+	maps.Copy(out, m.extra)
 	return out
 }
 

@@ -126,6 +126,11 @@ func (s *Server) Edit(p *testserver.Place, id, markup string) {
 	})
 }
 
+// Decorate gives a message more fields, such as an app's attachments, which the API then shows as they are.
+func (s *Server) Decorate(p *testserver.Place, id string, fields map[string]any) {
+	s.do(func() { s.channels[p.Channel].byTS[id].extra = fields })
+}
+
 // Remove deletes a message.
 func (s *Server) Remove(p *testserver.Place, id string) {
 	s.do(func() {

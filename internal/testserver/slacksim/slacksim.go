@@ -74,6 +74,7 @@ type Server struct {
 	scopes     []string
 	calls      map[string]int
 	recent     map[string][]time.Time // by rate limit
+	throttled  int
 	refusals   map[string]string
 	noMarkdown bool
 	fault      func(string) testserver.Fault
@@ -149,6 +150,12 @@ func (s *Server) Violations() (all []string) {
 // Calls counts the requests for a Web API method, refused ones included.
 func (s *Server) Calls(method string) (n int) {
 	s.do(func() { n = s.calls[method] })
+	return n
+}
+
+// Limited counts the 429s that the standing rate limits have given.
+func (s *Server) Limited() (n int) {
+	s.do(func() { n = s.throttled })
 	return n
 }
 
