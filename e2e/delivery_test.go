@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/switchboard/switchboard/internal/testserver"
 	"github.com/switchboard/switchboard/internal/testserver/modelsim"
@@ -52,20 +51,20 @@ func TestARestartUnderSlacksLimitsMeetsNone(t *testing.T) {
 		}
 		rooms = append(rooms, room)
 		w.Say(room, user, fmt.Sprint("Tell me about item", i))
+		if i == 20 {
+			w.until("drafts have spent edits", func() bool { return slack.Calls("chat.update") >= 10 })
+		}
 	}
-	w.until("drafts have spent edits", func() bool { return slack.Pending() == 0 && slack.Calls("chat.update") >= 5 })
-	time.Sleep(time.Second)
+	w.until("every answer has begun", func() bool { return slack.Pending() == 0 && len(w.requests("item49")) > 0 })
 	w.crash()
 	close(hold)
+	w.until("all are answered", func() bool { return strings.Count(w.bot.Log(), "outcome=answered") == len(rooms) || slack.Limited() > 0 })
+	if n := slack.Limited(); n > 0 {
+		t.Fatalf("%d calls met a rate limit", n)
+	}
 	for i, room := range rooms {
 		w.answer(room, fmt.Sprint("item", i))
-	}
-	w.settle(len(rooms))
-	for _, room := range rooms {
 		w.times(1, room, "")
-	}
-	if n := slack.Limited(); n > 0 {
-		t.Errorf("%d calls met a rate limit", n)
 	}
 }
 

@@ -58,43 +58,39 @@ func (s *Store) probe() error {
 	})
 }
 
-// A heldFile is one of SQLite's files, as it was when it was opened.
-type heldFile struct {
-	path string
-	info fs.FileInfo
+// heldFiles are the files that SQLite has open.
+type heldFiles struct {
+	path     string
+	database fs.FileInfo
+	// logged says that there is a write-ahead log beside the database. It is
+	// elsewhere behind a symbolic link, and some file systems have none.
+	logged bool
 }
 
-func holdFiles(database string) ([]heldFile, error) {
-	path, err := filepath.Abs(database)
+func holdFiles(database string) (f heldFiles, err error) {
+	f.path, err = filepath.Abs(database)
 	if err != nil {
-		return nil, err
+		return f, err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	files := []heldFile{{path, info}}
-	// The log is elsewhere behind a symbolic link, and some file systems have none.
-	if info, err := os.Stat(path + "-wal"); err == nil {
-		files = append(files, heldFile{path + "-wal", info})
-	}
-	return files, nil
+	_, err = os.Stat(f.path + "-wal")
+	f.logged = err == nil
+	f.database, err = os.Stat(f.path)
+	return f, err
 }
 
-// checkFiles fails if what is written now would not be there after a restart.
+// check fails if what is written now would not be there after a restart.
 // SQLite itself goes on writing to a file that has been deleted or replaced.
 // The files are not opened here, since closing one would drop SQLite's locks.
-func (e *sqlite) checkFiles() error {
-	for _, f := range e.files {
-		info, err := os.Stat(f.path)
-		switch {
-		case errors.Is(err, fs.ErrNotExist), err == nil && !os.SameFile(info, f.info):
-			return unavailable(fmt.Errorf("%s has been deleted or replaced; move it back, or restart the bot", f.path))
-		case err != nil:
-			return unavailable(err)
-		case info.Mode().Perm()&0o222 == 0:
-			return unavailable(fmt.Errorf("%s is read-only; give the bot permission to write it", f.path))
-		}
+func (f heldFiles) check() error {
+	info, err := os.Stat(f.path)
+	if err == nil && f.logged {
+		_, err = os.Stat(f.path + "-wal")
 	}
-	return nil
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && !os.SameFile(info, f.database):
+		return unavailable(fmt.Errorf("%s or its -wal file has been deleted or replaced; move it back, or restart the bot", f.path))
+	case err == nil && info.Mode().Perm()&0o222 == 0:
+		return unavailable(fmt.Errorf("%s is read-only; give the bot permission to write it", f.path))
+	}
+	return unavailable(err)
 }

@@ -46,7 +46,7 @@ func TestPingSeesAFileThatCannotKeepAWrite(t *testing.T) {
 		spoil func(*fixture) func() error
 	}{
 		"deleted":     {"has been deleted", func(f *fixture) func() error { return moveAway(f, f.url) }},
-		"without log": {"-wal has been deleted", func(f *fixture) func() error { return moveAway(f, f.url+"-wal") }},
+		"without log": {"has been deleted", func(f *fixture) func() error { return moveAway(f, f.url+"-wal") }},
 		"swapped": {"replaced", func(f *fixture) func() error {
 			defer func() { f.ok(os.WriteFile(f.url, nil, 0o600)) }()
 			return moveAway(f, f.url)

@@ -20,7 +20,7 @@ import (
 type sqlite struct {
 	writer, readers *sql.DB
 	serving         *flock.Flock
-	files           []heldFile
+	files           heldFiles
 	rescrubbing     atomic.Bool
 
 	mu      sync.Mutex
@@ -133,7 +133,7 @@ func (e *sqlite) commitWaiting() {
 
 func (e *sqlite) commit(batch []*pendingWrite) {
 	err := transact(context.Background(), e.writer, true, func(tx session) error {
-		if err := e.checkFiles(); err != nil {
+		if err := e.files.check(); err != nil {
 			return err
 		}
 		for _, w := range batch {
