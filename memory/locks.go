@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -69,8 +68,6 @@ func (l *lockSession) unlock(lane string) {
 
 // keepLocks keeps a lock session in current until ctx ends.
 func keepLocks(ctx context.Context, config *pgx.ConnConfig, current *atomic.Pointer[lockSession], log *slog.Logger) {
-	config = config.Copy()
-	config.RuntimeParams["idle_session_timeout"] = strconv.FormatInt(patience.Milliseconds(), 10)
 	for {
 		err := holdSession(ctx, config, current)
 		if ctx.Err() != nil {
@@ -90,6 +87,10 @@ func keepLocks(ctx context.Context, config *pgx.ConnConfig, current *atomic.Poin
 func holdSession(ctx context.Context, config *pgx.ConnConfig, current *atomic.Pointer[lockSession]) error {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
+		return err
+	}
+	if err := setPatience(ctx, conn, "idle_session_timeout"); err != nil {
+		_ = conn.Close(ctx) // err says more
 		return err
 	}
 	l := &lockSession{conn: conn, lanes: map[string]bool{}}

@@ -72,6 +72,7 @@ func onBoth(t *testing.T, test func(*fixture)) {
 	t.Parallel()
 	t.Run("sqlite", func(t *testing.T) { test(open(t, sqliteFile(t), true)) })
 	t.Run("postgres", func(t *testing.T) { test(open(t, dbtest.EmptyPostgres(t), true)) })
+	t.Run("pgbouncer", func(t *testing.T) { test(open(t, dbtest.EmptyPgBouncer(t), true)) })
 }
 
 func lane(k memory.Key) string { return k.Channel + "/" + k.Thread }

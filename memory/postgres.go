@@ -25,6 +25,13 @@ type postgres struct {
 // that replica's locks.
 const patience = 6 * time.Second
 
+// setPatience sets one of a session's timeouts. It is not sent on connecting,
+// because PgBouncer refuses a startup parameter that it does not know.
+func setPatience(ctx context.Context, conn *pgx.Conn, timeout string) error {
+	_, err := conn.Exec(ctx, "SET "+timeout+" = "+strconv.FormatInt(patience.Milliseconds(), 10))
+	return err
+}
+
 func openPostgres(ctx context.Context, cfg Config, s *Store) error {
 	pc, err := pgxpool.ParseConfig(cfg.URL)
 	if err != nil {
@@ -32,7 +39,9 @@ func openPostgres(ctx context.Context, cfg Config, s *Store) error {
 	}
 	pc.MaxConns = max(pc.MaxConns, 16)
 	pc.ConnConfig.ConnectTimeout = patience
-	pc.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(patience.Milliseconds(), 10)
+	pc.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		return setPatience(ctx, conn, "idle_in_transaction_session_timeout")
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, pc)
 	if err != nil {
 		return err

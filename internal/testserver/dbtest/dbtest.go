@@ -7,7 +7,7 @@ import (
 )
 
 // URL returns the administrator's URL for "POSTGRES", "PGBOUNCER",
-// "OLD_POSTGRES", "MYSQL", "MARIADB" or "CLICKHOUSE".
+// "OLD_POSTGRES", "MYSQL", "MARIADB", "CLICKHOUSE" or "CHDB".
 // The server is shared, so a test makes databases and accounts with names of
 // its own. Without that server the test is skipped, or fails if
 // SWITCHBOARD_TEST_REQUIRE_SERVERS is 1.

@@ -24,6 +24,21 @@ func EmptyPostgres(t testing.TB) string {
 	return u.String()
 }
 
+// EmptyPgBouncer is [EmptyPostgres], reached through PgBouncer in session mode.
+func EmptyPgBouncer(t testing.TB) string {
+	t.Helper()
+	pooler, err := url.Parse(URL(t, "PGBOUNCER"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	direct, err := url.Parse(EmptyPostgres(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	pooler.Path = direct.Path
+	return pooler.String()
+}
+
 // Exec runs a statement on a PostgreSQL database.
 func Exec(t testing.TB, database, statement string) {
 	t.Helper()
