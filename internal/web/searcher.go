@@ -112,6 +112,8 @@ func newAccount(section string, p Provider) (*account, error) {
 		return nil, fmt.Errorf("%s.base_url: %s needs an address such as https://search.example.com", section, p.Name)
 	case strings.Trim(strings.ToLower(p.Language), "abcdefghijklmnopqrstuvwxyz-") != "":
 		return nil, fmt.Errorf(`%s.language: %q is not a language code such as "en" or "ko"`, section, p.Language)
+	case p.Name == "brave" && p.Language != "" && braveLanguage(p.Language) == "":
+		slog.Warn("Brave cannot search in this language, and will choose one itself", "key", section+".language", "language", p.Language)
 	}
 	return &account{Provider: p, service: service, section: section, slots: make(chan struct{}, cmp.Or(service.atOnce, 16))}, nil
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// errLimiter is SearXNG's limiter at work. It allows four API requests an hour, so waiting is no cure.
+var errLimiter = fmt.Errorf("%w (HTTP 429)", ErrRateLimited)
+
 func searxng() service { return service{request: askSearXNG, parse: parseSearXNG} }
 
 func askSearXNG(ctx context.Context, p Provider, query string) (*http.Request, error) {
@@ -27,6 +30,8 @@ func parseSearXNG(status int, body []byte) (results []Result, err error) {
 	switch {
 	case status == http.StatusForbidden:
 		return nil, fmt.Errorf("%w (HTTP 403): add json to search.formats in the instance's settings.yml", ErrRefused)
+	case status == http.StatusTooManyRequests:
+		return nil, errLimiter
 	case status != http.StatusOK, reply.Results == nil:
 		return nil, byStatus(status, reply.Error)
 	case len(reply.Results) == 0 && len(reply.Unresponsive) > 0:
