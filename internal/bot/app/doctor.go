@@ -49,7 +49,13 @@ func (a *App) Checks(platforms []adapters.Adapter) []Check {
 	}
 	checks = append(checks, Check{"ids", a.checkIDs})
 	for _, db := range a.Databases {
-		checks = append(checks, Check{"database " + db.Name(), db.Check})
+		checks = append(checks, Check{"database " + db.Name(), func(ctx context.Context) error {
+			err := db.Check(ctx)
+			for _, remark := range db.Remarks() {
+				a.Logger.Warn(remark, "database", db.Name())
+			}
+			return err
+		}})
 	}
 	if a.Web != nil {
 		checks = append(checks, Check{"search " + c.Search.Name, a.Web.Check})
