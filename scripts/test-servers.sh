@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Starts or stops the database servers that the tests use, on 127.0.0.1 and with
-# their data in DIR. Run it as root on Debian, with micromamba; it installs what
-# is missing. "start" prints the variables that the tests read:
+# their data in DIR. Run it as root on Debian, with micromamba and Python; it
+# installs what is missing. "start" prints the variables that the tests read:
 #
 #   eval "$(scripts/test-servers.sh start /tmp/servers)"
 #
@@ -11,6 +11,7 @@
 #   MYSQL         Oracle's MySQL 8.4, from conda-forge
 #   MARIADB       Debian's MariaDB
 #   CLICKHOUSE    Debian's ClickHouse
+#   CHDB          a current ClickHouse engine, behind chdb_server.py
 #
 # NAME_PORT chooses another port for one of them. They run as nobody, who must be
 # able to reach DIR. Their passwords are public: keep no real data in them.
@@ -33,7 +34,9 @@ old_postgres_port=${OLD_POSTGRES_PORT:-15433}
 mysql_port=${MYSQL_PORT:-13306}
 mariadb_port=${MARIADB_PORT:-13307}
 clickhouse_port=${CLICKHOUSE_PORT:-19000}
-servers=(pgbouncer postgres old_postgres mysql mariadb clickhouse)
+chdb_port=${CHDB_PORT:-19001}
+servers=(pgbouncer postgres old_postgres mysql mariadb clickhouse chdb)
+scripts=$(dirname "$(realpath "$0")")
 programs=/var/cache/switchboard-test-servers # outside root's home, which nobody cannot enter
 password=switchboard-test
 PATH=$PATH:/usr/sbin
@@ -71,6 +74,8 @@ install_missing() {
 	unpack pgbouncer
 	from_conda postgresql=18 postgres
 	from_conda mysql-server=8.4 mysqld
+	from_conda python=3.13 python
+	"$programs/python-3.13/bin/python" -m pip install --quiet --root-user-action ignore chdb-core==26.11.1
 }
 
 # running NAME: whether the process in NAME.pid is still that server.
@@ -193,6 +198,12 @@ start_clickhouse() {
 	await clickhouse listening "$clickhouse_port"
 }
 
+start_chdb() {
+	cp "$scripts/chdb_server.py" chdb/
+	running chdb || launch chdb "$chdb_port" "$programs/python-3.13/bin/python" chdb/chdb_server.py "$chdb_port" "$dir/chdb/data"
+	await chdb listening "$chdb_port"
+}
+
 start() {
 	umask 022
 	mkdir -p "$dir"
@@ -209,6 +220,7 @@ start() {
 	start_mysql mysql "$mysql_port"
 	start_mysql mariadb "$mariadb_port"
 	start_clickhouse
+	start_chdb
 }
 
 stop() {
@@ -235,5 +247,6 @@ if [[ $1 == start ]]; then
 		export SWITCHBOARD_TEST_MYSQL='mysql://admin:$password@127.0.0.1:$mysql_port/mysql'
 		export SWITCHBOARD_TEST_MARIADB='mysql://admin:$password@127.0.0.1:$mariadb_port/mysql'
 		export SWITCHBOARD_TEST_CLICKHOUSE='clickhouse://default:$password@127.0.0.1:$clickhouse_port/default'
+		export SWITCHBOARD_TEST_CHDB='clickhouse://default@127.0.0.1:$chdb_port/default'
 	EXPORTS
 fi

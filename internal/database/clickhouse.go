@@ -9,6 +9,7 @@ import (
 	"math"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -36,6 +37,7 @@ type clickhouseEngine struct {
 	allowPrivileged bool
 	hides           bool
 	zone            atomic.Value // the name of the zone that the account's sessions run in
+	hasDynamic      atomic.Bool  // the server has the JSON, Dynamic and Variant types
 }
 
 func openClickHouse(u *url.URL, cfg Config) (engine, error) {
@@ -75,9 +77,11 @@ func (c *clickhouseEngine) query(bounded context.Context, sql string, _ *time.Lo
 	if err != nil {
 		return unavailable(err)
 	}
-	rows, err := c.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(settings)), sql)
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(settings))
+	sql, asText := c.withTextColumns(ctx, sql)
+	rows, err := c.conn.Query(ctx, sql)
 	if err == nil {
-		err = readClickHouse(rows, out)
+		err = readClickHouse(rows, asText, out)
 		cancel() // Close would otherwise read the rest
 		_ = rows.Close()
 	}
@@ -94,10 +98,13 @@ func (c *clickhouseEngine) query(bounded context.Context, sql string, _ *time.Lo
 
 // settings checks the account and returns the limits that it may be sent.
 func (c *clickhouseEngine) settings(ctx context.Context, limit time.Duration) (clickhouse.Settings, error) {
-	var level string
-	if err := c.conn.QueryRow(ctx, "SELECT value FROM system.settings WHERE name = 'readonly'").Scan(&level); err != nil {
+	var level, version string
+	if err := c.conn.QueryRow(ctx, "SELECT value, version() FROM system.settings WHERE name = 'readonly'").Scan(&level, &version); err != nil {
 		return nil, err
 	}
+	major, _, _ := strings.Cut(version, ".")
+	year, _ := strconv.Atoi(major)
+	c.hasDynamic.Store(year >= 24)
 	if level == "1" {
 		return clickhouse.Settings{}, nil
 	}

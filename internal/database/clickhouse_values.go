@@ -2,18 +2,58 @@ package database
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"math/big"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
-func readClickHouse(rows driver.Rows, out *collector) error {
+// undecodable matches the types that the driver reads wrongly: it takes a time in
+// a Dynamic for a date, gives raw bytes for one's overflow, and hangs on a JSON's.
+var undecodable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[( ])(JSON|Dynamic|Variant|Time|Time64)($|[(),])`)
+})
+
+// withTextColumns has the server write the columns of such types as text. It
+// returns the statement to run, and which of its columns those are.
+func (c *clickhouseEngine) withTextColumns(ctx context.Context, sql string) (_ string, asText []string) {
+	if !c.hasDynamic.Load() {
+		return sql, nil
+	}
+	described, err := readAll(func(out *collector) error {
+		rows, err := c.conn.Query(ctx, "DESCRIBE ("+sql+"\n)")
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		return readClickHouse(rows, nil, out)
+	})
+	if err != nil { // it is no SELECT, or will report its own mistake
+		return sql, nil
+	}
+	var replacements []string
+	for _, column := range described {
+		if undecodable().MatchString(column[1]) {
+			asText = append(asText, column[0])
+			replacements = append(replacements, fmt.Sprintf("if(isNull(%s), NULL, toString(%[1]s)) AS %[1]s", clickhouseDialect.quote(column[0])))
+		}
+	}
+	if asText == nil {
+		return sql, nil
+	}
+	return fmt.Sprintf("SELECT * REPLACE (%s) FROM (%s\n)", strings.Join(replacements, ", "), sql), asText
+}
+
+func readClickHouse(rows driver.Rows, asText []string, out *collector) error {
 	types := rows.ColumnTypes()
 	out.begin(rows.Columns())
 	for rows.Next() {
@@ -25,6 +65,9 @@ func readClickHouse(rows driver.Rows, out *collector) error {
 		}
 		for i, target := range row {
 			row[i] = clickhouseValue(types[i].DatabaseTypeName(), reflect.ValueOf(target))
+			if text, ok := row[i].(string); ok && slices.Contains(asText, types[i].Name()) && decimalValue(text) == json.Number(text) {
+				row[i] = json.Number(text)
+			}
 			if reflect.ValueOf(row[i]).Kind() == reflect.Slice || reflect.ValueOf(row[i]).Kind() == reflect.Map {
 				text, err := json.Marshal(row[i])
 				if err != nil {
@@ -70,8 +113,6 @@ func clickhouseValue(kind string, v reflect.Value) any {
 			return value.Format("2006-01-02 15:04:05.999999999")
 		}
 		return value.Format(time.DateOnly)
-	case interface{ Any() any }: // a Variant or Dynamic
-		return clickhouseValue(kind, reflect.ValueOf(value.Any()))
 	case fmt.Stringer:
 		if strings.Contains(kind, "Decimal") {
 			return decimalValue(value.String())
@@ -97,11 +138,6 @@ func clickhouseComposite(kind string, v reflect.Value) any {
 			items[fmt.Sprint(clickhouseValue(kind, key))] = clickhouseValue(kind, item)
 		}
 		return items
-	}
-	pointer := reflect.New(v.Type()) // the JSON type marshals through a pointer
-	pointer.Elem().Set(v)
-	if text, err := json.Marshal(pointer.Interface()); err == nil {
-		return string(text)
 	}
 	return fmt.Sprint(v)
 }

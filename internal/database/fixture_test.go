@@ -124,9 +124,11 @@ func mysqlAt(t *testing.T, variable string) *fixture {
 	return f.fill(t)
 }
 
-// newClickHouse reads as the account "reader", which shares the administrator's password.
-func newClickHouse(t *testing.T) *fixture {
-	f, root := newServer(t, "clickhouse", "CLICKHOUSE")
+func newClickHouse(t *testing.T) *fixture { return clickHouseAt(t, "CLICKHOUSE") }
+
+// clickHouseAt reads as the account "reader", which shares the administrator's password.
+func clickHouseAt(t *testing.T, variable string) *fixture {
+	f, root := newServer(t, "clickhouse", variable)
 	server := &fixture{admin: connect(t, "clickhouse", root.String())}
 	server.exec(t, "CREATE DATABASE "+f.name)
 	t.Cleanup(func() { server.exec(t, "DROP DATABASE "+f.name) })
