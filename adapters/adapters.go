@@ -82,6 +82,12 @@ type Roster interface {
 	Member(ctx context.Context, m Message) (u User, present bool, err error)
 }
 
+// A RoleKeeper is an Adapter whose people may have roles. The access rules for
+// roles then apply to everyone there, even to someone who has none.
+type RoleKeeper interface {
+	HasRoles() bool
+}
+
 // A Reader is an Adapter that can read what other people wrote. Its errors
 // name the missing permission, in words fit for the chat.
 type Reader interface {

@@ -196,7 +196,7 @@ func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) 
 		return req, evidence, err
 	}
 	req.Purpose, req.ToolChoice = l.Name, choice
-	evidence.Add(brief.Evidence)
+	evidence.Add(brief.Evidence.without(s.Evidence))
 	at := len(req.Messages) - len(s.Messages) - 1
 	if s.insist && choice == "none" {
 		hideTools(&req, at)

@@ -119,6 +119,9 @@ func newCache[V any](size int) *lru.Cache[string, V] {
 // Name returns "discord".
 func (a *Adapter) Name() string { return platform }
 
+// HasRoles implements [adapters.RoleKeeper].
+func (a *Adapter) HasRoles() bool { return true }
+
 func (a *Adapter) intents() discordgo.Intent {
 	intents := discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
 	if a.cfg.MessageContent {

@@ -5,11 +5,13 @@ package think
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -78,7 +80,8 @@ func New(cfg Config) (*agents.Expert, error) {
 	if err != nil {
 		return nil, fmt.Errorf("expert think: %w", err)
 	}
-	return agents.FromGraph(agents.Profile{Name: name}, g,
+	help := func(ctx context.Context) string { return notice.AboutThink.Text(ctx) }
+	return agents.FromGraph(agents.Profile{Name: name, Help: help}, g,
 		func(q agents.Question) update { return update{Question: &q} },
 		func(s state) agents.Answer { return s.Answer }), nil
 }

@@ -19,7 +19,9 @@ import (
 	"github.com/switchboard/switchboard/adapters/terminal"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/app"
+	"github.com/switchboard/switchboard/internal/bot/command"
 	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/bot/trace"
 )
 
@@ -52,10 +54,10 @@ func (c *cli) ask() *cobra.Command {
 				err = printAnswer(report, files)
 			}
 			switch report.Outcome {
-			case dispatch.Answered, dispatch.Paused, dispatch.Handled:
+			case record.Answered, record.Paused, record.Handled:
 				return err
 			}
-			return cmp.Or(err, errors.New("no answer: "+string(cmp.Or(report.Outcome, dispatch.Stopped))))
+			return cmp.Or(err, errors.New("no answer: "+string(cmp.Or(report.Outcome, record.Stopped))))
 		})}
 	cmd.Flags().BoolVar(&cfg.Quiet, "json", false, "print one JSON object")
 	cmd.Flags().StringArrayVar(&cfg.Attach, "attach", nil, "a `file` to send with the question; may be repeated")
@@ -73,17 +75,14 @@ func converse(s session, a *app.App, cfg terminal.Config, finished func(dispatch
 	}
 	defer store.Close()
 	a.UpdateIndex(s.ctx)
-	cfg.Commands = dispatch.Commands
+	cfg.Commands = command.Describe(s.ctx)
 	console := terminal.New(cfg)
-	d, err := dispatch.New(dispatch.Config{Settings: s.cfg, Store: store, Router: a.Router, Models: a.Models, Logger: s.log,
+	d := dispatch.New(dispatch.Config{Snapshot: a.Snapshot(), Store: store, Logger: s.log,
 		Adapters: []adapters.Adapter{console}, Only: new(console.Conversation()), Pace: 50 * time.Millisecond,
 		Finished: func(m adapters.Message, r dispatch.Report) {
 			finished(r)
 			console.Finished(m)
 		}})
-	if err != nil {
-		return nil, err
-	}
 	ctx := s.ctx
 	if cfg.Question == "" && term.IsTerminal(int(os.Stdin.Fd())) {
 		// In a chat, Ctrl-C is the adapter's: it stops the answer, not the bot.
@@ -105,14 +104,15 @@ func printAnswer(r dispatch.Report, files []string) error {
 	return printJSON(struct {
 		Answer   string           `json:"answer"`
 		Route    string           `json:"route,omitempty"`
-		Outcome  dispatch.Outcome `json:"outcome,omitempty"`
+		Outcome  record.Outcome   `json:"outcome,omitempty"`
 		Queries  []agents.Query   `json:"queries,omitempty"`
 		Sources  []agents.Source  `json:"sources,omitempty"`
 		Files    []string         `json:"files,omitempty"`
 		Notes    []string         `json:"notes,omitempty"`
 		Warnings []agents.Warning `json:"warnings,omitempty"`
 		Usage    trace.Usage      `json:"usage"`
-	}{r.Answer.Text, r.Trace.Route, r.Outcome, r.Answer.Queries, r.Answer.Sources, files, r.Answer.Notes, r.Answer.Warnings, r.Trace.Usage()})
+	}{r.Answer.Text, r.Trace.Route, r.Outcome, r.Answer.Queries, r.Answer.Sources, files,
+		r.Answer.Notes, r.Answer.Warnings, r.Trace.Usage()})
 }
 
 func printJSON(v any) error {

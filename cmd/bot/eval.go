@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/internal/bot/dispatch"
 	"github.com/switchboard/switchboard/internal/bot/progress"
+	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/eval"
 	"github.com/switchboard/switchboard/memory"
 )
@@ -66,7 +66,7 @@ func (c *cli) eval() *cobra.Command {
 func evaluateVerified(s session, store *memory.Store, opts eval.Options, asJSON bool) error {
 	var suite eval.Suite
 	for _, d := range s.cfg.Databases {
-		examples, err := dispatch.Verified(s.ctx, store, d.Name)
+		examples, err := record.Verified(s.ctx, store, d.Name)
 		if err != nil {
 			return err
 		}

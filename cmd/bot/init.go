@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +15,8 @@ import (
 
 	"github.com/switchboard/switchboard/adapters/discord"
 	"github.com/switchboard/switchboard/adapters/slack"
+	"github.com/switchboard/switchboard/internal/bot/command"
 	"github.com/switchboard/switchboard/internal/bot/config"
-	"github.com/switchboard/switchboard/internal/bot/dispatch"
 )
 
 func (c *cli) initialize() *cobra.Command {
@@ -101,7 +102,7 @@ func (w *interview) platforms() {
 		w.section("[slack]")
 		w.secret("bot_token", "SLACK_BOT_TOKEN")
 		w.secret("app_token", "SLACK_APP_TOKEN")
-		fmt.Fprintf(&w.links, "\nCreate the Slack app, install it, and make an app-level token with connections:write:\n%s\n", slack.CreateLink(slack.Manifest(dispatch.Commands, "")))
+		fmt.Fprintf(&w.links, "\nCreate the Slack app, install it, and make an app-level token with connections:write:\n%s\n", slack.CreateLink(slack.Manifest(command.Describe(context.Background()), "")))
 	}
 	if w.yes("Answer on Discord?") {
 		w.section("[discord]")

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/switchboard/switchboard/internal/bot/dispatch"
 	"github.com/switchboard/switchboard/internal/bot/history"
+	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/memory"
 )
@@ -57,7 +57,7 @@ func showTrace(s session, store *memory.Store, out *tabwriter.Writer, number int
 	}
 	row := rows[0]
 	t, err := trace.Decode(row.Data)
-	up, down, votesErr := dispatch.Votes(s.ctx, store, number)
+	up, down, votesErr := record.Votes(s.ctx, store, number)
 	fmt.Fprintf(out, "Question %d: %q\nFrom %s in %s at %s\n", number, t.Question, row.Asker, conversation(row.Key), row.Sent.Format(time.DateTime))
 	fmt.Fprintf(out, "Route %s (by %s), %s on attempt %d; first word %d ms, whole %d ms, %d tokens; thumbs %d up, %d down\n",
 		cmp.Or(t.Route, "-"), cmp.Or(t.By, "-"), row.Outcome, max(t.Attempt, 1), t.FirstWord, t.Total, row.Tokens, up, down)
@@ -77,7 +77,7 @@ func conversation(k memory.Key) string { return strings.TrimSuffix(k.Channel+"/"
 func (c *cli) approvals() *cobra.Command {
 	return &cobra.Command{Use: "approvals", Short: "Print who approved, rejected or sent back what, as JSON lines", Args: cobra.NoArgs,
 		RunE: c.withStore(func(s session, store *memory.Store, _ []string) error {
-			decisions, err := dispatch.Decisions(s.ctx, store)
+			decisions, err := record.Decisions(s.ctx, store)
 			for _, d := range decisions {
 				err = cmp.Or(err, printJSON(d))
 			}

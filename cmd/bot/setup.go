@@ -19,7 +19,7 @@ import (
 	"github.com/switchboard/switchboard/adapters/slack"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/bot/app"
-	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/command"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 )
 
@@ -72,13 +72,14 @@ func examine(s session, a *app.App, _ []string) error {
 func (c *cli) manifest() *cobra.Command {
 	var requestURL, applicationID string
 	var link bool
-	forSlack := &cobra.Command{Use: "slack", Short: "Print the Slack app's manifest", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) {
-		if manifest := slack.Manifest(dispatch.Commands, requestURL); link {
-			fmt.Println(slack.CreateLink(manifest))
-		} else {
-			fmt.Println(strings.TrimSpace(string(manifest)))
-		}
-	}}
+	forSlack := &cobra.Command{Use: "slack", Short: "Print the Slack app's manifest", Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			if manifest := slack.Manifest(command.Describe(cmd.Context()), requestURL); link {
+				fmt.Println(slack.CreateLink(manifest))
+			} else {
+				fmt.Println(strings.TrimSpace(string(manifest)))
+			}
+		}}
 	forSlack.Flags().StringVar(&requestURL, "request-url", "", "take events over HTTP at this public `URL` of /slack/events, not by Socket Mode")
 	forSlack.Flags().BoolVar(&link, "link", false, "print a link that creates the app")
 	forDiscord := &cobra.Command{Use: "discord", Short: "Print the Discord invite link and the intents", Args: cobra.NoArgs,

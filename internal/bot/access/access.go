@@ -7,6 +7,7 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // A Policy applies a config's rules.
@@ -14,30 +15,50 @@ type Policy struct {
 	Config *config.Config
 	// Operator is for the terminal: whoever can read the config may do anything.
 	Operator bool
+	// Roles reports that the platform gives people roles, so that the role lists
+	// apply even to someone who has none.
+	Roles bool
 }
 
 // Refusal says why m may not be answered, or returns "". A deny list wins over
 // an allow list, and every allow list that is set must be met.
-func (p Policy) Refusal(m adapters.Message) string {
+func (p Policy) Refusal(m adapters.Message) notice.ID {
 	a := p.Config.Access
 	switch {
 	case p.Operator:
 	case m.From.External && !a.ExternalUsers:
-		return "Sorry, I can only answer members of this workspace."
+		return notice.MembersOnly
 	case !passes(a.AllowUsers, a.DenyUsers, m.From.ID):
-		return "Sorry, you do not have access to me. An admin can change that."
+		return notice.UserDenied
 	case m.Direct && !a.DirectMessages:
-		return "Sorry, direct messages are switched off. Please ask me in a channel."
-	case m.Direct && m.Conversation.Workspace == "": // on Discord, where a DM shows no guild and no roles
-		if len(a.AllowWorkspaces)+len(a.DenyWorkspaces)+len(a.AllowRoles)+len(a.DenyRoles) > 0 && !slices.Contains(a.AllowUsers, m.From.ID) && !p.IsAdmin(m.From) {
-			return "Sorry, I cannot see your server or your roles in a direct message. Please ask me in a channel."
-		}
+		return notice.DirectOff
+	case m.Direct && m.Conversation.Workspace == "":
+		return p.refusalOutsideWorkspaces(m.From)
 	case !passes(a.AllowWorkspaces, a.DenyWorkspaces, m.Conversation.Workspace):
-		return "Sorry, I am not enabled here."
-	case m.Conversation.Platform == "discord" && !passes(a.AllowRoles, a.DenyRoles, m.From.Roles...):
-		return "Sorry, your roles do not give you access to me."
+		return notice.WorkspaceDenied
+	case (p.Roles || len(m.From.Roles) > 0) && !passes(a.AllowRoles, a.DenyRoles, m.From.Roles...):
+		return notice.RoleDenied
 	case !m.Direct && !passes(a.AllowChannels, a.DenyChannels, channels(m)...):
-		return "Sorry, I am not enabled in this channel."
+		return notice.ChannelDenied
+	}
+	return ""
+}
+
+// refusalOutsideWorkspaces is for a DM that shows no workspace and no roles, as
+// on Discord. It must not be a way round the lists of those.
+func (p Policy) refusalOutsideWorkspaces(u adapters.User) notice.ID {
+	a := p.Config.Access
+	listsAreSet := len(a.AllowWorkspaces)+len(a.DenyWorkspaces)+len(a.AllowRoles)+len(a.DenyRoles) > 0
+	if listsAreSet && !slices.Contains(a.AllowUsers, u.ID) && !p.IsAdmin(u) {
+		return notice.DirectHidesRoles
+	}
+	return ""
+}
+
+// ResetRefusal says why m's writer may not erase the memory there, or returns "".
+func (p Policy) ResetRefusal(m adapters.Message) notice.ID {
+	if p.Config.Access.OnlyAdminsReset && !p.IsAdmin(m.From) {
+		return notice.OnlyAdminsReset
 	}
 	return ""
 }
@@ -56,20 +77,49 @@ func channels(m adapters.Message) []string {
 
 // Sources divides the databases and document sets into those that m's asker may use there, and the rest.
 func (p Policy) Sources(m adapters.Message) (open, closed []string) {
-	consider := func(s config.Source) {
+	for _, s := range p.sources() {
 		if p.Operator || passes(s.Channels, nil, channels(m)...) && passes(s.Users, nil, m.From.ID) {
 			open = append(open, s.Name)
 		} else {
 			closed = append(closed, s.Name)
 		}
 	}
+	return open, closed
+}
+
+func (p Policy) sources() (all []config.Source) {
 	for _, db := range p.Config.Databases {
-		consider(db.Source)
+		all = append(all, db.Source)
 	}
 	for _, set := range p.Config.Documents {
-		consider(set.Source)
+		all = append(all, set.Source)
 	}
-	return open, closed
+	return all
+}
+
+// A Reach says how widely some sources are open.
+type Reach int
+
+// The reaches.
+const (
+	Everywhere      Reach = iota
+	SomePlaces            // one of them is for certain channels or users
+	OneConversation       // one of them is not in the config: it is an upload
+)
+
+// Reach says how widely all of the named sources are open together.
+func (p Policy) Reach(names []string) (reach Reach) {
+	sources := p.sources()
+	for _, name := range names {
+		i := slices.IndexFunc(sources, func(s config.Source) bool { return s.Name == name })
+		if i < 0 {
+			return OneConversation
+		}
+		if len(sources[i].Channels)+len(sources[i].Users) > 0 {
+			reach = SomePlaces
+		}
+	}
+	return reach
 }
 
 // Channel returns the settings for m's channel, or for its parent, over those of [bot].

@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/bot/handler"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/documents"
@@ -42,6 +43,7 @@ type App struct {
 	Index    *documents.Index
 
 	added       Additions
+	experts     []*agents.Expert
 	prompts     prompt.Overrides
 	definitions []*definitions.Set // one for each database, or nil
 }
@@ -66,6 +68,12 @@ func New(cfg *config.Config, log *slog.Logger, added Additions) (*App, error) {
 
 // Context returns the context to run questions under.
 func (a *App) Context(ctx context.Context) context.Context { return prompt.With(ctx, a.prompts) }
+
+// Snapshot returns what the dispatcher handles a message on.
+func (a *App) Snapshot() *handler.Snapshot {
+	zone, _ := time.LoadLocation(a.Config.Bot.TimeZone) // the config has been checked
+	return &handler.Snapshot{Config: a.Config, Zone: zone, Router: a.Router, Experts: a.experts, Models: a.Models, Prompts: a.prompts}
+}
 
 // Close releases the databases, the index and the MCP servers.
 func (a *App) Close() (err error) {

@@ -106,6 +106,7 @@ func (a *App) joinExperts() error {
 // route puts the router in front of the experts.
 func (a *App) route(experts []*agents.Expert) (err error) {
 	c := a.Config
+	a.experts = experts
 	for _, e := range experts {
 		e.Examples = slices.Concat(e.Examples, c.Router.Examples[e.Name])
 	}

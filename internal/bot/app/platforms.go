@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -9,7 +10,7 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/adapters/discord"
 	"github.com/switchboard/switchboard/adapters/slack"
-	"github.com/switchboard/switchboard/internal/bot/dispatch"
+	"github.com/switchboard/switchboard/internal/bot/command"
 	"github.com/switchboard/switchboard/memory"
 )
 
@@ -31,7 +32,7 @@ func (a *App) Platforms() (platforms []adapters.Adapter, err error) {
 	if c := a.Config.Discord; c != nil {
 		p, err := discord.New(discord.Config{
 			Token: c.Token, APIURL: c.APIURL, MessageContent: c.MessageContent, ShardID: c.ShardID, ShardCount: c.ShardCount,
-			Replica: memory.IsPostgres(a.Config.Memory.URL), Commands: dispatch.Commands, Logger: a.Logger,
+			Replica: memory.IsPostgres(a.Config.Memory.URL), Commands: command.Describe(context.Background()), Logger: a.Logger,
 		})
 		if err != nil {
 			return nil, err

@@ -35,11 +35,9 @@ func (a *App) Serve(ctx context.Context, platforms []adapters.Adapter) error {
 	defer store.Close()
 
 	counts := metrics.New(store)
-	d, err := dispatch.New(dispatch.Config{Settings: a.Config, Store: store, Router: a.Router, Models: a.Models,
-		Adapters: platforms, Pace: time.Second, Finished: counts.Count, Logger: a.Logger})
-	if err != nil {
-		return err
-	}
+	d := dispatch.New(dispatch.Config{
+		Snapshot: a.Snapshot(), Store: store, Adapters: platforms, Pace: time.Second, Finished: counts.Count, Logger: a.Logger,
+	})
 	if a.Config.HTTP.Listen != "" {
 		mux := eventRoutes(platforms)
 		counts.Mount(mux, d.Ready)

@@ -2,12 +2,12 @@ package dispatch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/memory"
 )
@@ -17,15 +17,16 @@ func (d *Dispatcher) keepTime(ctx context.Context) {
 	var pruned time.Time
 	for ctx.Err() == nil {
 		now := time.Now()
-		due, err := d.Store.Due(ctx, now)
+		due, err := d.cfg.Store.Due(ctx, now)
 		for _, it := range due {
-			err = errors.Join(err, d.ring(ctx, it, now))
+			err = errors.Join(err, d.enqueueDue(ctx, it, now))
 		}
 		if now.Sub(pruned) > time.Hour {
-			pruned, err = now, errors.Join(err, d.prune(ctx, now))
+			pruned = now
+			err = errors.Join(err, d.prune(ctx, now))
 		}
 		if err != nil && ctx.Err() == nil {
-			d.Logger.Error("could not check what is due", "error", err)
+			d.cfg.Logger.Error("could not check what is due", "error", err)
 		}
 		sleep(ctx, time.Second)
 	}
@@ -33,38 +34,51 @@ func (d *Dispatcher) keepTime(ctx context.Context) {
 
 func (d *Dispatcher) prune(ctx context.Context, now time.Time) error {
 	var cutoff time.Time
-	if keep := d.Settings.Memory.Retention.Duration; keep > 0 {
+	if keep := d.snapshot.Load().Config.Memory.Retention.Duration; keep > 0 {
 		cutoff = now.Add(-keep)
 	}
-	return d.Store.Prune(ctx, now, cutoff)
+	return d.cfg.Store.Prune(ctx, now, cutoff)
 }
 
-// ring stores a message for the item before it moves the item on. The message
+// enqueueDue stores a message for the item before it moves the item on. The message
 // is named after the due time, so a crash or a second replica cannot double it.
-func (d *Dispatcher) ring(ctx context.Context, it memory.Item, now time.Time) (err error) {
-	platform, _, _ := strings.Cut(it.Key.Channel, "/")
-	if d.adapters[platform] == nil || d.Only != nil && it.Key != keyOf(*d.Only) {
+func (d *Dispatcher) enqueueDue(ctx context.Context, it memory.Item, now time.Time) error {
+	if !d.serves(it.Key) {
 		return nil
 	}
-	var (
-		e    envelope
-		next time.Time
-	)
-	switch it.Kind {
-	case pauseItem:
-		var p pause
-		err = json.Unmarshal(it.Value, &p)
-		e = envelope{Message: p.Asked, Pause: p.ID, Outcome: Expired}
-	case schedule.Kind:
-		e.Schedule = it.ID
-		e.Message, e.Origin, next, err = schedule.Fire(it, now)
-	}
+	e, next, err := dueMessage(it, now)
 	if err != nil {
-		return fmt.Errorf("read %s %s: %w", it.Kind, it.ID, err)
-	}
-	e.Time = now
-	if err := d.add(ctx, e.Message, fmt.Sprintf("%s/%s/%d", it.Kind, it.ID, it.Due.Unix()), e); err != nil {
 		return err
 	}
-	return d.Store.Postpone(ctx, it, next)
+	e.Time = now
+	if err := d.store(ctx, e.Message, fmt.Sprintf("%s/%s/%d", it.Kind, it.ID, it.Due.Unix()), e); err != nil {
+		return err
+	}
+	return d.cfg.Store.Postpone(ctx, it, next)
+}
+
+// serves reports whether this process answers in a conversation.
+func (d *Dispatcher) serves(k memory.Key) bool {
+	if d.cfg.Only != nil {
+		return k == record.KeyOf(*d.cfg.Only)
+	}
+	platform, _, _ := strings.Cut(k.Channel, "/")
+	return d.platforms[platform] != nil
+}
+
+// dueMessage also returns when the item is next due, which is never for a pause.
+func dueMessage(it memory.Item, now time.Time) (e record.Envelope, next time.Time, err error) {
+	if it.Kind == record.PauseKind {
+		p, err := record.DecodePause(it)
+		if err != nil {
+			return e, next, err
+		}
+		return record.Envelope{Message: p.Asked, Pause: p.ID, Outcome: record.Expired}, next, nil
+	}
+	e.Schedule = it.ID
+	e.Message, e.Origin, next, err = schedule.Fire(it, now)
+	if err != nil {
+		return e, next, fmt.Errorf("read %s %s: %w", it.Kind, it.ID, err)
+	}
+	return e, next, nil
 }

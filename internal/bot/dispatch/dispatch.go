@@ -1,5 +1,12 @@
-// Package dispatch takes each message from the inbox to its one reply. Order,
-// access, limits and commands are written here once, for every platform.
+// Package dispatch takes each message from the inbox to its one reply. It knows
+// no platform, no expert and no command: it takes a message, picks a handler,
+// and commits the value that the handler returns.
+//
+// A message is stored by intake.go or, for a schedule or an expired pause, by
+// clock.go. It then waits in its conversation's lane, which lane.go drains in
+// order. attempt.go picks the handler and decides how the message ends,
+// commit.go carries out the handler's Result, and watch.go runs the slow part of
+// it, showing progress until it ends or is stopped.
 package dispatch
 
 import (
@@ -7,6 +14,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,20 +22,17 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/access"
-	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/bot/handler"
+	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/memory"
-	"github.com/switchboard/switchboard/model"
-	"github.com/switchboard/switchboard/router"
 )
 
 // Config is what a Dispatcher works with.
 type Config struct {
-	Settings *config.Config
+	// Snapshot is the config in force until [Dispatcher.Use] gives another.
+	Snapshot *handler.Snapshot
 	Store    *memory.Store
-	Router   *router.Router
-	// Models are the configured ones, by name.
-	Models   map[string]model.Model
 	Adapters []adapters.Adapter
 	// Only, if set, is the one conversation of a process at the operator's terminal.
 	Only *adapters.Conversation
@@ -40,43 +45,25 @@ type Config struct {
 
 // A Report says how a message ended.
 type Report struct {
-	Outcome Outcome
+	Outcome record.Outcome
 	// Answer is the text that was shown, with the evidence behind it.
 	Answer agents.Answer
 	Trace  trace.Trace
-	// Err is why a question Failed.
+	// Err is why a question failed.
 	Err error
 }
 
-// An Outcome is a word for how a message ended. Traces and metrics show it.
-type Outcome string
-
-// The outcomes.
-const (
-	Answered      Outcome = "answered"
-	Paused        Outcome = "paused"
-	Refused       Outcome = "refused"
-	Failed        Outcome = "failed"
-	Stopped       Outcome = "stopped"
-	Rejected      Outcome = "rejected"
-	Expired       Outcome = "expired"
-	SetAside      Outcome = "set_aside"
-	Undeliverable Outcome = "undeliverable"
-	Handled       Outcome = "command"
-)
-
 // A Dispatcher runs the bot.
 type Dispatcher struct {
-	Config
-	policy   access.Policy
-	adapters map[string]adapters.Adapter
-	zone     *time.Location
+	cfg       Config
+	snapshot  atomic.Pointer[handler.Snapshot]
+	platforms map[string]adapters.Adapter
 
-	connected sync.Map      // platform name → bool
-	running   sync.Map      // job number → context.CancelCauseFunc
-	folding   sync.Map      // memory.Key → struct{}
-	nudge     chan struct{} // a job may have been told to stop
-	alone     chan struct{} // held by the one suspect message that may run
+	connected   sync.Map      // platform name → bool
+	running     sync.Map      // job number → context.CancelCauseFunc
+	folding     sync.Map      // memory.Key → struct{}
+	stopWanted  chan struct{} // a job may have been told to stop
+	suspectSlot chan struct{} // held by the one suspect message that may run
 
 	// closing ends when no more work may begin, and alive when all work must end.
 	closing, alive context.Context
@@ -84,15 +71,24 @@ type Dispatcher struct {
 }
 
 // New returns a Dispatcher that is ready to Run.
-func New(cfg Config) (*Dispatcher, error) {
-	zone, err := time.LoadLocation(cfg.Settings.Bot.TimeZone)
-	d := &Dispatcher{Config: cfg, zone: zone, policy: access.Policy{Config: cfg.Settings, Operator: cfg.Only != nil},
-		adapters: map[string]adapters.Adapter{}, nudge: make(chan struct{}, 1), alone: make(chan struct{}, 1)}
-	for _, a := range cfg.Adapters {
-		d.adapters[a.Name()] = a
+func New(cfg Config) *Dispatcher {
+	d := &Dispatcher{
+		cfg:         cfg,
+		platforms:   map[string]adapters.Adapter{},
+		stopWanted:  make(chan struct{}, 1),
+		suspectSlot: make(chan struct{}, 1),
 	}
-	return d, err
+	for _, a := range cfg.Adapters {
+		d.platforms[a.Name()] = a
+	}
+	d.Use(cfg.Snapshot)
+	return d
 }
+
+// Use puts a config in force for the messages that are taken up from now on.
+// Those under way keep theirs, and limits.concurrent_runs stays as Run found
+// it. Use may be called at any time.
+func (d *Dispatcher) Use(s *handler.Snapshot) { d.snapshot.Store(s) }
 
 var errShutdown = errors.New("the bot is shutting down")
 
@@ -107,25 +103,26 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	d.closing, d.alive = closing, alive
 
 	var group errgroup.Group
-	for _, a := range d.Adapters {
+	for _, a := range d.cfg.Adapters {
 		group.Go(func() error {
 			defer stop()
-			return a.Run(closing, inbox{d, a.Name()})
+			return a.Run(closing, inbox{d, a})
 		})
 	}
 	group.Go(func() error {
 		defer stop()
-		return d.Store.Work(closing, d.Settings.Limits.ConcurrentRuns, d.drain)
+		return d.cfg.Store.Work(closing, d.snapshot.Load().Config.Limits.ConcurrentRuns, d.drain)
 	})
 	var clocks sync.WaitGroup
 	clocks.Go(func() { d.keepTime(closing) })
 	clocks.Go(func() { d.watchStops(alive) })
 
 	<-closing.Done()
-	if d.Only != nil { // nobody is left to read an answer, but a summary may still be finished
-		defer context.AfterFunc(ctx, func() { abort(errShutdown) })()
+	giveUp := func() { abort(errShutdown) }
+	if d.cfg.Only != nil { // nobody is left to read an answer, but a summary may still be finished
+		defer context.AfterFunc(ctx, giveUp)()
 	}
-	grace := time.AfterFunc(d.Settings.Limits.ShutdownTimeout.Duration, func() { abort(errShutdown) })
+	grace := time.AfterFunc(d.snapshot.Load().Config.Limits.ShutdownTimeout.Duration, giveUp)
 	defer grace.Stop()
 	err := group.Wait()
 	d.background.Wait()
@@ -139,24 +136,22 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 
 // Ready reports why the bot cannot take questions now, or nil.
 func (d *Dispatcher) Ready(ctx context.Context) error {
-	for name := range d.adapters {
+	for name := range d.platforms {
 		if up, _ := d.connected.Load(name); up != true {
 			return errors.New(name + " is not connected")
 		}
 	}
-	if d.Store.Ping(ctx) != nil {
+	if d.cfg.Store.Ping(ctx) != nil {
 		return memory.ErrUnavailable
 	}
 	return nil
 }
 
-// keyOf names a conversation in the store.
-func keyOf(c adapters.Conversation) memory.Key {
-	return memory.Key{Channel: c.Platform + "/" + c.Workspace + "/" + c.Channel, Thread: c.Thread}
+// policy returns the access rules of one snapshot, for one platform.
+func (d *Dispatcher) policy(s *handler.Snapshot, platform adapters.Adapter) access.Policy {
+	keeper, ok := platform.(adapters.RoleKeeper)
+	return access.Policy{Config: s.Config, Operator: d.cfg.Only != nil, Roles: ok && keeper.HasRoles()}
 }
-
-// askerOf names a person in the store. Ids are unique on a platform.
-func askerOf(m adapters.Message) string { return m.Conversation.Platform + "/" + m.From.ID }
 
 func sleep(ctx context.Context, d time.Duration) {
 	select {

@@ -3,87 +3,92 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/adapters"
-	"github.com/switchboard/switchboard/internal/bot/schedule"
+	"github.com/switchboard/switchboard/internal/bot/command"
+	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/bot/pause"
+	"github.com/switchboard/switchboard/internal/bot/record"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/memory"
 )
 
-// An envelope is a message as the inbox stores it, so later releases must be able to read it.
-type envelope struct {
-	adapters.Message
-	// Notice is a reply that was settled at intake, and Outcome what it amounts to.
-	Notice  string  `json:"notice,omitempty"`
-	Outcome Outcome `json:"outcome,omitempty"`
-	// Pause is the id of the pause that the message is meant for, or that has Expired.
-	Pause string `json:"pause,omitempty"`
-	// Schedule is the id of the schedule that asks.
-	Schedule string `json:"schedule,omitempty"`
-	schedule.Origin
-}
-
 // inbox is the dispatcher as one adapter sees it.
 type inbox struct {
-	*Dispatcher
-	platform string
+	d        *Dispatcher
+	platform adapters.Adapter
 }
 
 func (in inbox) Receive(ctx context.Context, m adapters.Message) error {
-	if m.Time.IsZero() {
-		m.Time = time.Now()
-	}
-	e := envelope{Message: m}
-	home, err := in.sort(ctx, &e)
-	if err == nil {
-		err = in.add(ctx, home, m.Conversation.Channel+"/"+m.ID, e)
-	}
+	err := in.receive(ctx, m)
 	if err != nil && ctx.Err() == nil {
-		in.Logger.Error("could not store a message, so it is not acknowledged", "platform", in.platform, "error", err)
+		in.d.cfg.Logger.Error("could not store a message, so it is not acknowledged", "platform", in.platform.Name(), "error", err)
 	}
 	return err
 }
 
-// sort settles what cannot wait for its turn, and returns the message in whose
-// conversation, and on whose writer's account, the rest is done.
-func (in inbox) sort(ctx context.Context, e *envelope) (home adapters.Message, err error) {
-	if p, err := in.pauseMeant(ctx, e.Message); err != nil {
-		return home, err
-	} else if p != nil {
-		e.Pause = p.ID
-		return p.Asked, nil
-	}
-	home = e.Message
-	if name, _ := in.parse(e.Message); name == "stop" && in.policy.Refusal(e.Message) == "" {
-		e.Outcome = Handled
-		e.Notice, err = in.stop(ctx, e.Message)
-		return home, err
-	}
-	limits := in.Settings.Limits
-	if n := utf8.RuneCountInString(e.Text); exceeds(n, limits.QuestionCharacters) {
-		e.refuse(fmt.Sprintf("Sorry, that is %d characters, and the limit for a question is %d. Shorten it, or attach it as a file.", n, limits.QuestionCharacters))
-		return home, nil
-	}
-	inLane, total, err := in.Store.Waiting(ctx, home.Conversation.String())
+func (in inbox) receive(ctx context.Context, m adapters.Message) error {
 	switch {
-	case exceeds(inLane+1, limits.QueuePerConversation):
-		e.refuse(fmt.Sprintf("Sorry, the limit of %d waiting questions in one conversation is reached. Ask again once I have answered one.", limits.QueuePerConversation))
-	case exceeds(total+1, limits.Queue):
-		e.refuse(fmt.Sprintf("Sorry, my queue is at its limit of %d questions. It lifts as I answer them, so please ask again in a minute.", limits.Queue))
+	case m.ID == "": // it would pass for a second delivery of the last such message
+		return errors.New("the message has no ID")
+	case m.Conversation.Platform != in.platform.Name(): // no adapter would ever answer it
+		return fmt.Errorf("the message's Platform is %q, but its adapter's name is %q", m.Conversation.Platform, in.platform.Name())
+	case m.Time.IsZero():
+		m.Time = time.Now()
 	}
-	return home, err
+	id, e := m.Conversation.Channel+"/"+m.ID, record.Envelope{Message: m}
+	snapshot := in.d.snapshot.Load()
+	policy := in.d.policy(snapshot, in.platform)
+
+	p, err := pause.Meant(ctx, in.d.cfg.Store, policy, m)
+	if err != nil {
+		return err
+	}
+	if p != nil { // it is dealt with in the paused question's conversation, and on its asker's account
+		e.Pause = p.ID
+		return in.d.store(ctx, p.Asked, id, e)
+	}
+	call, isCommand := command.Parse(snapshot, m)
+	if isCommand && call.Stops() && policy.Refusal(m) == "" {
+		e.Outcome = record.Handled
+		e.Notice, err = in.d.stop(ctx, policy, m)
+	} else {
+		e, err = in.d.admit(ctx, snapshot.Config.Limits, e)
+	}
+	if err != nil {
+		return err
+	}
+	return in.d.store(ctx, m, id, e)
 }
 
-func (e *envelope) refuse(notice string) {
-	e.Notice, e.Outcome, e.Text, e.Attachments = notice, Refused, "", nil
+// admit returns e or, if it is too long or finds no room in the queue, a refusal in its place.
+func (d *Dispatcher) admit(ctx context.Context, limits config.Limits, e record.Envelope) (record.Envelope, error) {
+	inLane, inAll, err := d.cfg.Store.Waiting(ctx, e.Conversation.String())
+	switch length := utf8.RuneCountInString(e.Text); {
+	case err != nil:
+		return e, err
+	case exceeds(length, limits.QuestionCharacters):
+		e.Notice = notice.QuestionTooLong.Text(ctx, length, limits.QuestionCharacters)
+	case exceeds(inLane+1, limits.QueuePerConversation):
+		e.Notice = notice.ConversationQueueFull.Text(ctx, limits.QueuePerConversation)
+	case exceeds(inAll+1, limits.Queue):
+		e.Notice = notice.QueueFull.Text(ctx, limits.Queue)
+	default:
+		return e, nil
+	}
+	e.Outcome, e.Text, e.Attachments = record.Refused, "", nil
+	return e, nil
 }
 
 func exceeds(n, limit int) bool { return limit > 0 && n > limit }
 
-func (d *Dispatcher) add(ctx context.Context, home adapters.Message, id string, e envelope) error {
+// store puts e in the inbox, in the lane of home's conversation and on the account of home's writer.
+func (d *Dispatcher) store(ctx context.Context, home adapters.Message, id string, e record.Envelope) error {
 	payload, err := json.Marshal(e)
 	if err != nil {
 		return err
@@ -92,26 +97,31 @@ func (d *Dispatcher) add(ctx context.Context, home adapters.Message, id string, 
 	if e.Notice != "" { // it does not wait behind the answer that it is about
 		lane += "/notices"
 	}
-	return d.Store.Add(ctx, memory.Message{Key: keyOf(home.Conversation), ID: id, Lane: lane, Asker: askerOf(home), Sent: e.Time, Payload: payload})
+	return d.cfg.Store.Add(ctx, memory.Message{
+		Key: record.KeyOf(home.Conversation), ID: id, Lane: lane, Asker: record.AskerOf(home), Sent: e.Time, Payload: payload,
+	})
 }
 
 func (in inbox) Connected(up bool) {
-	if was, _ := in.connected.Swap(in.platform, up); was != up && in.Only == nil {
-		in.Logger.Info("connection changed", "platform", in.platform, "up", up)
+	was, _ := in.d.connected.Swap(in.platform.Name(), up)
+	if was != up && in.d.cfg.Only == nil {
+		in.d.cfg.Logger.Info("connection changed", "platform", in.platform.Name(), "up", up)
 	}
 }
 
-const adapterItem = "adapter"
+// adapterKind is the kind of item that holds an adapter's own state.
+const adapterKind = "adapter"
 
 func (in inbox) Save(ctx context.Context, key string, value []byte) error {
-	return in.Store.Put(ctx, memory.Item{Kind: adapterItem, ID: in.platform + "/" + key, Value: value, Lasting: true})
+	return in.d.cfg.Store.Put(ctx, memory.Item{Kind: adapterKind, ID: in.platform.Name() + "/" + key, Value: value, Lasting: true})
 }
 
 func (in inbox) Load(ctx context.Context, prefix string) (map[string][]byte, error) {
-	items, err := in.Store.List(ctx, adapterItem, in.platform+"/"+prefix)
+	own := in.platform.Name() + "/"
+	items, err := in.d.cfg.Store.List(ctx, adapterKind, own+prefix)
 	values := map[string][]byte{}
 	for _, it := range items {
-		values[strings.TrimPrefix(it.ID, in.platform+"/")] = it.Value
+		values[strings.TrimPrefix(it.ID, own)] = it.Value
 	}
 	return values, err
 }

@@ -26,6 +26,9 @@ type Turn struct {
 	Private bool `json:"private,omitempty"`
 	// Behind names the databases and document sets that it may have drawn on.
 	Behind []string `json:"behind,omitempty"`
+	// Used names those that its own evidence came from. It is nil, and not
+	// empty, in a turn of the first release.
+	Used []string `json:"used,omitzero"`
 }
 
 type summary struct {
@@ -39,12 +42,20 @@ type Memory struct {
 	Summary string
 	Turns   []agents.Turn
 	Private bool
-	ids     []int64
-	behind  []string
+	// Used names the sources that the Summary and the Turns drew on, and LastUsed those of the last turn.
+	Used, LastUsed []string
+
+	ids    []int64
+	behind []string
+}
+
+// A Recaller is the part of a [memory.Store] that [Load] reads.
+type Recaller interface {
+	Recall(ctx context.Context, k memory.Key) (summary []byte, turns []memory.Turn, err error)
 }
 
 // Load recalls a conversation, without whatever drew on a closed source.
-func Load(ctx context.Context, store *memory.Store, k memory.Key, closed ...string) (m Memory, err error) {
+func Load(ctx context.Context, store Recaller, k memory.Key, closed ...string) (m Memory, err error) {
 	admit := func(private bool, behind []string) bool {
 		m.Private, m.behind = m.Private || private, append(m.behind, behind...)
 		return !slices.ContainsFunc(behind, func(name string) bool { return slices.Contains(closed, name) })
@@ -59,7 +70,7 @@ func Load(ctx context.Context, store *memory.Store, k memory.Key, closed ...stri
 			return m, fmt.Errorf("read the summary: %w", err)
 		}
 		if admit(s.Private, s.Behind) {
-			m.Summary = s.Text
+			m.Summary, m.Used = s.Text, s.Behind
 		}
 	}
 	for _, stored := range turns {
@@ -67,9 +78,14 @@ func Load(ctx context.Context, store *memory.Store, k memory.Key, closed ...stri
 		if err := json.Unmarshal(stored.Data, &t); err != nil {
 			return m, fmt.Errorf("read turn %d: %w", stored.ID, err)
 		}
-		if admit(t.Private, t.Behind) {
-			m.Turns, m.ids = append(m.Turns, t.Turn), append(m.ids, stored.ID)
+		if !admit(t.Private, t.Behind) {
+			continue
 		}
+		if t.Used == nil {
+			t.Used = t.Behind
+		}
+		m.Turns, m.ids = append(m.Turns, t.Turn), append(m.ids, stored.ID)
+		m.Used, m.LastUsed = append(m.Used, t.Used...), t.Used
 	}
 	return m, nil
 }
@@ -89,7 +105,8 @@ func NewTurn(q agents.Question, route string, a agents.Answer) Turn {
 	}
 	// Only what a person typed goes in Question, since web queries may draw on it.
 	return Turn{Time: q.When(), Private: a.Private || q.Private, Turn: agents.Turn{
-		Speaker: q.Speaker, Question: strings.Join(append([]string{cmp.Or(q.Original, q.Text)}, a.Heard...), "\n"), Answer: a.Text, Route: route,
+		Speaker: q.Speaker, Question: strings.Join(append([]string{cmp.Or(q.Original, q.Text)}, a.Heard...), "\n"),
+		Answer: a.Text, Route: route,
 		Note: strings.Join(slices.Compact(note), "\n"), Checked: !a.Unchecked && len(a.Queries) > 0,
 	}}
 }
@@ -149,7 +166,8 @@ func (mem Memory) fold(ctx context.Context, store *memory.Store, m model.Model, 
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(summary{clip.Tokens(strings.TrimSpace(reply.Text), size), mem.Private, slices.Compact(slices.Sorted(slices.Values(mem.behind)))})
+	behind := slices.Compact(slices.Sorted(slices.Values(mem.behind)))
+	data, err := json.Marshal(summary{clip.Tokens(strings.TrimSpace(reply.Text), size), mem.Private, behind})
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ type Book struct {
 func (b Book) key() memory.Key { return memory.Key{Channel: b.Job.Key.Channel} }
 
 // List describes the schedules, in Markdown.
-func (b Book) List(ctx context.Context, _ string) (string, error) {
+func (b Book) List(ctx context.Context) (string, error) {
 	lines, err := b.lines(ctx)
 	if len(lines) == 0 {
 		return "Nothing is scheduled here. Ask me, for example: “Every Monday at 9, post last week's revenue by region.”", err
@@ -64,20 +64,29 @@ func (s schedule) describe(it memory.Item) string {
 		it.ID, s.Ask.Text, it.Due.In(second.Location()).Format(layout), second.Format(layout), s.Zone, s.Cron)
 }
 
-// Remove deletes a schedule, and says how that went.
-func (b Book) Remove(ctx context.Context, id string) (string, error) {
+// remove deletes a schedule, and says how that went.
+func (b Book) remove(ctx context.Context, id string) (string, error) {
+	text, items, err := b.Removal(ctx, id)
+	if len(items) > 0 {
+		err = b.Store.Remove(ctx, items...)
+	}
+	return text, err
+}
+
+// Removal returns the items to delete for a schedule to go, if it may, and what to say then.
+func (b Book) Removal(ctx context.Context, id string) (string, []memory.Item, error) {
 	it, err := b.Store.Get(ctx, Kind, id)
 	if it == nil || it.Key != b.key() {
-		return "There is no such schedule here. `schedules` lists them.", err
+		return "There is no such schedule here. `schedules` lists them.", nil, err
 	}
 	var s schedule
 	if err := json.Unmarshal(it.Value, &s); err != nil {
-		return "", err
+		return "", nil, err
 	}
 	if !b.Admin && s.Ask.From.ID != b.Asked.From.ID {
-		return "Only its creator or an admin can remove that schedule.", nil
+		return "Only its creator or an admin can remove that schedule.", nil, nil
 	}
-	return fmt.Sprintf("Schedule %s is removed.", id), b.Store.Remove(ctx, *it)
+	return fmt.Sprintf("Schedule %s is removed.", id), []memory.Item{*it}, nil
 }
 
 type request struct {
@@ -104,7 +113,7 @@ func (b Book) Tools() []agents.Tool {
 			from := Origin{Original: cmp.Or(w.Question.Original, w.Question.Text), Private: w.Private || w.Question.Private || agents.ScopeOf(ctx).Private}
 			result.Text, err = b.create(ctx, schedule{Cron: r.Cron, Zone: cmp.Or(r.Zone, w.Question.Zone, "UTC"), Origin: from}, r.Question)
 		case "remove":
-			result.Text, err = b.Remove(ctx, r.ID)
+			result.Text, err = b.remove(ctx, r.ID)
 		default:
 			lines, err := b.lines(ctx)
 			return agents.Result{Data: cmp.Or(strings.Join(lines, "\n"), "Nothing is scheduled here.")}, err
