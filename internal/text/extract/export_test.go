@@ -1,8 +1,6 @@
 package extract
 
-// StartPDF compiles the PDF reader, which under the race detector can take
-// longer than a document is allowed.
-func StartPDF() (release func(), err error) {
-	_, err = acquireEngine()
-	return releaseEngine, err
+// Parse reads a file in this process, where the fuzzer can see what it covers.
+func Parse(name string, data []byte) (Document, error) {
+	return parse(job{Format: formatOf(name)}, data)
 }

@@ -1,26 +1,23 @@
 // Package extract turns Markdown, text, HTML and PDF into titled sections of
-// plain text, within bounds of size and time.
+// plain text. It parses in a child process, within bounds of memory and time.
 package extract
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"mime"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // MaxBytes is the size of the largest file that can be read.
 const MaxBytes = 32 << 20
 
+// What is kept of one document.
 const (
-	maxText = 8 << 20 // what is kept of one document
-	timeout = 2 * time.Minute
+	maxText     = 8 << 20
+	maxSections = 50_000
 )
 
 // Separator joins the headings on the path to a section.
@@ -28,8 +25,6 @@ const Separator = " › "
 
 // ErrNoText marks a document that is sound but has no text in it.
 var ErrNoText = errors.New("it holds no text")
-
-var errTooSlow = errors.New("it takes too long to read; split it into smaller files")
 
 // A Document is the text of a file or a web page.
 type Document struct {
@@ -40,6 +35,8 @@ type Document struct {
 	Unread []int
 	// Truncated reports that the end was left out for its length.
 	Truncated bool
+	// Garbled reports that some letters may be wrong, as the encoding is a guess or does not fit.
+	Garbled bool
 }
 
 // A Section is the text under one heading, or on one page.
@@ -71,6 +68,9 @@ func (d Document) Gaps() string {
 	if d.Truncated {
 		gaps = append(gaps, "the end was left out for its length")
 	}
+	if d.Garbled {
+		gaps = append(gaps, "some letters may be wrong (if so, save it as UTF-8)")
+	}
 	return strings.Join(gaps, ", and ")
 }
 
@@ -97,117 +97,54 @@ func pageList(pages []int) string {
 	return "pages " + strings.Join(runs, ", ")
 }
 
-type reader func(ctx context.Context, data []byte) (Document, error)
-
-func readerFor(name string) reader {
+func formatOf(name string) format {
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".md", ".markdown", ".mdx":
-		return readMarkdown
+		return markdownFile
 	case ".txt", ".text":
-		return readText
+		return textFile
 	case ".html", ".htm", ".xhtml":
-		return readHTML
+		return htmlFile
 	case ".pdf":
-		return readPDF
+		return pdfFile
 	}
-	return nil
+	return unsupported
 }
 
 // Supported reports whether [Read] takes a file of this name.
-func Supported(name string) bool { return readerFor(name) != nil }
+func Supported(name string) bool { return formatOf(name) != unsupported }
 
 // Read extracts a file, whose name says its format. A Document has at least
 // one section. An error is fit to show to a person, after the file's name.
+// A file that has failed is not parsed again.
 func Read(ctx context.Context, name string, data []byte) (Document, error) {
-	read := readerFor(name)
-	if read == nil {
+	if !Supported(name) {
 		return Document{}, errors.New("only Markdown, text, HTML and PDF files can be read")
 	}
-	return bounded(ctx, read, data)
+	return job{Format: formatOf(name)}.run(ctx, data)
 }
 
-func pageReaderFor(contentType string) reader {
+func pageFormatOf(contentType string) format {
 	mediaType, _, _ := mime.ParseMediaType(contentType)
 	switch mediaType {
 	case "text/html", "application/xhtml+xml":
-		return declared(contentType, article)
+		return htmlPage
 	case "text/plain", "text/markdown", "text/x-markdown":
-		return declared(contentType, func(text string) (Document, error) { return markdown(text), nil })
+		return textPage
 	case "application/pdf":
-		return readPDF
+		return pdfFile
 	}
-	return nil
+	return unsupported
 }
 
 // SupportedPage reports whether [ReadPage] takes this Content-Type.
-func SupportedPage(contentType string) bool { return pageReaderFor(contentType) != nil }
+func SupportedPage(contentType string) bool { return pageFormatOf(contentType) != unsupported }
 
 // ReadPage is [Read] for the body of a web page. Of HTML it keeps the article
 // and drops what surrounds it.
 func ReadPage(ctx context.Context, contentType string, data []byte) (Document, error) {
-	read := pageReaderFor(contentType)
-	if read == nil {
+	if !SupportedPage(contentType) {
 		return Document{}, errors.New("only HTML, text and PDF pages can be read")
 	}
-	return bounded(ctx, read, data)
-}
-
-// bounded runs read on the side, since the HTML libraries take no context and
-// a parser's panic on a strange file must not end the program.
-func bounded(ctx context.Context, read reader, data []byte) (Document, error) {
-	switch {
-	case len(data) > MaxBytes:
-		return Document{}, fmt.Errorf("it is larger than %d MB; split it into smaller files", MaxBytes>>20)
-	case len(data) == 0:
-		return Document{}, ErrNoText
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTooSlow)
-	defer cancel()
-
-	var doc Document
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		defer func() {
-			if recover() != nil {
-				err = errors.New("it is damaged")
-			}
-			done <- err
-		}()
-		doc, err = read(ctx, data)
-	}()
-	select {
-	case <-ctx.Done():
-		return Document{}, context.Cause(ctx)
-	case err := <-done:
-		if err := cmp.Or(context.Cause(ctx), err); err != nil {
-			return Document{}, err
-		}
-		return finish(doc)
-	}
-}
-
-// finish drops empty sections and holds the rest to maxText.
-func finish(doc Document) (Document, error) {
-	var kept []Section
-	room := maxText
-	for _, s := range doc.Sections {
-		if strings.TrimSpace(s.Text) == "" {
-			continue
-		}
-		if room -= len(s.Heading); len(s.Text) > room {
-			doc.Truncated = true
-			if s.Text = clip.Bytes(s.Text, max(room, 0)); strings.TrimSpace(s.Text) != "" {
-				kept = append(kept, s)
-			}
-			break
-		}
-		room -= len(s.Text)
-		kept = append(kept, s)
-	}
-	if len(kept) == 0 {
-		return Document{}, ErrNoText
-	}
-	doc.Title, doc.Sections = oneLine(doc.Title), kept
-	return doc, nil
+	return job{Format: pageFormatOf(contentType), ContentType: contentType}.run(ctx, data)
 }

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,19 +14,16 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-
-	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
-// maxHTML bounds the markup that is parsed, whose tree takes many times its size.
-const maxHTML = 8 << 20
+// maxIndents is how deep quotations and lists nest in the text. The converter
+// writes each line again for every level.
+const maxIndents = 8
 
-// readHTML keeps the whole of a file: unlike a web page, all of it was put
+// wholeHTML keeps the whole of a file: unlike a web page, all of it was put
 // there to be found.
-func readHTML(ctx context.Context, data []byte) (Document, error) {
-	return declared("text/html", func(text string) (Document, error) {
-		return convert(text, func(root *html.Node) *html.Node { return root })
-	})(ctx, data)
+func wholeHTML(text string) (Document, error) {
+	return convert(text, func(root *html.Node) *html.Node { return root })
 }
 
 func article(text string) (Document, error) {
@@ -45,13 +41,13 @@ func article(text string) (Document, error) {
 
 // convert reads the part of a page that choose picks.
 func convert(text string, choose func(root *html.Node) *html.Node) (Document, error) {
-	root, err := html.Parse(strings.NewReader(clip.Bytes(text, maxHTML)))
+	root, err := html.Parse(strings.NewReader(text))
 	if err != nil {
 		return Document{}, fmt.Errorf("its HTML is damaged: %w", err)
 	}
 	title := titleOf(root)
 	root = choose(root)
-	simplify(root)
+	simplify(root, 0)
 	c := converter.NewConverter(
 		converter.WithEscapeMode(converter.EscapeModeDisabled),
 		converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin(
@@ -66,9 +62,9 @@ func convert(text string, choose func(root *html.Node) *html.Node) (Document, er
 		return Document{}, fmt.Errorf("its HTML is damaged: %w", err)
 	}
 	// The converter writes < and > as entities, which no renderer will undo here.
-	doc := markdown(tidy(strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(string(md))))
-	doc.Title, doc.Truncated = cmp.Or(title, doc.Title), len(text) > maxHTML
-	return doc, nil
+	doc, err := markdown(tidy(strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(string(md))))
+	doc.Title = cmp.Or(title, doc.Title)
+	return doc, err
 }
 
 // heading replaces the converter's own renderer, which with escaping off
@@ -96,8 +92,14 @@ func titleOf(root *html.Node) string {
 }
 
 // simplify removes what a reader does not see or skips, and the markup that
-// would only break up the words.
-func simplify(parent *html.Node) {
+// would only break up the words. Indents counts the quotations and lists round parent.
+func simplify(parent *html.Node, indents int) {
+	if slices.Contains([]atom.Atom{atom.Blockquote, atom.Ul, atom.Ol}, parent.DataAtom) {
+		indents++
+	}
+	if indents > maxIndents && slices.Contains([]atom.Atom{atom.Blockquote, atom.Ul, atom.Ol, atom.Li}, parent.DataAtom) {
+		parent.DataAtom, parent.Data = atom.Div, "div"
+	}
 	for n := parent.FirstChild; n != nil; {
 		next := n.NextSibling
 		if n.Type == html.TextNode && parent.DataAtom == atom.P && strings.HasPrefix(strings.TrimSpace(n.Data), "# ") && n.PrevSibling == nil {
@@ -116,7 +118,7 @@ func simplify(parent *html.Node) {
 			if hidden(n) {
 				parent.RemoveChild(n)
 			} else {
-				simplify(n)
+				simplify(n, indents)
 			}
 		}
 		n = next
@@ -135,7 +137,7 @@ func hidden(n *html.Node) bool {
 }
 
 // sparse reports whether a table's grid, which the converter fills in, would be
-// far larger than its markup. One colspan could otherwise take all the memory.
+// far larger than its markup. Its text would drown in empty cells.
 func sparse(table *html.Node) bool {
 	var rows, cells, width, widest, area float64
 	for n := range table.Descendants() {

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,14 +19,9 @@ var syntax = sync.OnceValue(func() (s struct{ front, title, link, anchor, item *
 	return s
 })
 
-func readMarkdown(_ context.Context, data []byte) (Document, error) {
-	text, err := decode(data)
-	return markdown(text), err
-}
-
 // markdown cuts text at its headings. It goes by lines, so that its time and
 // depth stay linear on any input, which a full parser's do not.
-func markdown(text string) Document {
+func markdown(text string) (Document, error) {
 	var o outliner
 	if m := syntax().front.FindStringSubmatch(text); m != nil {
 		text = text[len(m[0]):]
@@ -37,6 +31,9 @@ func markdown(text string) Document {
 	}
 	var fences md.Fences
 	for line := range strings.SplitSeq(text, "\n") {
+		if len(o.doc.Sections) > maxSections {
+			break
+		}
 		bare := strings.TrimSpace(line)
 		switch {
 		case fences.Next(line) != md.Outside:
@@ -47,7 +44,7 @@ func markdown(text string) Document {
 		o.lines = append(o.lines, line)
 	}
 	o.endSection(0)
-	return o.doc
+	return o.doc, nil
 }
 
 // An outliner gathers lines under the headings that are open.

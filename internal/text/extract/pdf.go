@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
@@ -17,88 +16,42 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/switchboard/switchboard/internal/text/sandbox"
 )
 
-const (
-	maxPages      = 5000
-	pdfWorkers    = 2
-	pdfMemory     = 512 << 20 // for each worker
-	wasmPageBytes = 64 << 10
-	pdfIdle       = 10 * time.Minute
-)
+// engine is PDFium, which takes seconds to compile, so a child keeps it for the next file.
+var engine = sync.OnceValues(func() (pdfium.Pool, error) {
+	return webassembly.Init(webassembly.Config{
+		Context:  experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
+		MaxTotal: 1,
+		FSConfig: wazero.NewFSConfig(), // left nil, it would mount the whole disk
+		RuntimeConfig: wazero.NewRuntimeConfig().
+			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+			// Its checks return to Go. An endless loop without them would stall the
+			// garbage collector, and with it the sandbox's watch on the limits.
+			WithCloseOnContextDone(true),
+		Stdout: io.Discard, Stderr: io.Discard,
+	})
+})
 
-// engine is PDFium, which takes seconds to compile and much memory to keep, so
-// it starts with the first PDF and stops when none has come for a while.
-var engine struct {
-	sync.Mutex
-	pool  pdfium.Pool
-	users int
-	idle  *time.Timer
-}
-
-func acquireEngine() (pdfium.Pool, error) {
-	engine.Lock()
-	defer engine.Unlock()
-	if engine.pool == nil {
-		pool, err := webassembly.Init(webassembly.Config{
-			Context: experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
-			MaxIdle: pdfWorkers, MaxTotal: pdfWorkers,
-			FSConfig: wazero.NewFSConfig(), // left nil, it would mount the whole disk
-			RuntimeConfig: wazero.NewRuntimeConfig().
-				WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-				WithMemoryLimitPages(pdfMemory / wasmPageBytes).
-				WithCloseOnContextDone(true),
-			Stdout: io.Discard, Stderr: io.Discard,
-		})
-		if err != nil {
-			return nil, fmt.Errorf("start the PDF reader: %w", err)
-		}
-		engine.pool, engine.idle = pool, time.AfterFunc(pdfIdle, stopIdleEngine)
-	}
-	engine.users++
-	return engine.pool, nil
-}
-
-func releaseEngine() {
-	engine.Lock()
-	defer engine.Unlock()
-	engine.users--
-	engine.idle.Reset(pdfIdle)
-}
-
-func stopIdleEngine() {
-	engine.Lock()
-	defer engine.Unlock()
-	if engine.users == 0 && engine.pool != nil {
-		engine.pool.Close()
-		engine.pool = nil
-	}
-}
-
-func readPDF(ctx context.Context, data []byte) (Document, error) {
+func readPDF(data []byte) (Document, error) {
 	if !strings.Contains(string(data[:min(len(data), 1024)]), "%PDF-") {
 		return Document{}, errors.New("it is not a PDF")
 	}
-	pool, err := acquireEngine()
+	pool, err := engine()
 	if err != nil {
-		return Document{}, err
+		return Document{}, sandbox.Unavailable(err)
 	}
-	defer releaseEngine()
-	worker, err := pool.GetInstanceWithContext(ctx)
+	worker, err := pool.GetInstanceWithContext(context.Background())
 	if err != nil {
-		return Document{}, fmt.Errorf("start the PDF reader: %w", err)
+		return Document{}, sandbox.Unavailable(err)
 	}
-	// Only Kill can interrupt a page that never ends.
-	spare := context.AfterFunc(ctx, func() { _ = worker.Kill() })
-	defer func() {
-		if spare() {
-			worker.Close()
-		}
-	}()
-	return pages(ctx, worker, data)
+	defer worker.Close()
+	return pages(worker, data)
 }
 
-func pages(ctx context.Context, worker pdfium.Pdfium, data []byte) (Document, error) {
+func pages(worker pdfium.Pdfium, data []byte) (Document, error) {
 	file, err := worker.OpenDocument(&requests.OpenDocument{File: &data})
 	switch {
 	case errors.Is(err, pdferrors.ErrPassword), errors.Is(err, pdferrors.ErrSecurity):
@@ -114,8 +67,8 @@ func pages(ctx context.Context, worker pdfium.Pdfium, data []byte) (Document, er
 	if title, err := worker.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: file.Document, Tag: "Title"}); err == nil {
 		doc.Title = title.Value
 	}
-	for i, size := 0, 0; i < count.PageCount && ctx.Err() == nil; i++ {
-		if doc.Truncated = i == maxPages || size > maxText; doc.Truncated {
+	for i, size := 0, 0; i < count.PageCount; i++ {
+		if doc.Truncated = i == maxSections || size > maxText; doc.Truncated {
 			break
 		}
 		text, ok := pageText(worker, requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: i}})

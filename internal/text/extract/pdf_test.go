@@ -41,11 +41,6 @@ func TestPDF(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compiling PDFium takes a minute under the race detector")
 	}
-	release, err := extract.StartPDF()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer release()
 	got := read(t, "a.pdf", pdf("", words("Leave is 25 days."), picture, blank, words("Pay is monthly.")))
 	want := extract.Document{Title: "Rules", Unread: []int{2}, Sections: []extract.Section{
 		{Heading: "page 1", Text: "Leave is 25 days."}, {Heading: "page 4", Text: "Pay is monthly."},

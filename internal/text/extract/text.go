@@ -1,9 +1,6 @@
 package extract
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -12,50 +9,43 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding"
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/textfile"
 )
 
 const maxHeading = 200 // bytes
 
-var errEncoding = errors.New("it is not UTF-8 text; save it as UTF-8")
-
-func readText(_ context.Context, data []byte) (Document, error) {
-	text, err := decode(data)
-	return Document{Sections: []Section{{Text: trimBlankLines(text)}}}, err
+// decode parses data as text in the named encoding, or in the one that is detected.
+func decode(data []byte, encoding string, parse func(string) (Document, error)) (Document, error) {
+	decoded, err := textfile.Decode(data, encoding)
+	if err != nil {
+		return Document{}, err
+	}
+	start, err := io.ReadAll(io.LimitReader(decoded, maxText+utf8.UTFMax))
+	if err != nil {
+		return Document{}, err
+	}
+	text := clip.Bytes(string(start), maxText)
+	doc, err := parse(tidy(text))
+	doc.Truncated = doc.Truncated || len(start) > maxText
+	doc.Garbled = decoded.Guess != "" || strings.ContainsRune(text, utf8.RuneError)
+	return doc, err
 }
 
-// decode reads UTF-8, or UTF-16 with a byte order mark.
-func decode(data []byte) (string, error) {
-	text, _, err := transform.Bytes(xunicode.BOMOverride(encoding.UTF8Validator), data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return "", errEncoding
+// declared names the encoding that a browser would find in the content type or
+// the markup. It is empty where a browser would fall back on its default.
+func declared(contentType string, data []byte) string {
+	_, name, certain := charset.DetermineEncoding(data, contentType)
+	if !certain && name == "windows-1252" {
+		return ""
 	}
-	return tidy(string(text)), nil
+	return name
 }
 
-// declared makes a reader of text whose encoding the content type or the
-// markup names.
-func declared(contentType string, parse func(string) (Document, error)) reader {
-	return func(_ context.Context, data []byte) (Document, error) {
-		contentType := contentType
-		if utf8.Valid(data) {
-			contentType = "text/html; charset=utf-8" // the library looks at the first kilobyte only
-		}
-		r, err := charset.NewReader(bytes.NewReader(data), contentType)
-		if err != nil {
-			return Document{}, err
-		}
-		text, err := io.ReadAll(r)
-		if err != nil {
-			return Document{}, err
-		}
-		return parse(tidy(string(text)))
-	}
+func plain(text string) (Document, error) {
+	return Document{Sections: []Section{{Text: trimBlankLines(text)}}}, nil
 }
 
 var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })

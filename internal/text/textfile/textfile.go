@@ -1,4 +1,4 @@
-// Package textfile reads files that people write by hand.
+// Package textfile turns bytes into text.
 package textfile
 
 import (
@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Read returns a file's text with Unix line ends. The file is UTF-8, unless a
+// Read returns the text of an operator's own file, with Unix line ends. It is UTF-8, unless a
 // byte order mark says that it is UTF-16.
 func Read(path string) (string, error) {
 	data, err := os.ReadFile(path)
