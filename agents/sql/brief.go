@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/sheet"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -40,12 +41,15 @@ type view struct {
 	Times string
 	// Examples are verified questions and their SQL.
 	Examples string
+	// Reading, if set, says what was left out of a spreadsheet or converted in it.
+	Reading string
 	// Problem, if set, is why the database cannot be queried.
 	Problem string
 
 	source *source
 	schema *database.Schema
 	note   string
+	told   agents.Evidence // how a spreadsheet that came with the question was read
 }
 
 func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brief agents.Brief, err error) {
@@ -67,6 +71,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	usable := slices.DeleteFunc(slices.Clone(views), func(v *view) bool { return v.schema == nil })
 	e.fit(ctx, usable, q, tokens)
 	for _, v := range views {
+		brief.Evidence.Add(v.told)
 		if v.note != "" {
 			brief.Evidence.Notes = append(brief.Evidence.Notes, v.note)
 		}
@@ -92,7 +97,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	if err == nil {
 		defer release()
 		if v.Dialect = db.Dialect(); attached {
-			v.note = db.Report().String()
+			v.told = howRead(db.Report())
 		}
 		if hurry && s.DB != nil {
 			v.schema, err = s.schemaSoon(ctx, db)
@@ -103,6 +108,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	switch {
 	case err == nil:
 		v.Times = db.ZoneAdvice(v.schema)
+		v.Reading = db.Report().Only(sheet.Warning, sheet.Note).String()
 	case s.DB == nil && !errors.Is(err, database.ErrUnavailable):
 		if v.Problem = prompt.Quote(clip.Line(err.Error(), 400)); attached {
 			v.note = "The file could not be read: " + err.Error()
@@ -129,7 +135,10 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 	for _, v := range views {
 		v.Glossary = clip.Tokens(strings.TrimSpace(v.source.Glossary), tokens/3/len(views))
 		v.Examples = examples(ctx, v.source, q.Text, tokens/5/len(views))
-		spare -= model.Tokens(v.Glossary) + model.Tokens(v.Examples)
+		if v.Reading != "" {
+			v.Reading = prompt.Quote(clip.Tokens(v.Reading, tokens/5/len(views)))
+		}
+		spare -= model.Tokens(v.Reading) + model.Tokens(v.Glossary) + model.Tokens(v.Examples)
 	}
 	spare = min(spare, e.SchemaTokens)
 

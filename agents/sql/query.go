@@ -58,9 +58,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Data = r.sql + "\n\n" + rows
 	}
 	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
-	if report := t.db.Report().String(); report != "" && t.DB != nil {
-		result.Notes = []string{report}
-	}
+	result.Add(t.howReadFor(r.sql))
 	result.Notes = append(result.Notes, r.Notes...)
 	return result, nil
 }

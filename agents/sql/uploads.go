@@ -2,19 +2,26 @@ package sql
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
 const (
 	maxLoaded = 8
-	// idleLife frees the memory of a file that nobody asks about, or that a reset erased.
+	maxFailed = 4096
+	// idleLife deletes the tables of a file that nobody asks about, or that a reset erased.
 	idleLife = 5 * time.Minute
 )
 
@@ -22,6 +29,7 @@ const (
 type uploads struct {
 	mu     sync.Mutex
 	loaded *simplelru.LRU[string, *loaded]
+	failed *lru.Cache[string, error] // what is wrong with the content, which cannot change
 }
 
 type loaded struct {
@@ -29,26 +37,34 @@ type loaded struct {
 	users int
 	idle  *time.Timer
 
-	mu  sync.Mutex // held while loading
-	db  *database.DB
-	err error // what is wrong with the content, which cannot change
+	turn chan struct{} // held while loading
+	db   *database.DB
 }
 
 func newUploads() *uploads {
-	cache, _ := simplelru.NewLRU(maxLoaded, func(_ string, l *loaded) { // fails only for a size below one
+	// These fail only for a size below one.
+	failed, _ := lru.New[string, error](maxFailed)
+	cache, _ := simplelru.NewLRU(maxLoaded, func(_ string, l *loaded) {
 		l.idle.Stop()
 		l.leave()
 	})
-	return &uploads{loaded: cache}
+	return &uploads{loaded: cache, failed: failed}
 }
 
 func (l *loaded) leave() {
-	if l.users--; l.users == 0 && l.db != nil {
-		_ = l.db.Close() // it is only memory
+	l.users--
+	if l.users > 0 || l.db == nil {
+		return
+	}
+	if err := l.db.Close(); err != nil {
+		slog.Warn("cannot delete the tables of an upload", "error", err)
 	}
 }
 
 func (u *uploads) open(ctx context.Context, upload agents.Upload) (*database.DB, func(), error) {
+	if err, ok := u.failed.Get(upload.ID); ok {
+		return nil, nil, err
+	}
 	l := u.borrow(upload.ID)
 	release := func() {
 		u.mu.Lock()
@@ -57,6 +73,9 @@ func (u *uploads) open(ctx context.Context, upload agents.Upload) (*database.DB,
 	}
 	db, err := l.load(ctx, upload)
 	if err != nil {
+		if !errors.Is(err, database.ErrUnavailable) {
+			u.failed.Add(upload.ID, err)
+		}
 		release()
 		return nil, nil, err
 	}
@@ -68,7 +87,7 @@ func (u *uploads) borrow(id string) *loaded {
 	defer u.mu.Unlock()
 	l, ok := u.loaded.Get(id)
 	if !ok {
-		l = &loaded{users: 1, idle: time.AfterFunc(idleLife, func() {
+		l = &loaded{users: 1, turn: make(chan struct{}, 1), idle: time.AfterFunc(idleLife, func() {
 			u.mu.Lock()
 			defer u.mu.Unlock()
 			u.loaded.Remove(id)
@@ -80,15 +99,44 @@ func (u *uploads) borrow(id string) *loaded {
 	return l
 }
 
-func (l *loaded) load(ctx context.Context, upload agents.Upload) (*database.DB, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.db == nil && l.err == nil {
+func (l *loaded) load(ctx context.Context, upload agents.Upload) (db *database.DB, err error) {
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%w: %w", database.ErrUnavailable, ctx.Err())
+	}
+	if l.db != nil {
+		return l.db, nil
+	}
+	l.db, err = database.FromSheet(ctx, database.Config{Name: upload.Name}, upload.Name, func(ctx context.Context) ([]byte, error) {
 		data, err := upload.Read(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("%w: read an upload: %w", database.ErrUnavailable, err)
 		}
-		l.db, l.err = database.FromSheet(database.Config{Name: upload.Name}, upload.Name, data)
+		return data, nil
+	})
+	return l.db, err
+}
+
+// howRead tells the person all about how a spreadsheet was read.
+func howRead(report sheet.Report) (e agents.Evidence) {
+	if lines := report.Only(sheet.Size, sheet.Note).Lines(); len(lines) > 0 {
+		e.Notes = []string{strings.Join(lines, "\n")}
 	}
-	return l.db, l.err
+	for _, line := range report.Only(sheet.Warning).Lines() {
+		e.Warnings = append(e.Warnings, agents.Warning{Kind: "spreadsheet", Text: line})
+	}
+	return e
+}
+
+// howReadFor is what goes with one query. An upload was described when it came,
+// so only the warnings about the tables in the query are repeated.
+func (t target) howReadFor(sql string) agents.Evidence {
+	report := t.db.Report()
+	if t.DB == nil {
+		sql = strings.ToLower(sql)
+		report = slices.DeleteFunc(report.Only(sheet.Warning), func(e sheet.Entry) bool { return e.Table == "" || !strings.Contains(sql, e.Table) })
+	}
+	return howRead(report)
 }

@@ -73,7 +73,7 @@ func (db *DB) Remarks() (remarks []string) {
 	if s == nil {
 		return nil
 	}
-	if derived := s.hidden[len(db.door.hide):]; len(derived) > 0 {
+	if derived := s.hidden[s.listed:]; len(derived) > 0 {
 		remarks = append(remarks, "also hidden, being made from what is: "+strings.Join(derived, ", "))
 		if db.dialect == mysqlDialect && slices.ContainsFunc(s.all, func(t Table) bool { return t.View && t.definition == "" }) {
 			remarks = append(remarks, "without the SHOW VIEW privilege no view can be checked, so all are hidden")

@@ -87,7 +87,7 @@ type engine interface {
 // A catalog is all that an account can see of a source, hidden or not.
 type catalog struct {
 	tables []Table
-	report sheet.Report // how a spreadsheet became those tables
+	book   sheet.Book // the spreadsheet that became those tables, if one did
 }
 
 // A DB is one database, safe for concurrent use.

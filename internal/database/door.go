@@ -29,6 +29,7 @@ type sight struct {
 
 	all    []Table
 	hidden hidden       // the configured entries, and what would give them away
+	listed int          // how many of hidden are the configured entries
 	names  []string     // of hidden tables and columns, unless something visible has the same
 	report sheet.Report // as the reader wrote it
 }
@@ -55,13 +56,13 @@ func Approved(ctx context.Context, sql string) context.Context {
 // see takes in a source's catalog. An entry of hide that matches nothing shuts
 // the door, since what it was meant to hide is there under another name.
 func (d *door) see(dialect *dialect, found catalog) (*sight, error) {
-	all := found.tables
-	if unknown := d.hide.unmatched(all); len(unknown) > 0 {
+	all, listed := found.tables, d.hide.inSQL(found.book)
+	if unknown := listed.unmatched(all); len(unknown) > 0 {
 		d.last.Store(nil)
 		return nil, fmt.Errorf("%w: hide: no readable table or column is named %s; correct or remove the entry",
 			ErrUnavailable, strings.Join(unknown, ", "))
 	}
-	s := &sight{all: all, hidden: d.hide.spread(dialect, all), report: found.report}
+	s := &sight{all: all, hidden: listed.spread(dialect, all), listed: len(listed), report: found.book.Report}
 	s.tables = s.hidden.filter(all)
 	s.names = hiddenNames(s.hidden, all, s.tables)
 	for i := range s.tables {
@@ -170,7 +171,7 @@ func (db *DB) Report() sheet.Report {
 	}
 	s := db.door.last.Load()
 	if len(db.door.hide) == 0 {
-		s = &sight{report: e.loadReport()}
+		s = &sight{report: e.book().Report}
 	} else if s == nil {
 		return nil
 	}

@@ -1,30 +1,27 @@
 package database
 
 import (
-	"crypto/rand"
-	"database/sql/driver"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync/atomic"
 
-	"github.com/mattn/go-sqlite3"
-
+	"github.com/switchboard/switchboard/internal/text/sandbox"
 	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
-// FromSheet returns a database of the tables in a CSV, TSV or XLSX file,
-// which it reads at once and holds in memory until Close. It ignores cfg.URL.
-func FromSheet(cfg Config, fileName string, data []byte) (*DB, error) {
+// FromSheet returns a database of the tables in a CSV, TSV or XLSX file, which
+// it reads at once and keeps in a temporary file until Close. It ignores cfg.URL.
+// An error that is not the file's own is an [ErrUnavailable].
+func FromSheet(ctx context.Context, cfg Config, fileName string, content sandbox.Content) (*DB, error) {
 	db, err := newDB(cfg)
 	if err != nil {
 		return nil, err
 	}
 	s := &spreadsheet{options: cfg.Sheet}
-	if err := s.load(fileName, data); err != nil {
+	if err := s.load(ctx, fileName, content); err != nil {
 		return nil, err
 	}
 	db.useSQLite(s)
@@ -39,24 +36,39 @@ func (db *DB) isSpreadsheet() bool {
 	return ok
 }
 
-// loadReport says how a spreadsheet was last read, hidden parts and all.
-func (e *sqliteEngine) loadReport() (report sheet.Report) {
-	if s, ok := e.source.(*spreadsheet); ok {
-		report, _ = s.report.Load().(sheet.Report)
+// book is a spreadsheet as last read, hidden parts and all. It is empty for a SQLite file.
+func (e *sqliteEngine) book() sheet.Book {
+	if s, ok := e.source.(*spreadsheet); ok && s.book.Load() != nil {
+		return *s.book.Load()
 	}
-	return report
+	return sheet.Book{}
 }
 
-// A spreadsheet is a file's tables, copied into an in-memory SQLite database.
+// inSQL returns h with the names that a spreadsheet has in SQL in place of those written in it.
+func (h hidden) inSQL(book sheet.Book) (resolved hidden) {
+	for _, name := range h {
+		found := book.Resolve(name)
+		if len(found) == 0 {
+			found = []string{name}
+		}
+		resolved = append(resolved, found...)
+	}
+	return resolved
+}
+
+// A spreadsheet is a file's tables, copied into a temporary SQLite database.
 type spreadsheet struct {
-	path    string // empty for an upload
 	options sheet.Options
 
+	// These are unset for an upload. A configured file is read for all who ask, so
+	// only the end of the database's life stops that.
+	path    string
+	life    context.Context
 	seen    fs.FileInfo // the file as last read
 	failure error       // why that reading failed
-	keeper  *sqlite3.SQLiteConn
-	at      location
-	report  atomic.Value
+
+	book atomic.Pointer[sheet.Book]
+	at   location
 }
 
 func (s *spreadsheet) locate() (location, error) {
@@ -70,67 +82,50 @@ func (s *spreadsheet) locate() (location, error) {
 	if info.Size() > sheet.MaxBytes {
 		return location{}, fmt.Errorf("%s is larger than the limit of %d MB; import it into a SQLite file", s.path, sheet.MaxBytes>>20)
 	}
-	if s.seen == nil || !os.SameFile(info, s.seen) || stamp(info) != stamp(s.seen) {
+	if s.isCurrent(info) {
+		return s.at, s.failure
+	}
+	err = s.load(s.life, s.path, func(context.Context) ([]byte, error) {
 		data, err := os.ReadFile(s.path)
 		if err != nil {
-			return location{}, err
+			return nil, unavailable(err)
 		}
-		s.seen, s.failure = info, s.load(filepath.Base(s.path), data)
+		return data, nil
+	})
+	if !errors.Is(err, ErrUnavailable) {
+		s.seen, s.failure = info, err
 	}
-	return s.at, s.failure
+	return s.at, err
 }
 
-func (s *spreadsheet) load(name string, data []byte) error {
-	book, err := sheet.Read(name, data, s.options)
-	if err != nil {
+func (s *spreadsheet) isCurrent(info fs.FileInfo) bool {
+	if s.seen == nil || !os.SameFile(info, s.seen) || stamp(info) != stamp(s.seen) {
+		return false
+	}
+	if s.failure != nil {
+		return true
+	}
+	_, err := os.Stat(s.book.Load().Path()) // some systems delete old temporary files
+	return err == nil
+}
+
+func (s *spreadsheet) load(ctx context.Context, name string, content sandbox.Content) error {
+	book, err := sheet.Load(ctx, name, content, s.options)
+	switch {
+	case err != nil && (ctx.Err() != nil || errors.Is(err, sandbox.ErrUnavailable)):
+		return unavailable(err)
+	case err != nil:
 		return err
 	}
-	// A memdb database is shared by the connections that know its name, and
-	// lives until the last closes, so a running query outlasts a reload.
-	dsn := "file:/" + rand.Text() + "?vfs=memdb"
-	keeper, err := openSQLite(dsn)
-	if err != nil {
-		return fmt.Errorf("load %s: %w", name, err)
-	}
-	for _, table := range book.Tables {
-		if err := insertTable(keeper, table); err != nil {
-			return errors.Join(fmt.Errorf("load table %s of %s: %w", table.Name, name, err), keeper.Close())
-		}
-	}
-	_ = s.close() // the data that it held is superseded
-	s.keeper, s.at = keeper, location{dsn: dsn + "&mode=ro", edition: s.at.edition + 1}
-	s.report.Store(book.Report)
+	_ = s.close() // a query that is running keeps the old data open
+	s.book.Store(book)
+	s.at = location{dsn: book.DSN(), edition: s.at.edition + 1}
 	return nil
 }
 
-func insertTable(conn *sqlite3.SQLiteConn, table sheet.Table) error {
-	name := sqliteDialect.quote(table.Name)
-	columns := mapped(table.Columns, func(c sheet.Column) string { return fmt.Sprintf("%s %s", sqliteDialect.quote(c.Name), c.Type) })
-	if _, err := conn.Exec(fmt.Sprintf("BEGIN; CREATE TABLE %s (%s)", name, strings.Join(columns, ", ")), nil); err != nil {
-		return err
-	}
-	insert, err := conn.Prepare(fmt.Sprintf("INSERT INTO %s VALUES (?%s)", name, strings.Repeat(", ?", len(columns)-1)))
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
-	values := make([]driver.Value, len(columns))
-	for _, row := range table.Rows {
-		clear(values)
-		for i, value := range row {
-			values[i] = value
-		}
-		if _, err := insert.(*sqlite3.SQLiteStmt).Exec(values); err != nil {
-			return err
-		}
-	}
-	_, err = conn.Exec("COMMIT", nil)
-	return err
-}
-
 func (s *spreadsheet) close() error {
-	if s.keeper == nil {
-		return nil
+	if book := s.book.Load(); book != nil {
+		return book.Close()
 	}
-	return s.keeper.Close()
+	return nil
 }

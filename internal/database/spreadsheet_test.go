@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/text/sandbox"
 )
 
 func TestUploadedSheet(t *testing.T) {
 	t.Parallel()
 	upload := func(data string) *database.DB {
-		db, err := database.FromSheet(database.Config{Hide: []string{"sales.margin"}}, "sales.csv", []byte(data))
+		db, err := database.FromSheet(t.Context(), database.Config{Hide: []string{"sales.margin"}}, "sales.csv", sandbox.Bytes([]byte(data)))
 		must(t, err)
 		t.Cleanup(func() { must(t, db.Close()) })
 		return db
@@ -26,7 +27,7 @@ func TestUploadedSheet(t *testing.T) {
 	wantRows(t, db, "SELECT count(*) FROM sales", "[[2]]")
 	wantText(t, schemaOf(t, db).Describe(), "CREATE TABLE sales", "'tea'")
 	wantText(t, db.Report().String(), "2 rows")
-	if _, err := database.FromSheet(database.Config{}, "empty.csv", nil); err == nil {
+	if _, err := database.FromSheet(t.Context(), database.Config{}, "empty.csv", sandbox.Bytes(nil)); err == nil {
 		t.Error("an empty file was accepted")
 	}
 }

@@ -87,9 +87,9 @@ func (e *sqliteEngine) dropIdle() {
 // A sqliteConn is a connection to one state of the source.
 type sqliteConn struct {
 	*sqlite3.SQLiteConn
-	at     location
-	fresh  bool // it has no guards yet
-	report sheet.Report
+	at    location
+	fresh bool // it has no guards yet
+	book  sheet.Book
 }
 
 func (e *sqliteEngine) connect(reuse bool) (sqliteConn, error) {
@@ -99,7 +99,7 @@ func (e *sqliteEngine) connect(reuse bool) (sqliteConn, error) {
 	if err != nil {
 		return sqliteConn{}, err
 	}
-	conn := sqliteConn{SQLiteConn: e.idle, at: at, report: e.loadReport()}
+	conn := sqliteConn{SQLiteConn: e.idle, at: at, book: e.book()}
 	if reuse && e.idle != nil {
 		e.idle = nil
 		return conn, nil

@@ -40,12 +40,12 @@ func readSQLiteCatalog(ctx context.Context, conn sqliteConn, entries []sqliteEnt
 			t.Columns = mapped(columns, func(name string) Column { return Column{Name: name, Type: "TEXT"} })
 			t.Comment = "Search it with LIKE, not MATCH."
 		}
-		t.partOf = firstOfSheet(conn.report, t.Name)
+		t.partOf = firstOfSheet(conn.book.Report, t.Name)
 		tables = append(tables, t)
 	}
 	resolveKeys(tables)
 	// A table that was being described when time ran out lacks its columns.
-	return catalog{tables, conn.report}, ctx.Err()
+	return catalog{tables, conn.book}, ctx.Err()
 }
 
 // firstOfSheet returns the table that has its sheet's name, if the given one lies below it.

@@ -57,7 +57,7 @@ func (db *DB) useFile(path string) error {
 	case strings.Contains(path, "password=") || strings.Contains(path, "@tcp("):
 		return errors.New("this looks like a driver's connection string; write it as postgres://… or mysql://user:password@host:port/database")
 	case sheet.Supported(path):
-		from = &spreadsheet{path: path, options: db.cfg.Sheet}
+		from = &spreadsheet{path: path, life: db.life, options: db.cfg.Sheet}
 	}
 	db.useSQLite(from)
 	return nil

@@ -1,136 +1,144 @@
 package sheet
 
 import (
-	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
 
+const knownUnit = `(?:(?:in )?(?:1[,. ]?000|thousands?|millions?|%|‰|°[CF]?|\p{Sc}|USD|EUR|GBP|KRW|JPY|CHF|CNY|` +
+	`[kcmµ]?[gmls][²³]?|k?Wh?|t|ha|h|min|lbs?|pcs|units?|count|days|years|(?:천|만|백만|억)? ?[명원개건톤]))`
+
 var (
-	totalWord = regexp.MustCompile(`(?i)^((grand |sub-? ?)?totals?( .*)?|.* (sub)?total|sum|summe|gesamt(summe)?|(.* )?insgesamt|합 ?계|소 ?계|총 ?계|계|전체|合計|小計|合计|总计):?$`)
-	unit      = regexp.MustCompile(`^(\(.*\)|\[.*\]|[%‰°\p{Sc}].?|[A-Z]{3}|[kcm]?[gml]|[명원개건톤]|[-=]+)$`)
+	unit      = pattern(`^[(\[]?` + knownUnit + `(?:[ /]` + knownUnit + `)?[)\]]?$`)
+	unitLabel = pattern(`(?i)^\(?(units?|einheit|단위)\)?:?$`)
+	bracketed = pattern(`^(\(.*\)|\[.*\])$`)
+	rule      = pattern(`^[-=+]{3,}$`)
+
+	totalWords = []string{"total", "totals", "subtotal", "subtotals", "grandtotal", "sum", "summe", "gesamt", "gesamtsumme", "insgesamt",
+		"합계", "소계", "총계", "계", "전체", "合計", "小計", "合计", "总计"}
 )
 
-// cutUnits drops a row of units or dashes under the column names.
-func (t *Table) cutUnits(body []row) []row {
-	if len(body) < 2 || body[0].figures() > 0 {
-		return body
+// cutUnits drops a row of units or a rule under the column names.
+func (t *table) cutUnits() {
+	head := t.head(2)
+	if len(head) < 2 || t.HeaderRow == 0 || !isUnits(head[0], head[1]) {
+		return
 	}
-	r, overNumber := body[0], false
+	var units tally
+	for _, c := range head[0].cells {
+		if c != "" {
+			units.add(cite(head[0].line, c))
+		}
+	}
+	t.tell(warning("skipped a row of units", "", units.first...))
+	t.from = head[0].to
+}
+
+// isUnits reports whether r has units above the numbers of next, and nothing
+// that a record would have above its words.
+func isUnits(r, next row) bool {
+	known, inBrackets, rules := 0, map[string]bool{}, 0
 	for i, c := range r.cells {
-		if c != "" && !unit.MatchString(c) {
-			return body
-		}
-		overNumber = overNumber || c != "" && isNumber(body[1].at(i))
-	}
-	// USD,- is a record with a missing value, not a row of units.
-	if !overNumber || namesOverNumbers(r, body[1]) == 0 && !isMissing(r.first()) {
-		return body
-	}
-	t.report = append(t.report, warning("skipped a row of units", "", cite(r.line, r.first())))
-	return body[1:]
-}
-
-// cutTotal drops a last row that is called a total and is the sum of the rest.
-func (t *Table) cutTotal(body []row) []row {
-	if len(body) < 3 || !totalWord.MatchString(body[len(body)-1].first()) {
-		return body
-	}
-	last, rest := body[len(body)-1], body[:len(body)-1]
-	for i := range min(len(last.cells), maxCells/len(body)) {
-		for _, mark := range []byte(".,") {
-			total, sum := amount(last.at(i), mark), 0.0
-			if total == 0 {
-				continue
+		switch {
+		case rule().MatchString(c):
+			rules++
+		case isMissing(c), i == 0 && unitLabel().MatchString(c):
+		case isNumber(c), !isNumber(next.at(i)) && !isMissing(next.at(i)) && !bracketed().MatchString(c):
+			return false
+		case unit().MatchString(c):
+			if isNumber(next.at(i)) {
+				known++
 			}
-			for _, r := range rest {
-				sum += amount(r.at(i), mark)
+		case !bracketed().MatchString(c):
+			return false
+		case isNumber(next.at(i)):
+			inBrackets[c] = true
+		}
+	}
+	return known > 0 || len(inBrackets) > 1 || rules > 1 && rules == next.filled()
+}
+
+// callsTotal reports whether s could label a total, and whether it is no more than such a word.
+func callsTotal(s string) (total, bare bool) {
+	if s == "" || len(s) > 40 || isDigits(s[len(s)-1:]) && !strings.Contains(s, " ") {
+		return false, false
+	}
+	s = strings.ToLower(strings.TrimSuffix(s, ":"))
+	if slices.Contains(totalWords, strings.ReplaceAll(strings.ReplaceAll(s, " ", ""), "-", "")) {
+		return true, true
+	}
+	first, _, _ := strings.Cut(strings.TrimPrefix(s, "grand "), " ")
+	last := s[strings.LastIndexByte(s, ' ')+1:]
+	return slices.Contains([]string{"total", "totals", "subtotal"}, first) || slices.Contains([]string{"total", "subtotal", "insgesamt"}, last), false
+}
+
+// totalLabel returns the cell that calls a row of numbers a total, if there is one.
+func (r row) totalLabel() string {
+	for _, c := range r.cells[:min(len(r.cells), 4)] {
+		if total, _ := callsTotal(c); total && slices.ContainsFunc(r.cells, isNumber) {
+			return c
+		}
+	}
+	return ""
+}
+
+// isTotal reports whether last is called a total, has no other words, and has
+// the sum of the rows above in at least half of its numbers.
+func (t *table) isTotal(last row) bool {
+	total, bare := callsTotal(last.first())
+	if !total {
+		return false
+	}
+	var sums []*sum
+	for i, c := range last.cells {
+		switch _, label := callsTotal(c); {
+		case i == last.start() || label || isMissing(c):
+		case isNumber(c):
+			sums = append(sums, &sum{index: i})
+		default:
+			return false
+		}
+	}
+	for r := range t.records() {
+		for _, s := range sums {
+			if r.from < last.from {
+				s.add(r)
 			}
-			if math.Abs(sum-total) <= 1e-9*math.Abs(total) {
-				t.report = append(t.report, warning("skipped a total, which is the sum of the rows above", "", cite(last.line, last.first())))
-				return rest
-			}
 		}
 	}
-	return body
-}
-
-// amount returns the number in s, or zero.
-func amount(s string, decimal byte) float64 {
-	n, _ := parseNumber(s, decimal)
-	return float(n.value)
-}
-
-func float(value any) float64 {
-	if i, ok := value.(int64); ok {
-		return float64(i)
-	}
-	f, _ := value.(float64)
-	return f
-}
-
-// cutFootnotes drops the notes at the end. A last record that merely lacks most
-// of its values is kept: a note is set apart, or reads like one.
-func (t *Table) cutFootnotes(body []row, width int) []row {
-	sparse := func(r row) bool {
-		n := r.filled()
-		return n < width && (n <= max(1, width/3) && r.figures() == 0 || n <= 2 && noteStart.MatchString(r.first()))
-	}
-	start := len(body)
-	for start > 1 && sparse(body[start-1]) {
-		start--
-	}
-	usual := slices.ContainsFunc(body[:start], sparse)
-	for i := start; i < len(body); i++ {
-		r := body[i]
-		prose := len(strings.Fields(r.first())) > 4 && len(r.first()) > 2*len(body[i-1].at(0))
-		scattered := i+1 < len(body) && body[i+1].at(0) == "" && body[0].at(0) != ""
-		if noteStart.MatchString(r.first()) || !usual && (prose || scattered || r.apartFrom(body[i-1])) {
-			t.report = append(t.report, warning("skipped "+count(len(body)-i, "footnote row"), "", cite(r.line, r.first())))
-			return body[:i]
+	matches, terms := 0, 0
+	for _, s := range sums {
+		if s.equals(last) {
+			matches, terms = matches+1, terms+s.terms
 		}
 	}
-	return body
+	// "Total Wine" may be a customer whose figure is the sum of two others by chance.
+	return matches*2 >= len(sums) && (terms > 2 || bare && terms == 2)
 }
 
-// cutRepeats drops the copies of the header that paged or joined exports have.
-func (t *Table) cutRepeats(header row, body []row) []row {
-	before := len(body)
-	if header.filled() > 1 {
-		body = slices.DeleteFunc(body, func(r row) bool { return slices.Equal(r.cells, header.cells) })
-	}
-	if n := before - len(body); n > 0 {
-		t.report = append(t.report, warning("skipped "+count(n, "repeated header row"), ""))
-	}
-	return body
+// A sum adds up a column by each decimal mark.
+type sum struct {
+	index, terms int
+	byMark       [len(marks)]float64
 }
 
-// warnOfTotals points out the rows that would make a sum count values twice.
-func (t *Table) warnOfTotals(body []row) {
-	var found []Cell
-	for _, r := range body {
-		i := slices.IndexFunc(r.cells[:min(len(r.cells), 4)], func(c string) bool {
-			return c != "" && len(c) < 40 && totalWord.MatchString(c)
-		})
-		if i >= 0 && slices.ContainsFunc(r.cells, isNumber) {
-			found = append(found, cite(r.line, r.cells[i]))
+func (s *sum) add(r row) {
+	numbers, _ := parseNumbers(r.at(s.index), r.isTyped(s.index))
+	for m, n := range numbers {
+		s.byMark[m] += n.real
+	}
+	if numbers[point].real != 0 || numbers[comma].real != 0 {
+		s.terms++
+	}
+}
+
+func (s *sum) equals(total row) bool {
+	numbers, ok := parseNumbers(total.at(s.index), total.isTyped(s.index))
+	for m, n := range numbers {
+		if ok[m] && math.Abs(s.byMark[m]-n.real) <= 1e-9*math.Abs(n.real) {
+			return true
 		}
 	}
-	if len(found) > 0 && len(found) < len(body) {
-		t.report = append(t.report, warning("totals seem to be among the rows", "Leave them out of sums and counts.", found[:min(len(found), 3)]...))
-	}
-}
-
-// checkWidths refuses a line with values beyond the header's last separator,
-// since there is no telling which of its values have shifted.
-func checkWidths(header row, body []row) error {
-	for _, r := range body {
-		if n := len(header.cells); n > 0 && len(r.cells) > n && (row{cells: r.cells[n:]}).filled() > 0 {
-			return fmt.Errorf("line %d has %d values but line %d names %s; put quotation marks round values that contain the separator, or name every column",
-				r.line, len(r.cells), header.line, count(n, "column"))
-		}
-	}
-	return nil
+	return false
 }

@@ -1,78 +1,119 @@
 package sheet
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
 
 const midnight = " 00:00:00"
 
+// The orders in which a date can be written.
+const (
+	dmy = iota
+	mdy
+	ymd
+	orders
+)
+
 var (
-	// dated splits a value into its date, and its time and zone if it has them.
-	dated = regexp.MustCompile(`^(.{5,30}?)(?:(?:T|,? +)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$`)
+	orderKeys  = [orders]string{"dmy", "mdy", "ymd"}
+	orderNames = [orders]string{"day/month/year", "month/day/year", "year/month/day"}
+
+	clock = pattern(`^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$`)
 	// ordinal and weekday match the parts of "Monday, 1st May" that add nothing.
-	ordinal = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
-	weekday = regexp.MustCompile(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? `)
+	ordinal = pattern(`(\d)(?:st|nd|rd|th)\b`)
+	weekday = pattern(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? `)
 	// version matches 1.2.10, which is likelier a version than a date.
-	version   = regexp.MustCompile(`^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$`)
-	dateMarks = strings.NewReplacer("/", " ", "-", " ", ".", " ", ",", " ", "Sept ", "Sep ",
+	version    = pattern(`^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$`)
+	dottedDate = pattern(`^\d\d?\. ?\d\d?\. ?\d`)
+	shortYear  = pattern(`^\d\d[-./년年] ?\d\d?[-./월月] ?\d\d?(\D|$)`)
+	yearSign   = pattern(`^\d+[년年]`)
+	dateMarks  = strings.NewReplacer("/", " ", "-", " ", ".", " ", ",", " ", "Sept ", "Sep ",
 		"년", " ", "월", " ", "일", " ", "年", " ", "月", " ", "日", " ")
 
 	clearLayouts   = []string{"2006 1 2", "2 Jan 2006", "Jan 2 2006", "2 January 2006", "January 2 2006", "2 Jan 06", "2006 Jan 2"}
-	orderedLayouts = map[string][]string{"dmy": {"2 1 2006", "2 1 06"}, "mdy": {"1 2 2006", "1 2 06"}, "ymd": {"06 1 2"}}
+	orderedLayouts = [orders][]string{{"2 1 2006", "2 1 06"}, {"1 2 2006", "1 2 06"}, {"06 1 2"}}
 	clockLayouts   = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"}
 	zoneLayouts    = []string{"Z07:00", "Z0700", "Z07"}
 )
 
-// parseDate returns s in ISO 8601, keeping its time and zone. The order applies
-// only if the month is a number and s does not begin with a four-digit year.
-func parseDate(s, order string) (string, bool) {
-	if len(s) < len("1/2/24") || len(s) > 60 {
-		return "", false
-	}
-	if _, err := time.Parse(time.DateOnly, s); err == nil {
-		return s, true
-	}
-	m := dated.FindStringSubmatch(strings.ReplaceAll(s, "\u202f", " "))
-	if m == nil || version.MatchString(s) {
-		return "", false
-	}
-	words := ordinal.ReplaceAllString(weekday.ReplaceAllString(m[1], ""), "$1")
-	words = strings.Join(strings.Fields(dateMarks.Replace(words)), " ")
-	day, ok := parseAny(orderedLayouts[order], words)
-	if !ok {
-		if day, ok = parseAny(clearLayouts, words); !ok {
-			return "", false
-		}
-	}
-	iso := day.Format(time.DateOnly)
-	if m[2] == "" {
-		return iso, true
-	}
-	clock, ok := parseAny(clockLayouts, strings.ToUpper(strings.ReplaceAll(m[2], " ", "")))
-	iso += clock.Format(" 15:04:05.999999999")
-	if zone, zoned := parseAny(zoneLayouts, strings.Replace(m[3], "UTC", "Z", 1)); zoned {
-		iso += zone.Format("Z07:00")
-	}
-	return iso, ok
+// A date is a value read in each order.
+type date struct {
+	days   [orders]string // in ISO 8601; empty where it does not fit
+	time   string         // with a space before it and any zone after
+	traits trait
 }
 
-// alignTimes gives all of a column's dates a time, or none if all are at
-// midnight, so that they compare as text.
-func alignTimes(dates []any) {
-	timed := slices.ContainsFunc(dates, func(v any) bool {
-		s, _ := v.(string)
-		return len(strings.TrimSuffix(s, midnight)) > len(time.DateOnly)
-	})
-	for i, v := range dates {
-		if s, ok := v.(string); ok && !timed {
-			dates[i] = s[:len(time.DateOnly)]
-		} else if len(s) == len(time.DateOnly) {
-			dates[i] = s + midnight
+// A calendar remembers the days that it has parsed, since they are slow to parse and recur.
+type calendar map[string]date
+
+func (c calendar) parse(s string) date {
+	if len(s) < len("1/2/24") || len(s) > 60 {
+		return date{}
+	}
+	day, clock, ok := cutTime(strings.ReplaceAll(s, "\u202f", " "))
+	if !ok {
+		return date{}
+	}
+	d, known := c[day]
+	if !known {
+		if len(c) > 50_000 {
+			clear(c)
+		}
+		day = strings.Clone(day) // so that the rest of its row can be freed
+		d = parseDay(day)
+		c[day] = d
+	}
+	d.time = clock
+	d.traits |= timed.when(clock != "" && clock != midnight)
+	return d
+}
+
+// cutTime splits off the time and zone, if there are any, and spells them as SQLite does.
+func cutTime(s string) (day, iso string, ok bool) {
+	colon := strings.IndexByte(s, ':')
+	if colon < 0 {
+		return s, "", true
+	}
+	start := strings.LastIndexAny(s[:colon], "T ")
+	if start < 0 {
+		return "", "", false
+	}
+	day, s = strings.TrimRight(s[:start], ", "), s[start+1:]
+	m := clock().FindStringSubmatch(s)
+	if m == nil {
+		return "", "", false
+	}
+	t, ok := parseAny(clockLayouts, strings.ToUpper(strings.ReplaceAll(m[1], " ", "")))
+	iso = t.Format(" 15:04:05.999999999")
+	if m[2] != "" {
+		zone, known := parseAny(zoneLayouts, strings.Replace(m[2], "UTC", "Z", 1))
+		iso, ok = iso+zone.Format("Z07:00"), ok && known
+	}
+	return day, iso, ok
+}
+
+// parseDay applies an order only if the month is a number and the year has two digits or comes last.
+func parseDay(s string) (d date) {
+	isList := strings.Trim(s, "0123456789, ") == "" // such as 1,2,10
+	if isList || version().MatchString(s) {
+		return d
+	}
+	words := ordinal().ReplaceAllString(weekday().ReplaceAllString(s, ""), "$1")
+	words = strings.Join(strings.Fields(dateMarks.Replace(words)), " ")
+	plain, isPlain := parseAny(clearLayouts, words)
+	for order, layouts := range orderedLayouts {
+		day, ok := plain, isPlain
+		if !ok {
+			day, ok = parseAny(layouts, words)
+		}
+		if ok {
+			d.days[order] = day.Format(time.DateOnly)
+			d.traits |= centuryless.when(!strings.Contains(s, d.days[order][:4]))
 		}
 	}
+	d.traits |= dotted.when(dottedDate().MatchString(s)) | eitherEnd.when(shortYear().MatchString(s)) | yearNamed.when(yearSign().MatchString(s))
+	return d
 }
 
 func parseAny(layouts []string, s string) (time.Time, bool) {

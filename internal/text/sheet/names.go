@@ -6,10 +6,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
-var defaultSheet = regexp.MustCompile(`(?i)^(sheet|tabelle|feuil|hoja|시트) ?\d*$`)
+// pattern compiles a regular expression when it is first used.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var defaultSheet = pattern(`(?i)^(sheet|tabelle|feuil|hoja|시트) ?\d*$`)
 
 // reserved are the words that SQLite refuses as a bare table name.
 const reserved = `add all alter and as autoincrement between case check collate commit constraint create default
@@ -41,4 +49,31 @@ func (n names) unique(name string) string {
 		}
 		n[key]++
 	}
+}
+
+// Resolve returns, in lower case, the SQL names of all that "table" or
+// "table.column" can mean. Either part may be as in SQL or as the file writes it,
+// in any case and spacing, so a repeated header means each of its columns.
+func (b Book) Resolve(name string) (found []string) {
+	fold := func(s string) string { return strings.ToLower(compose(clip.OneLine(s))) }
+	name = fold(name)
+	for _, t := range b.Tables {
+		for _, table := range []string{t.Name, t.Label, t.Sheet} {
+			if table != "" && name == fold(table) {
+				found = append(found, t.Name)
+			}
+			column, ok := strings.CutPrefix(name, fold(table)+".")
+			if !ok {
+				continue
+			}
+			for _, c := range t.Columns {
+				spellings := append([]string{c.Name, strings.Join(c.Headers, " ")}, c.Headers...)
+				if slices.ContainsFunc(spellings, func(s string) bool { return s != "" && fold(s) == column }) {
+					found = append(found, t.Name+"."+strings.ToLower(c.Name))
+				}
+			}
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,66 +14,104 @@ var (
 	unitWords = []string{"USD", "EUR", "GBP", "KRW", "JPY", "CHF", "US$", "R$", "원", "円"}
 )
 
-// A number is a cell's value and the percent sign or currency written with it.
+// marks are the decimal marks, which point and comma index.
+const (
+	marks = ".,"
+	point = 0
+	comma = 1
+)
+
+// A number is a cell's value and how it was written.
 type number struct {
-	value   any // int64 or float64; nil if neither holds it exactly
-	unit    string
-	grouped bool // written with thousands separators
+	integer  int64 // unless it is fractional
+	real     float64
+	fraction string // the digits after the mark
+	unit     string // a percent sign or a currency
+	traits   trait
 }
 
 func isNumber(s string) bool {
-	_, point := parseNumber(s, '.')
-	if point {
-		return true
+	_, ok := parseNumbers(s, false)
+	return ok[point] || ok[comma]
+}
+
+// markOf overrides the mark for a workbook's own number.
+func markOf(mark int, typed bool) int {
+	if typed {
+		return point
 	}
-	_, comma := parseNumber(s, ',')
-	return comma
+	return mark
+}
+
+// parseNumbers reads s by each decimal mark.
+func parseNumbers(s string, typed bool) (numbers [len(marks)]number, ok [len(marks)]bool) {
+	numbers[point], ok[point] = parseNumber(s, point)
+	numbers[comma], ok[comma] = numbers[point], ok[point]
+	if !typed && strings.ContainsAny(s, marks) {
+		numbers[comma], ok[comma] = parseNumber(s, comma)
+	}
+	return numbers, ok
 }
 
 // parseNumber reads s with the given decimal mark. Codes such as 007, and
 // telephone numbers, are not numbers.
-func parseNumber(s string, decimal byte) (n number, ok bool) {
-	if !strings.ContainsFunc(s, unicode.IsDigit) {
-		return n, false
+func parseNumber(s string, mark int) (number, bool) {
+	if len(s) > 400 || !strings.ContainsFunc(s, unicode.IsDigit) {
+		return number{}, false
 	}
-	if strings.Trim(s, "0123456789.,") != "" {
-		if len(s) > 8 && s[0] == '+' && !strings.ContainsAny(s, ".,") {
-			return n, false
+	var n number
+	n.traits = digitsOnly.when(isDigits(s))
+	if strings.ContainsFunc(strings.TrimPrefix(s, "-"), func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ',' }) {
+		if len(s) > 8 && s[0] == '+' && !strings.ContainsAny(s, marks) {
+			return number{}, false
 		}
-		s, n.unit = undress(spellings.Replace(width.Fold.String(s)))
+		s = spellings.Replace(width.Fold.String(s))
+		n.traits |= dressed.when(strings.Contains(s, "(") || strings.HasSuffix(s, "-"))
+		s, n.unit = undress(s)
 	}
-	s, negative := strings.CutPrefix(s, "-")
-	exponent := ""
-	if i := strings.IndexAny(s, "eE"); i > 0 {
-		if s[i] == 'E' && !strings.ContainsAny(s, ".,+-") {
-			return n, false // 12E3 is a code
+	if !n.parse(s, marks[mark:mark+1]) {
+		return number{}, false
+	}
+	n.traits |= bare.when(n.unit == "" && n.real != 0) | telling.when(n.unit != "")
+	return n, true
+}
+
+// parse reads a number that has no more than a minus sign, digits, marks and an exponent.
+func (n *number) parse(s, mark string) bool {
+	digits, negative := strings.CutPrefix(s, "-")
+	sign, exponent := s[:len(s)-len(digits)], ""
+	if i := strings.IndexAny(digits, "eE"); i > 0 {
+		if !strings.ContainsAny(digits, ".,+-") {
+			return false // 12E3 is a code
 		}
-		s, exponent = s[:i], s[i:]
+		digits, exponent = digits[:i], digits[i:]
 	}
-	whole, fraction, hasMark := strings.Cut(s, string(decimal))
+	whole, fraction, hasMark := strings.Cut(digits, mark)
 	if !isDigits(whole) && whole != "" {
-		if whole, n.grouped = ungroup(whole); !n.grouped {
-			return n, false
+		var ok bool
+		whole, ok = ungroup(whole)
+		if !ok {
+			return false
 		}
+		n.traits |= grouped
 	}
-	if hasMark && !isDigits(fraction) || whole+fraction == "" || len(whole) > 1 && whole[0] == '0' {
-		return n, false
+	if hasMark && !isDigits(fraction) || whole == "" && fraction == "" || len(whole) > 1 && whole[0] == '0' {
+		return false
 	}
-	sign := ""
-	if negative {
-		sign = "-"
-	}
+	n.fraction = fraction
+	n.traits |= signed.when(negative) | twoPlaces.when(len(fraction) == 2 || !hasMark)
 	if !hasMark && exponent == "" {
-		if i, err := strconv.ParseInt(sign+whole, 10, 64); err == nil {
-			n.value = i
-		}
-		return n, true
+		i, err := strconv.ParseInt(sign+whole, 10, 64)
+		n.integer, n.real = i, float64(i)
+		n.traits |= inexact.when(err != nil) | huge.when(math.Abs(n.real) >= 1<<53)
+		return true
 	}
 	f, err := strconv.ParseFloat(sign+whole+"."+fraction+exponent, 64)
-	if err == nil && holds(f, whole+fraction) {
-		n.value = f
-	}
-	return n, err == nil
+	n.real = f
+	n.traits |= fractional | inexact.when(err == nil && !holds(f, whole+fraction))
+	unlikeList := whole == "0" || strings.HasPrefix(fraction, "0") || len(fraction) > 3 || len(whole) > len(fraction)
+	n.traits |= telling.when(negative || exponent != "" || unlikeList)
+	return err == nil
 }
 
 // holds reports whether f, printed to as many figures, gives these digits back.

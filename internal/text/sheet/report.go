@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const maxLines = 20
+
 // A Report says how a file was read. It is as untrusted as the file is. To keep
 // part of the file private, leave out entries, or clear their Sheet or Cells,
 // before calling String.
@@ -47,7 +49,8 @@ type Cell struct {
 	Text string
 }
 
-func cite(line int, text string) Cell { return Cell{line, shorten(text)} }
+// cite copies the text, so that the rest of its row can be freed.
+func cite(line int, text string) Cell { return Cell{line, strings.Clone(shorten(text))} }
 
 func note(text string, cells ...Cell) Entry { return Entry{Kind: Note, Text: text, Cells: cells} }
 
@@ -60,17 +63,17 @@ func (r Report) Only(kinds ...Kind) Report {
 	return slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !slices.Contains(kinds, e.Kind) })
 }
 
-// String is the lines of the report, with its warnings marked.
+// String is the lines of the report, with its warnings marked and first.
 func (r Report) String() string {
-	lines := r.Only(Size, Note).Lines()
+	var lines []string
 	for _, line := range r.Only(Warning).Lines() {
 		lines = append(lines, "Warning: "+line)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, r.Only(Size, Note).Lines()...), "\n")
 }
 
 // Lines returns a line for each warning, and one for all else about a table.
-// Entries that say the same of several columns are said once.
+// Entries that say the same of several columns are said once. A long report is cut short.
 func (r Report) Lines() (lines []string) {
 	lineOf := map[string]int{} // by subject
 	for _, alike := range r.grouped() {
@@ -84,6 +87,9 @@ func (r Report) Lines() (lines []string) {
 			lineOf[e.subject()] = len(lines)
 			lines = append(lines, e.subject()+": "+clause+".")
 		}
+	}
+	if len(lines) > maxLines {
+		return append(lines[:maxLines], fmt.Sprintf("The report has %s like these.", count(len(lines)-maxLines, "more line")))
 	}
 	return lines
 }
@@ -143,6 +149,9 @@ func count(n int, noun string) string {
 
 func shorten(s string) string {
 	const limit = 40
+	if len(s) <= limit {
+		return s
+	}
 	if short := fmt.Sprintf("%.*s", limit, s); short != s {
 		return short + "…"
 	}

@@ -1,34 +1,37 @@
-// Package sheet reads CSV, TSV and XLSX files, as people save them, into typed
-// tables. Whatever it skips, converts or cannot decide is said in the report.
+// Package sheet reads CSV, TSV and XLSX files, as people save them, into the
+// typed tables of a SQLite file. It drops a row or changes a value only on
+// strong evidence, and says in a [Report] whatever it drops, converts or cannot decide.
+//
+// The work is done in a child process, and holds few rows at a time:
+//
+//  1. The file's rows are parsed once, into a spool on disk (text.go, workbook.go).
+//  2. Each sheet is cut into tables (stack.go), and each table loses the titles
+//     above it (header.go) and the total and notes below it (body.go, footnote.go).
+//  3. One pass tallies how each column could be read (column.go), from which its
+//     type is settled (types.go). A last pass converts and stores the rows (store.go).
 package sheet
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/switchboard/switchboard/internal/text/sandbox"
 )
 
-// MaxBytes is the size of the largest file that Read accepts.
+// MaxBytes is the size of the largest file that Load accepts.
 const MaxBytes = 50 << 20
-
-const (
-	maxColumns = 2000       // SQLite's limit for a table
-	maxCells   = 20_000_000 // counts empty cells too, since each takes memory
-)
 
 // The types of a Column, named as in SQLite.
 const (
 	Integer = "INTEGER"
 	Real    = "REAL"
 	Text    = "TEXT"
-)
-
-var (
-	errTooManyCells   = fmt.Errorf("it has more than %d million cells; remove rows or columns, or split it", maxCells/1_000_000)
-	errTooManyColumns = fmt.Errorf("it has more than %d columns; remove those that are not needed", maxColumns)
 )
 
 // Options settle what a file leaves ambiguous. The zero value goes by the file.
@@ -38,131 +41,96 @@ type Options struct {
 	Encoding  string // of a text file with no byte order mark, such as "cp949"
 }
 
-// A Book holds the tables of one file, in the order of its sheets.
+// A Book is the tables of one file, in the order of its sheets. They are on disk until Close.
 type Book struct {
 	Tables []Table
 	Report Report
+	folder *sandbox.Folder
 }
 
 // A Table is the data of one sheet, or of one of several tables stacked on it.
+// Its dates are ISO 8601 text.
 type Table struct {
 	Name      string // needs no quoting in SQL, and is unique in its Book
+	Label     string // what Name was made from: the name of the sheet or the file
 	Sheet     string // the sheet's own name; empty for a text file
 	Columns   []Column
-	Rows      [][]any // nil, int64, float64 or string; dates are ISO 8601 strings
-	HeaderRow int     // the line of the column names, from 1; 0 if there is none
-	report    Report
+	Rows      int
+	HeaderRow int // the line of the column names, from 1; 0 if there is none
 }
 
-// A Column is named as in the file, with a suffix if the name is taken.
+// A Column is named as in the file, on one line, with a suffix if the name is taken.
 type Column struct {
 	Name string
-	Type string // Integer, Real or Text
+	// Headers are the cells that name it, as written: one, or two in a header of two rows.
+	Headers []string
+	Type    string // Integer, Real or Text
 }
 
-// A grid is a sheet before its layout and types are known.
-type grid struct {
-	sheet     string
-	delimiter rune // 0 for a workbook
-	rows      []row
-	report    Report
+// A job tells the child how to read its bytes.
+type job struct {
+	Name    string
+	Options Options
+	Folder  string `json:"-"` // is no part of what makes two files the same
 }
 
-// A row has at least one cell that is not empty.
-type row struct {
-	line  int
-	cells []string // trimmed
-	typed []bool   // the cell is a workbook's own number, so no locale applies
-}
+var reader = &sandbox.Reader[job, Book]{Name: "spreadsheet", Func: read, Memory: 224 << 20, Time: time.Minute, AtOnce: 2}
 
-func (r row) at(i int) string {
-	if i < len(r.cells) {
-		return r.cells[i]
-	}
-	return ""
-}
+func init() { reader.Serve() }
 
-func (r row) isTyped(i int) bool { return i < len(r.typed) && r.typed[i] }
-
-// Supported reports whether the file name has an extension that Read handles.
+// Supported reports whether the file name has an extension that Load handles.
 func Supported(name string) bool {
 	return slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(name)))
 }
 
-// Read parses the file called name. Its errors name the cause and the fix, and
-// are fit to show to whoever sent the file.
-func Read(name string, data []byte, opts Options) (*Book, error) {
+// Load reads the file called name, as [sandbox.Reader.Read] does. An error that
+// is the file's names the cause and the fix, and quotes nothing of its content.
+func Load(ctx context.Context, name string, content sandbox.Content, opts Options) (*Book, error) {
 	name = filepath.Base(name)
-	book, err := read(name, data, opts)
+	book, err := load(ctx, job{Name: name, Options: opts}, content)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	return book, nil
 }
 
-func read(name string, data []byte, opts Options) (*Book, error) {
-	if !slices.Contains([]string{"", ".", ","}, opts.Decimal) {
-		return nil, fmt.Errorf(`decimal is %q; want "." or ","`, opts.Decimal)
+func load(ctx context.Context, j job, content sandbox.Content) (*Book, error) {
+	if !slices.Contains([]string{"", ".", ","}, j.Options.Decimal) {
+		return nil, fmt.Errorf(`decimal is %q; want "." or ","`, j.Options.Decimal)
 	}
-	if !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, opts.DateOrder) {
-		return nil, fmt.Errorf(`date_order is %q; want "dmy", "mdy" or "ymd"`, opts.DateOrder)
+	if j.Options.DateOrder != "" && !slices.Contains(orderKeys[:], j.Options.DateOrder) {
+		return nil, fmt.Errorf(`date_order is %q; want "dmy", "mdy" or "ymd"`, j.Options.DateOrder)
 	}
-	sheets, notes, err := readGrids(name, data, opts)
+	folder, err := sandbox.NewFolder()
 	if err != nil {
-		return nil, err
+		return nil, sandbox.Unavailable(err)
 	}
-	var grids []grid
-	for _, g := range sheets {
-		parts, err := g.unstack()
-		if err != nil {
-			return nil, err
+	j.Folder = folder.Path
+	book, err := reader.Read(ctx, j, func(ctx context.Context) ([]byte, error) {
+		data, err := content(ctx)
+		if len(data) > MaxBytes {
+			return nil, errTooLarge
 		}
-		grids = append(grids, parts...)
+		return data, err
+	})
+	if err != nil {
+		return nil, errors.Join(err, folder.Remove())
 	}
-	book, taken := &Book{Report: notes}, names{}
-	hasRows := slices.ContainsFunc(grids, func(g grid) bool { return len(g.rows) > 1 })
-	for _, g := range grids {
-		if len(g.rows) == 0 {
-			continue
-		}
-		t, err := build(g, opts)
-		if err != nil {
-			return nil, err
-		}
-		if len(g.rows) == 1 && hasRows {
-			book.Report = append(book.Report, Entry{Kind: Warning, Sheet: g.sheet, Text: "skipped, having no rows of data"})
-			continue
-		}
-		label := g.sheet
-		if len(sheets) == 1 && (label == "" || defaultSheet.MatchString(label)) {
-			label = strings.TrimSuffix(name, filepath.Ext(name))
-		}
-		t.Name = taken.unique(identifier(label))
-		book.Tables = append(book.Tables, t)
-		size := Entry{Kind: Size, Text: count(len(t.Rows), "row") + ", " + count(len(t.Columns), "column")}
-		for _, e := range append(Report{size}, t.report...) {
-			e.Sheet, e.Table = t.Sheet, t.Name
-			book.Report = append(book.Report, e)
-		}
-	}
-	if len(book.Tables) == 0 {
-		return nil, errors.New("it holds no data")
-	}
-	return book, nil
+	book.folder = folder
+	return &book, nil
 }
 
-// readGrids goes by content, since exports are often given the wrong extension.
-func readGrids(name string, data []byte, opts Options) (grids []grid, notes Report, err error) {
-	switch {
-	case len(data) > MaxBytes:
-		return nil, nil, fmt.Errorf("it is larger than %d MB; remove rows or columns, or split it", MaxBytes>>20)
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return readWorkbook(data)
-	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return nil, nil, errors.New("it is an old .xls workbook or has a password; save it as .xlsx without one")
-	case strings.EqualFold(filepath.Ext(name), ".xlsx"):
-		return nil, nil, errors.New("it is not an Excel workbook; save it again as .xlsx, or name it .csv if it is text")
-	}
-	g, err := readText(data, opts.Encoding)
-	return []grid{g}, nil, err
+// Path is the SQLite file that holds the tables.
+func (b *Book) Path() string { return databasePath(b.folder.Path) }
+
+// DSN opens the tables read-only with go-sqlite3.
+func (b *Book) DSN() string { return fileURI(b.Path()) + "?mode=ro&immutable=1" }
+
+// Close deletes the tables. A connection that is open can go on reading them.
+func (b *Book) Close() error { return b.folder.Remove() }
+
+func databasePath(folder string) string { return filepath.Join(folder, "tables.db") }
+
+func fileURI(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
 }

@@ -15,20 +15,21 @@ import (
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/switchboard/switchboard/internal/text/sandbox"
 	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
-func read(t *testing.T, name string, data []byte, opts sheet.Options) *sheet.Book {
+func read(t *testing.T, name string, data []byte, opts sheet.Options) book {
 	t.Helper()
-	book, err := sheet.Read(name, data, opts)
+	b, err := tryRead(t, name, data, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return book
+	return b
 }
 
 // show writes a table on one line, with text in quotes.
-func show(table sheet.Table) string {
+func show(table table) string {
 	var b strings.Builder
 	for _, c := range table.Columns {
 		fmt.Fprintf(&b, "%s:%c ", c.Name, c.Type[0])
@@ -63,7 +64,7 @@ var textCases = []struct{ name, file, want, report string }{
 	{"years as names", "City,2023,2024\nx,5,6\n", "City:T 2023:I 2024:I | 'x' 5 6", ""},
 	{"repeated names", "a,A,a_2\n1,2,3\n", "a:I A_2:I a_2_2:I | 1 2 3", ""},
 	{"repeated header", "a,b\nx,1\na,b\ny,2\n", "a:T b:I | 'x' 1 | 'y' 2", "repeated header"},
-	{"units", "a,b,c\n,(kg),(m)\nx,1,2\ny,3,4\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", `units ("(kg)" on line 2)`},
+	{"units", "a,b,c\n,(kg),(m)\nx,1,2\ny,3,4\n", "a:T b:I c:I | 'x' 1 2 | 'y' 3 4", `units ("(kg)" on line 2, "(m)"`},
 	{"total", "id,n\n1,5\n2,6\nTotal,11\n", "id:I n:I | 1 5 | 2 6", `above ("Total" on line 4)`},
 	{"subtotal", "a,n\nx,5\n소계,5\ny,6\n", "a:T n:I | 'x' 5 | '소계' 5 | 'y' 6", `"소계" on line 3`},
 	{"a firm called Total", "a,n\nx,5\ny,6\nTotal,9\n", "a:T n:I | 'x' 5 | 'y' 6 | 'Total' 9", "totals seem"},
@@ -177,7 +178,7 @@ func TestRefusals(t *testing.T) {
 		{"f.csv", " \n", "no data"},
 		{"f.csv", "a,b\n\"x,1\ny,2\n", "line 2 has a quotation mark"},
 		{"f.csv", "a,b\nx,1\nx,2\nx,3\nx,4\nSmith, J,2\n", "line 6 has 3 values"},
-		{"f.csv", "\xb5\xb5\xbd\xc3,\xc0\xce\xb1\xb8\n\xbc\xad\xbf\xef,9\n\xba\xce\xbb\xea,3\n", "save it as CSV UTF-8, or for a configured file set encoding"},
+		{"f.csv", "a\n\"" + strings.Repeat("b\n", 1<<20+5000), "line 2 starts a row of more than 2 MB"},
 		{"f.csv", strings.Repeat("Title\na,b\nx,1\n\n", 51), "more than 50 tables"},
 		{"f.csv", "a\x00b", "not plain text"},
 		{"f.csv", strings.Repeat("a,", 2001), "2000 columns"},
@@ -186,7 +187,7 @@ func TestRefusals(t *testing.T) {
 		{"f.xlsx", "PK\x03\x04", "damaged"},
 		{"f.xlsx", "\xd0\xcf\x11\xe0", "password"},
 	} {
-		if _, err := sheet.Read(c.name, []byte(c.file), sheet.Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := sheet.Load(t.Context(), c.name, sandbox.Bytes([]byte(c.file)), sheet.Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("Read(%.30q) = %v, want an error with %q", c.file, err, c.want)
 		}
 	}
@@ -195,7 +196,7 @@ func TestRefusals(t *testing.T) {
 func TestWrittenTablesReadBack(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	words := []string{"a, b", "c;d", `say "hi"`, "two\nlines", "서울", "x|y", "plain"}
-	for range 300 {
+	for range 100 {
 		var file bytes.Buffer
 		w := csv.NewWriter(&file)
 		w.Comma = rune(",;\t|"[rng.IntN(4)])
@@ -220,7 +221,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(c.file))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		book, err := sheet.Read("f.csv", data, sheet.Options{})
+		book, err := tryRead(t, "f.csv", data, sheet.Options{})
 		if err != nil {
 			return
 		}

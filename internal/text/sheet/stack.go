@@ -3,54 +3,72 @@ package sheet
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
-
-// maxStacked bounds the tables of one sheet, each of which goes into a prompt.
-const maxStacked = 50
-
-// apartFrom reports whether a blank line lies between r and the row above it.
-func (r row) apartFrom(above row) bool {
-	return r.line > above.line+1 && r.line > above.line+1+strings.Count(strings.Join(above.cells, ""), "\n")
-}
 
 // heads reports whether r could name the columns of the record other.
 func (r row) heads(other row) bool {
-	return r.filled() > 1 && r.figures() == 0 && !noteStart.MatchString(r.first()) &&
+	return r.filled() > 1 && r.figures() == 0 && !isMarked(r.first()) &&
 		namesOverNumbers(r, other) >= max(1, min(other.figures(), 2))
+}
+
+// continues reports whether r could be the record after last, in the table under header.
+func (r row) continues(header, last row) bool {
+	for i, c := range r.cells {
+		if c != "" && (c == header.at(i) || header.at(i) == "" || !isMissing(c) && !isNumber(c) && isNumber(last.at(i))) {
+			return false
+		}
+	}
+	return true
 }
 
 // unstack cuts a sheet wherever a blank line is followed by a new row of names,
 // with or without a title. The same names again, untitled, continue the table.
 func (g grid) unstack() (parts []grid, err error) {
-	rows, top, gap := g.rows, 0, 0
-	var header row // of the table that starts at top
-	for i := 0; i < len(rows)-1; i++ {
-		r, next := rows[i], rows[i+1]
-		if header.cells == nil {
-			if i < top+headRows && r.heads(next) {
-				header = r
+	var (
+		header row  // of the table being read
+		r      row  // the row in question
+		above  row  // the row before r
+		last   row  // the row before the gap
+		gap    bool // only titles have come since a blank line
+	)
+	whole, seen := g, 0
+	for next := range whole.all() {
+		seen++
+		switch {
+		case seen == 1:
+		case header.cells == nil:
+			if seen > headRows {
+				return []grid{g}, nil
 			}
-			continue
-		}
-		if gap == 0 && r.apartFrom(rows[i-1]) {
-			gap = i
-		}
-		if gap == 0 || r.filled() == 1 {
-			continue
-		}
-		wordsOnly := r.heads(rows[gap-1]) && next.figures() == 0 && next.filled() == r.filled()
-		if (r.heads(next) || wordsOnly) && !next.apartFrom(r) && (gap < i || !slices.Equal(r.cells, header.cells)) {
+			if r.heads(next) {
+				header = r.clone()
+			}
+		case gap || r.apart:
+			if !gap {
+				last = above.clone()
+			}
+			gap = r.filled() == 1
+			titled := last.to < r.from
+			if gap || !startsTable(r, next, last) || !titled && (slices.Equal(r.cells, header.cells) || r.continues(header, last)) {
+				break
+			}
 			if len(parts) == maxStacked-1 {
-				return nil, fmt.Errorf("it has more than %d tables on one sheet; put the rows under one header", maxStacked)
+				return nil, errTooManyStacked
 			}
-			g.rows = rows[top:gap]
-			parts, top, header = append(parts, g), gap, r
-			g.report = append(slices.Clone(parts[0].report), warning(
-				fmt.Sprintf("line %d looks like the header of another table, so it starts this one", r.line), "If it is data, remove the blank line above it."))
+			g.to = last.to
+			parts, header = append(parts, g), r.clone()
+			text := fmt.Sprintf("line %d looks like the header of another table, so it starts this one", r.line)
+			g.from, g.to = last.to, whole.to
+			g.report = append(slices.Clone(whole.report), warning(text, "If it is data, remove the blank line above it."))
 		}
-		gap = 0
+		cells := append(above.cells[:0], next.cells...)
+		above, r = r, row{line: next.line, apart: next.apart, cells: cells, from: next.from, to: next.to}
 	}
-	g.rows = rows[top:]
 	return append(parts, g), nil
+}
+
+// startsTable reports whether r names the columns of next, or is words where last had numbers.
+func startsTable(r, next, last row) bool {
+	wordsOnly := r.heads(last) && next.figures() == 0 && next.filled() == r.filled()
+	return !next.apart && (r.heads(next) || wordsOnly)
 }

@@ -1,180 +1,283 @@
 package sheet
 
 import (
-	"math"
-	"regexp"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
 var (
-	dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.\d`)
-	shortYear  = regexp.MustCompile(`^\d\d[-./년年] ?\d\d?[-./월月] ?\d\d?(\D|$)`)
-	yearSign   = regexp.MustCompile(`^\d+[년年]`)
-	eastAsian  = regexp.MustCompile(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]`)
-	orderNames = map[string]string{"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
-	dateName   = regexp.MustCompile(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
-	serialDate = regexp.MustCompile(`^([3-9]|[1-5]\d)\d{3}([.,]\d+)?$`)
-	yearMonth  = regexp.MustCompile(`^(19|20)\d\d\.(0[1-9]|1[0-2]?)$`)
+	eastAsian = pattern(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]`)
+	dateName  = pattern(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
 )
 
-// months returns the values of a column like 2005.09, 2005.10, or else nil. An
-// October that a spreadsheet shortened to 2005.1 gets its zero back.
-func (c *column) months() []any {
-	const short = len("2005.1")
-	if !c.all(yearMonth.MatchString) || c.all(func(s string) bool { return len(s) == short }) {
-		return nil
-	}
-	values := make([]any, len(c.rows))
-	for i, s := range c.cells() {
-		values[i] = (s + "0")[:short+1]
-	}
-	return values
+const (
+	fixNumbers = "Save the file as .xlsx, with those cells as numbers."
+	fixDates   = "Write dates as YYYY-MM-DD, or save the file as .xlsx."
+)
+
+// A proof says how firmly a column shows its decimal mark.
+type proof int
+
+const (
+	unproved proof = iota
+	weak           // 1,2 may be a list
+	strong         // 0,5
+	certain        // 1.234,5
+)
+
+// conventions are what the options and all of a table's columns say about how it is written.
+type conventions struct {
+	Options
+	marks     [len(marks)]proof
+	orders    [orders]bool // some column fits this order and not its rival
+	yearFirst bool
 }
 
-// settle returns a column's values and type; no values means its text as written.
-func (ty *typer) settle(c *column, numbers, dates choice) (values []any, kind string) {
-	kind = Text
-	switch n, d := numbers.best(), dates.best(); {
-	case n.values != nil && n.bare && slices.Contains(n.units, "%"):
-		ty.add(c, warning("kept as text, because only some values have a percent sign, so 0.5 could be 0.5% or 50%", "Write them all one way."))
-	case n.values != nil:
-		values, kind = ty.settleNumbers(c, numbers)
-	case d.values != nil:
-		values = ty.settleDates(c, dates)
-	case len(n.units) > 1 && n.good > 0:
-		ty.add(c, warning("kept as text, because units are mixed", "Put the unit in a column of its own.", c.cite(n.firstBad)))
-	case n.good >= n.bad && n.good > 0 && !isDigits(c.rows[n.firstBad].at(c.index)):
-		ty.add(c, warning("kept as text, because not every value is a number of one form", "Correct or empty such cells before summing or sorting.", c.cite(n.firstBad)))
-		values = ty.plainNumbers(c, numbers)
-	case d.good >= d.bad && d.good > 0:
-		ty.add(c, warning("kept as text, because not every value is a date of one form", "Write dates as YYYY-MM-DD.", c.cite(d.firstBad)))
+func (c *column) proves(mark int) proof {
+	switch r := &c.numbers[mark]; {
+	case !r.fits() || c.numbers[1-mark].fits() || r.every(address):
+		return unproved
+	case r.some(grouped):
+		return certain
+	case r.some(telling) || r.every(twoPlaces):
+		return strong
 	}
-	for i, v := range values {
-		if s := c.rows[i].at(c.index); v == nil && s != "" {
-			ty.add(c, note("read as empty", c.cite(i)))
-			break
-		}
-	}
-	return values, kind
+	return weak
 }
 
-// plainNumbers returns a text column with its numbers written as SQL reads them,
-// which would take "6,718" for 6. It returns nil if the decimal mark is in doubt.
-func (ty *typer) plainNumbers(c *column, ch choice) []any {
-	r := ch.best()
-	switch {
-	case ty.decimal != "":
-		r = ch.by(ty.decimal)
-	case ty.delimiter == ',':
-		r = ch.by(".")
-	case ch[0].good == ch[1].good && !slices.Equal(ch[0].partial, ch[1].partial):
-		return nil
-	}
-	if r.partial == nil {
-		return nil
-	}
-	values, rewritten := make([]any, len(c.rows)), false
-	for i, s := range c.cells() {
-		values[i] = s
-		v := float(r.partial[i])
-		if asWritten, _ := strconv.ParseFloat(s, 64); r.partial[i] != nil && asWritten != v && math.Abs(v) < 1<<53 {
-			values[i] = strconv.FormatFloat(v, 'f', -1, 64)
-			rewritten = true
+// settle gives each column its type and its conversion.
+func (t *table) settle(columns []*column, opts Options) {
+	all := conventions{Options: opts, yearFirst: opts.DateOrder == "ymd"}
+	for _, c := range columns {
+		all.yearFirst = all.yearFirst || opts.DateOrder == "" && eastAsian().MatchString(c.Name)
+		for mark := range marks {
+			all.marks[mark] = max(all.marks[mark], c.proves(mark))
 		}
 	}
-	if rewritten {
-		ty.add(c, note("numbers among text rewritten without separators or units"))
+	for _, c := range columns {
+		if order := c.likeliestOrder(all); order != ymd && c.dates[dmy].fits() != c.dates[mdy].fits() {
+			all.orders[order] = true
+		}
 	}
-	return values
+	for _, c := range columns {
+		c.Type, c.convert = Text, func(s string, _ bool) any { return s }
+		t.settleColumn(c, all)
+		t.Columns = append(t.Columns, c.Column)
+	}
 }
 
-func (ty *typer) settleNumbers(c *column, ch choice) ([]any, string) {
-	r := ch.best()
-	if i := ch.differ(); i >= 0 {
-		switch {
-		case ty.decimal != "":
-			r = ch.by(ty.decimal)
-		case ty.delimiter == ',':
-			// Where the comma is the decimal mark, spreadsheets separate with semicolons.
-			ty.add(c, note("1,234 read as thousands and 1.234 as a decimal"))
-		default:
-			ty.add(c, warning("kept as text, because the mark could be for decimals or thousands", "Save the file as .xlsx, with those cells as numbers.", c.cite(i)))
-			return nil, Text
-		}
-	}
-	kind := widen(r.values)
-	if r.inexact || kind == Text {
-		ty.add(c, note("kept as text, having too many digits for a number"))
-		return nil, Text
-	}
-	if dateName.MatchString(c.name) && c.all(serialDate.MatchString) {
-		ty.add(c, warning("read as numbers, though they may be dates counted in days from 1899-12-30", "Format the cells as dates and save again."))
-	}
-	if r.convention == "," {
-		ty.add(c, note("decimal commas"))
-	}
-	if r.grouped {
-		ty.add(c, note("thousands separators removed"))
-	}
-	if len(r.units) == 1 && r.units[0] == "%" {
-		ty.add(c, note("percentages (5% is stored as 5)"))
-	} else if len(r.units) == 1 {
-		ty.add(c, note("amounts in "+r.units[0]))
-	}
-	return r.values, kind
+func (t *table) tellOf(c *column, e Entry) {
+	e.Column = c.Name
+	t.tell(e)
 }
 
-// widen makes every number a float64 if one is, and returns the column's type:
-// Text if that would round an integer.
-func widen(values []any) string {
-	kind := Integer
-	for _, v := range values {
-		if _, ok := v.(float64); ok {
-			kind = Real
-		}
-	}
-	for i, v := range values {
-		if n, ok := v.(int64); ok && kind == Real {
-			if math.Abs(float64(n)) >= 1<<53 {
-				return Text
-			}
-			values[i] = float64(n)
-		}
-	}
-	return kind
-}
-
-func (ty *typer) settleDates(c *column, ch choice) []any {
-	order := ch.proves()
-	if ch[0] == ch[1] {
-		order = ch[0].convention
-	} else if i := ch.differ(); i >= 0 {
-		if ty.order != "ymd" {
-			order = ty.order
-		}
-		if order == "" && c.all(dottedDate.MatchString) {
-			order = "dmy" // no country that puts the month first writes dots
-		}
-		if order == "" {
-			ty.add(c, warning("kept as text, because day and month could be either way round", "Write dates as YYYY-MM-DD, or save the file as .xlsx.", c.cite(i)))
+// orNull reads the ways of writing "no value" as NULL.
+func orNull(convert func(string, bool) any) func(string, bool) any {
+	return func(s string, typed bool) any {
+		if isMissing(s) {
 			return nil
 		}
+		return convert(s, typed)
 	}
-	if order != "" {
-		ty.add(c, note("dates read as "+orderNames[order]))
+}
+
+func (t *table) settleColumn(c *column, all conventions) {
+	mark := point
+	if !c.numbers[point].fits() && c.numbers[comma].good > c.numbers[point].good {
+		mark = comma
 	}
-	if c.yearInDoubt && !ty.orderGiven {
-		ty.add(c, warning("read with the year last, though it could be first", "Write dates as YYYY-MM-DD, or save the file as .xlsx."))
+	order := c.likeliestOrder(all)
+	switch n, d := &c.numbers[mark], &c.dates[order]; {
+	case n.fits() && n.some(bare) && slices.Contains(n.units, "%"):
+		t.tellOf(c, warning("kept as text, because only some values have a percent sign, so 0.5 could be 0.5% or 50%", "Write them all one way."))
+	case n.fits():
+		if !t.settleLabels(c, n) {
+			t.settleNumbers(c, mark, all)
+		}
+	case d.fits():
+		t.settleDates(c, order, all)
+	case len(n.units) > 1:
+		t.tellOf(c, warning("kept as text, because units are mixed", "Put the unit in a column of its own.", n.firstBad))
+	case n.good >= n.bad && n.good > 0 && !isDigits(n.firstBad.Text):
+		t.tellOf(c, warning("kept as text, because not every value is a number of one form",
+			"Correct or empty such cells before summing or sorting.", n.firstBad))
+		t.settleMixed(c, mark, all)
+	case d.good >= d.bad && d.good > 0:
+		t.tellOf(c, warning("kept as text, because not every value is a date of one form", "Write dates as YYYY-MM-DD.", d.firstBad))
 	}
-	values := ch.by(order).values
-	alignTimes(values)
-	for i, s := range c.cells() {
-		if iso, _ := values[i].(string); !strings.Contains(s, iso[:4]) {
-			ty.add(c, note("two-digit years read as 1969 to 2068"))
-			break
+	if c.blank.Line > 0 && c.convert(c.blank.Text, false) == nil {
+		t.tellOf(c, note("read as empty", c.blank))
+	}
+}
+
+// chooseMark decides between the marks for a column like 1,234, which fits both.
+// A neighbour can show that a mark is for decimals more easily than that it is
+// for thousands, which multiplies the value.
+func (t *table) chooseMark(c *column, all conventions) (mark int, ok bool) {
+	if all.Decimal != "" {
+		return strings.Index(marks, all.Decimal), true
+	}
+	for mark := range marks {
+		needed := weak
+		if c.numbers[mark].some(grouped) {
+			needed++
+		}
+		if mark == comma && t.delimiter == ',' {
+			needed++
+		}
+		if all.marks[mark] >= needed && all.marks[1-mark] == unproved {
+			t.tellOf(c, note("decimal mark taken from the other columns", c.twoNumbers))
+			return mark, true
 		}
 	}
-	return values
+	// Where the comma is the decimal mark, spreadsheets separate with semicolons.
+	const assumed = "1,234 read as thousands and 1.234 as a decimal"
+	switch {
+	case t.delimiter != ',':
+		return point, false
+	case all.marks[comma] == unproved:
+		t.tellOf(c, note(assumed))
+	default:
+		t.tellOf(c, warning(assumed+", though another column may have decimal commas", fixNumbers, c.twoNumbers))
+	}
+	return point, true
+}
+
+func (t *table) settleNumbers(c *column, mark int, all conventions) {
+	commasUnlikely := t.delimiter == ',' || all.Decimal == "." || all.marks[point] > unproved
+	switch {
+	case c.numbers[point].fits() && c.numbers[comma].fits() && c.twoNumbers.Line > 0:
+		var ok bool
+		mark, ok = t.chooseMark(c, all)
+		if !ok {
+			t.tellOf(c, warning("kept as text, because the mark could be for decimals or thousands", fixNumbers, c.twoNumbers))
+			return
+		}
+	case mark == comma && all.marks[comma] == weak && all.Decimal != "," && commasUnlikely:
+		t.tellOf(c, warning("kept as text, because the comma could be a decimal mark or make a list", fixNumbers, c.numbers[point].firstBad))
+		return
+	}
+	r := &c.numbers[mark]
+	if r.some(inexact) || r.some(huge) && r.some(fractional) {
+		t.tellOf(c, note("kept as text, having too many digits for a number"))
+		return
+	}
+	c.Type = Integer
+	if r.some(fractional) {
+		c.Type = Real
+	}
+	c.convert = orNull(func(s string, typed bool) any {
+		n, _ := parseNumber(s, markOf(mark, typed))
+		if c.Type == Real {
+			return n.real
+		}
+		return n.integer
+	})
+	t.tellOfNumbers(c, mark)
+}
+
+func (t *table) tellOfNumbers(c *column, mark int) {
+	r := &c.numbers[mark]
+	if r.every(serial) && dateName().MatchString(c.Name) {
+		t.tellOf(c, warning("read as numbers, though they may be dates counted in days from 1899-12-30", "Format the cells as dates and save again."))
+	}
+	if mark == comma && r.some(fractional) {
+		t.tellOf(c, note("decimal commas"))
+	}
+	if r.some(grouped) {
+		t.tellOf(c, note("thousands separators removed"))
+	}
+	if r.some(dressed) {
+		t.tellOf(c, note("(5) or 5- read as -5"))
+	}
+	if slices.Contains(r.units, "%") {
+		t.tellOf(c, note("percentages, so 5% is stored as 5"))
+	} else if len(r.units) == 1 {
+		t.tellOf(c, note("amounts in "+r.units[0]))
+	}
+}
+
+// settleMixed writes the amounts in a column of text as SQL reads them, which
+// would take "6,718" for 6. It does so only where most values are numbers and
+// the decimal mark is beyond doubt.
+func (t *table) settleMixed(c *column, mark int, all conventions) {
+	tied := c.numbers[point].good == c.numbers[comma].good && c.twoNumbers.Line > 0
+	switch {
+	case all.Decimal != "":
+		mark = strings.Index(marks, all.Decimal)
+	case t.delimiter == ',':
+		mark = point
+	case tied && all.marks[point] >= strong && all.marks[comma] == unproved:
+	case tied && all.marks[comma] >= strong && all.marks[point] == unproved:
+		mark = comma
+	case tied, mark == comma && !c.numbers[comma].some(grouped|telling) && all.marks[comma] < strong:
+		return
+	}
+	r := &c.numbers[mark]
+	respelt := r.some(grouped) || len(r.units) > 0 || mark == comma && r.some(fractional)
+	if !respelt || r.good <= r.bad || r.some(inexact|huge|address) || len(r.units) > 0 && r.some(bare) {
+		return
+	}
+	c.convert = func(s string, typed bool) any {
+		if n, ok := parseNumber(s, markOf(mark, typed)); ok {
+			return strconv.FormatFloat(n.real, 'f', -1, 64)
+		}
+		return s
+	}
+	t.tellOf(c, warning("numbers among text rewritten without separators or units", ""))
+}
+
+// likeliestOrder goes by the column alone, except that 24.01.15 has its year first where that is the custom.
+func (c *column) likeliestOrder(all conventions) int {
+	order := dmy
+	if !c.dates[dmy].fits() && c.dates[mdy].good > c.dates[dmy].good {
+		order = mdy
+	}
+	first := &c.dates[ymd]
+	if first.some(eitherEnd) && first.good >= c.dates[order].good && (all.yearFirst || !c.dates[order].fits() || first.every(yearNamed)) {
+		return ymd
+	}
+	return order
+}
+
+// chooseOrder decides between day and month first, for a column that fits both.
+func (c *column) chooseOrder(all conventions) (order int, ok bool) {
+	switch {
+	case all.DateOrder == "mdy", all.DateOrder == "" && all.orders[mdy] && !all.orders[dmy]:
+		return mdy, true
+	case all.DateOrder == "dmy", all.DateOrder == "" && all.orders[dmy] && !all.orders[mdy]:
+		return dmy, true
+	}
+	return dmy, c.dates[dmy].every(dotted) // no country that puts the month first writes dots
+}
+
+func (t *table) settleDates(c *column, order int, all conventions) {
+	if order != ymd && c.dates[dmy].fits() && c.dates[mdy].fits() && c.twoDates.Line > 0 {
+		var ok bool
+		order, ok = c.chooseOrder(all)
+		if !ok {
+			t.tellOf(c, warning("kept as text, because day and month could be either way round", fixDates, c.twoDates))
+			return
+		}
+	}
+	r := &c.dates[order]
+	if order == ymd || c.twoDates.Line > 0 {
+		t.tellOf(c, note("dates read as "+orderNames[order]))
+	}
+	if order != ymd && all.DateOrder == "" && c.dates[ymd].fits() && r.some(eitherEnd) {
+		t.tellOf(c, warning("read with the year last, though it could be first", fixDates))
+	}
+	if r.some(centuryless) {
+		t.tellOf(c, note("two-digit years read as 1969 to 2068"))
+	}
+	// All get a time, or none do, so that they compare as text.
+	c.convert = orNull(func(s string, _ bool) any {
+		d := c.calendar.parse(s)
+		if r.some(timed) {
+			return d.days[order] + cmp.Or(d.time, midnight)
+		}
+		return d.days[order]
+	})
 }

@@ -3,182 +3,249 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
+	"encoding/xml"
 	"errors"
-	"fmt"
-	"math"
-	"regexp"
+	"io"
+	"iter"
+	"path"
 	"strconv"
 	"strings"
-	"time"
+	"unicode/utf16"
 
-	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
 )
-
-// maxUnzipped bounds a workbook's XML. archive/zip stops at the size that an
-// entry declares, so the declared sizes can be trusted.
-const maxUnzipped = 5 * MaxBytes
 
 var (
 	errDamaged = errors.New("it is damaged or not an Excel workbook; save it again as .xlsx or CSV")
-	// literals matches what a number format prints as it stands, and its colours.
-	literals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]{3,}\]|(?i:general)`)
+	// escaped matches the characters that a workbook writes as _x000D_.
+	escaped = pattern(`(_x[0-9A-Fa-f]{4}_)+`)
 )
 
-func checkArchive(data []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return errDamaged
-	}
-	left := uint64(maxUnzipped)
-	for _, f := range archive.File {
-		if f.UncompressedSize64 > left {
-			return fmt.Errorf("it unpacks to more than %d MB; remove sheets or rows, or save one sheet as CSV", maxUnzipped>>20)
-		}
-		left -= f.UncompressedSize64
-	}
-	return nil
-}
-
+// A workbook is an XLSX archive, read as a stream. excelize would hold it whole,
+// and needs a second pass to tell a cell's type and format.
 type workbook struct {
-	file     *excelize.File
+	parts    map[string]*zip.File // by lower-case name
 	date1904 bool
-	formats  map[int]string    // by style
-	targets  map[string]string // the parts of the archive, by relationship
-	cells    int               // counted so far, against maxCells
+	texts    *list // that cells share
+	formats  *list // by style
 }
 
-func readWorkbook(data []byte) (grids []grid, notes Report, err error) {
-	if err := checkArchive(data); err != nil {
+func readWorkbook(data []byte, rows *spool) (sheets []grid, skipped Report, err error) {
+	w, err := openWorkbook(data)
+	if err != nil {
 		return nil, nil, err
 	}
-	defer func() {
-		// excelize indexes by numbers that it takes from the file.
-		if recover() != nil {
-			grids, notes, err = nil, nil, errDamaged
-		}
-	}()
-	// Equal limits keep excelize from writing the data to temporary files.
-	file, err := excelize.OpenReader(bytes.NewReader(data),
-		excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped})
-	if err != nil {
+	main := cmp.Or(w.relations("")["officeDocument"], "xl/workbook.xml")
+	var book struct {
+		Properties struct {
+			Date1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			ID    string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	if w.open(main).Decode(&book) != nil || len(book.Sheets) == 0 {
 		return nil, nil, errDamaged
 	}
-	defer func() { _ = file.Close() }()
-	props, err := file.GetWorkbookProps()
-	if err != nil || file.SheetCount == 0 {
-		return nil, nil, errDamaged
+	if len(book.Sheets) > maxTables {
+		return nil, nil, errTooManyTables
 	}
-	w := workbook{file: file, date1904: props.Date1904 != nil && *props.Date1904, formats: map[int]string{}}
-	for _, name := range file.GetSheetList() {
-		if visible, err := file.GetSheetVisible(name); err == nil && !visible {
-			notes = append(notes, Entry{Kind: Warning, Sheet: name, Text: "skipped, being hidden"})
+	related := w.relations(main)
+	w.date1904 = book.Properties.Date1904
+	w.texts = newList(w.open(cmp.Or(related["sharedStrings"], "xl/sharedStrings.xml")).sharedTexts)
+	w.formats = newList(w.open(cmp.Or(related["styles"], "xl/styles.xml")).numberFormats)
+	defer w.texts.stop()
+	defer w.formats.stop()
+	for _, s := range book.Sheets {
+		name := shorten(s.Name) // Excel allows 31 characters
+		if s.State == "hidden" || s.State == "veryHidden" {
+			skipped = append(skipped, Entry{Kind: Warning, Sheet: name, Text: "skipped, being hidden"})
 			continue
 		}
-		g, err := w.sheet(name)
+		g, err := w.readSheet(w.open(related[s.ID]), rows)
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(g.rows) > 0 {
-			grids = append(grids, g)
-		}
+		g.sheet = name
+		sheets = append(sheets, g)
 	}
-	return grids, notes, nil
+	return sheets, skipped, nil
 }
 
-func (w *workbook) sheet(name string) (grid, error) {
-	g := grid{sheet: name}
-	if err := w.scan(&g); err != nil || len(g.rows) == 0 {
-		return g, err
-	}
-	m := markup{workbook: w, rows: make(map[int]row, len(g.rows))}
-	for _, r := range g.rows {
-		m.rows[r.line] = r
-	}
-	if err := m.apply(w.part(name)); err != nil {
-		return g, err
-	}
-	if m.percent {
-		g.report = append(g.report, note("cells formatted as percentages hold fractions (5% is stored as 0.05)"))
-	}
-	if len(m.unsaved) > 0 {
-		g.report = append(g.report, warning("formulas with no saved result are empty ("+some(m.unsaved)+")", "Open the file in a spreadsheet program and save it."))
-	}
-	return g, nil
-}
-
-// scan reads the values as they are stored.
-func (w *workbook) scan(g *grid) error {
-	rows, err := w.file.Rows(g.sheet)
+func openWorkbook(data []byte) (*workbook, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return errDamaged
+		return nil, errDamaged
 	}
-	defer func() { _ = rows.Close() }()
-	hidden := 0
-	for line := 1; rows.Next(); line++ {
-		isHidden := rows.GetRowOpts().Hidden
-		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-		if err != nil || line > excelize.TotalRows {
-			return errDamaged
+	w := &workbook{parts: map[string]*zip.File{}}
+	left := uint64(maxUnzipped) // archive/zip stops at the size that an entry declares
+	for _, f := range archive.File {
+		if f.UncompressedSize64 > left {
+			return nil, errUnzipped
 		}
-		if w.cells += 1 + len(cells); w.cells > maxCells {
-			return errTooManyCells
+		left -= f.UncompressedSize64
+		w.parts[partKey(f.Name)] = f
+	}
+	return w, nil
+}
+
+func partKey(name string) string {
+	return strings.ToLower(path.Join("/", strings.ReplaceAll(name, `\`, "/")))
+}
+
+// relations returns the parts that one part refers to, both by id and by type.
+func (w *workbook) relations(from string) map[string]string {
+	var list struct {
+		Relationship []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:"Type,attr"`
+			Target string `xml:"Target,attr"`
 		}
-		for i, c := range cells {
-			cells[i] = clean(c)
+	}
+	folder, name := path.Split(from)
+	_ = w.open(folder + "_rels/" + name + ".rels").Decode(&list) // what is missing fails when it is needed
+	targets := map[string]string{}
+	for _, r := range list.Relationship {
+		if !strings.HasPrefix(r.Target, "/") {
+			r.Target = folder + r.Target
 		}
-		if r := (row{line: line, cells: cells, typed: make([]bool, len(cells))}); r.filled() > 0 {
-			g.rows = append(g.rows, r)
-			if isHidden {
-				hidden++
+		targets[r.ID], targets[path.Base(r.Type)] = r.Target, r.Target
+	}
+	return targets
+}
+
+// A part is the XML of one file in the archive.
+type part struct {
+	*xml.Decoder
+	damaged bool
+}
+
+// open returns an empty, damaged part if there is none of that name.
+func (w *workbook) open(name string) *part {
+	if f := w.parts[partKey(name)]; f != nil {
+		if in, err := f.Open(); err == nil { // it holds nothing that needs closing
+			decoder := xml.NewDecoder(in)
+			decoder.CharsetReader = charset.NewReaderLabel
+			return &part{Decoder: decoder}
+		}
+	}
+	return &part{Decoder: xml.NewDecoder(strings.NewReader("")), damaged: true}
+}
+
+// next returns nil at the end of the part, or where it is damaged.
+func (p *part) next() xml.Token {
+	token, err := p.RawToken()
+	if err != nil && !errors.Is(err, io.EOF) {
+		p.damaged = true
+	}
+	return token
+}
+
+// until yields each element that starts before the one with this name ends.
+func (p *part) until(name string) iter.Seq[xml.StartElement] {
+	return func(yield func(xml.StartElement) bool) {
+		for {
+			switch token := p.next().(type) {
+			case nil:
+				return
+			case xml.EndElement:
+				if token.Name.Local == name {
+					return
+				}
+			case xml.StartElement:
+				if !yield(token) {
+					return
+				}
 			}
 		}
 	}
-	if hidden > 0 {
-		g.report = append(g.report, note("includes "+count(hidden, "hidden row")))
-	}
-	if rows.Error() != nil {
-		return errDamaged
-	}
-	return nil
 }
 
-// format returns a style's number format, reduced to what tells its kind.
-func (w *workbook) format(id int) string {
-	format, ok := w.formats[id]
-	if ok {
-		return format
-	}
-	if style, err := w.file.GetStyle(id); err == nil {
-		switch n := style.NumFmt; {
-		case style.CustomNumFmt != nil:
-			format = strings.ToLower(literals.ReplaceAllString(*style.CustomNumFmt, ""))
-		case n == 9 || n == 10:
-			format = "%"
-		case n >= 18 && n <= 21 || n >= 45 && n <= 47 || n == 32 || n == 33:
-			format = "h"
-		case n >= 14 && n <= 22 || n >= 27 && n <= 36 || n >= 50 && n <= 58:
-			format = "ymd"
+// text returns the content of the element that has just started.
+func (p *part) text() (text string) {
+	for {
+		switch token := p.next().(type) {
+		case nil, xml.EndElement:
+			return text
+		case xml.CharData:
+			text += string(token)
 		}
 	}
-	w.formats[id] = format
-	return format
 }
 
-// spell writes a stored number as text, and reports whether it is still a number.
-func (w *workbook) spell(stored string, v float64, format string) (string, bool) {
-	switch {
-	case strings.ContainsAny(format, "yd") || strings.Contains(format, "mmm"):
-		if t, err := excelize.ExcelDateToTime(v, w.date1904); err == nil {
-			return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), midnight), false
+// richText joins the runs of text in the named element, which has just started.
+func (p *part) richText(name string) string {
+	var text strings.Builder
+	for e := range p.until(name) {
+		switch e.Name.Local {
+		case "t":
+			text.WriteString(p.text())
+		case "rPh": // how to pronounce it
+			for range p.until("rPh") {
+			}
 		}
-	case strings.ContainsAny(format, "hs") && v >= 0:
-		s := int64(math.Round(v * 24 * 60 * 60))
-		return fmt.Sprintf("%02d:%02d:%02d", s/3600, s/60%60, s%60), false
-	case len(format) > len(stored) && len(format) < 30 && strings.Trim(format, "0") == "" && isDigits(stored):
-		return format[len(stored):] + stored, false // a code, such as a postcode
 	}
-	if isDigits(strings.TrimPrefix(stored, "-")) {
-		return stored, true
+	return unescape(text.String())
+}
+
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return clean(text)
 	}
-	return strconv.FormatFloat(v, 'f', -1, 64), true
+	return clean(escaped().ReplaceAllStringFunc(text, func(run string) string {
+		var units []uint16
+		for ; run != ""; run = run[len("_x0000_"):] {
+			if unit, _ := strconv.ParseUint(run[2:6], 16, 16); unit != 0 {
+				units = append(units, uint16(unit))
+			}
+		}
+		return string(utf16.Decode(units))
+	}))
+}
+
+func attribute(e xml.StartElement, name string) string {
+	for _, a := range e.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+func (p *part) sharedTexts(yield func(string) bool) {
+	for e := range p.until("sst") {
+		if e.Name.Local == "si" && !yield(p.richText("si")) {
+			return
+		}
+	}
+}
+
+// A list is read only as far as cells refer to it.
+type list struct {
+	next  func() (string, bool)
+	stop  func()
+	items []string
+}
+
+func newList(items iter.Seq[string]) *list {
+	next, stop := iter.Pull(items)
+	return &list{next: next, stop: stop}
+}
+
+// at takes the index as a cell gives it. None means the first.
+func (l *list) at(index string) (item string, ok bool) {
+	i, err := strconv.Atoi(cmp.Or(index, "0"))
+	if err != nil || i < 0 {
+		return "", false
+	}
+	for len(l.items) <= i {
+		if item, ok = l.next(); !ok {
+			return "", false
+		}
+		l.items = append(l.items, item)
+	}
+	return l.items[i], true
 }

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -48,7 +47,7 @@ func TestWorkbook(t *testing.T) {
 	if got := book.Tables[0]; show(got) != want || got.HeaderRow != 3 || len(book.Tables) != 2 {
 		t.Errorf("%d tables, header on line %d: %s\nwant 2, line 3: %s", len(book.Tables), got.HeaderRow, show(got), want)
 	}
-	for _, part := range []string{"second_sheet: 1 row", `"Lookup": skipped, being hidden`, "fractions", "no saved result are empty (H4)"} {
+	for _, part := range []string{"second_sheet: 1 row", `"Lookup": skipped, being hidden`, "fractions", "no saved result are empty (1, from H4 on)"} {
 		if !strings.Contains(book.Report.String(), part) {
 			t.Errorf("report = %q, want it to contain %q", book.Report.String(), part)
 		}
@@ -62,27 +61,7 @@ func TestZipBombIsRefusedUnopened(t *testing.T) {
 	if err := errors.Join(err, w.Close()); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := sheet.Read("f.xlsx", buf.Bytes(), sheet.Options{}); err == nil || !strings.Contains(err.Error(), "unpacks to more than") {
+	if _, err := tryRead(t, "f.xlsx", buf.Bytes(), sheet.Options{}); err == nil || !strings.Contains(err.Error(), "unpacks to more than") {
 		t.Errorf("Read = %v, want a refusal for size", err)
-	}
-}
-
-func BenchmarkRead(b *testing.B) {
-	for _, rows := range []int{10_000, 100_000} {
-		text, f := []byte("id,name,day,amount\n"), excelize.NewFile()
-		steps := []error{f.SetSheetRow("Sheet1", "A1", &[]any{"id", "name", "day", "amount"})}
-		for i := range rows {
-			text = fmt.Appendf(text, "%d,Some name,2024-01-15,%d.25\n", i, i)
-			steps = append(steps, f.SetSheetRow("Sheet1", fmt.Sprint("A", i+2), &[]any{i, "Some name", "2024-01-15", float64(i) + 0.25}))
-		}
-		for name, data := range map[string][]byte{"f.csv": text, "f.xlsx": save(b, f, steps...)} {
-			b.Run(fmt.Sprint(name, "/", rows), func(b *testing.B) {
-				for b.Loop() {
-					if _, err := sheet.Read(name, data, sheet.Options{}); err != nil {
-						b.Fatal(err)
-					}
-				}
-			})
-		}
 	}
 }
