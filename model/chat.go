@@ -41,7 +41,7 @@ func (a *attempt) openChat(req Request) error {
 	case jsonSchema:
 		body.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: schemaName, Schema: req.Schema, Strict: true},
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: schemaName, Schema: req.Schema, Strict: !req.loose},
 		}
 	}
 	_, err := a.api().CreateChatCompletionStream(a.ctx, body) // the exchange holds the stream

@@ -10,7 +10,7 @@ import (
 )
 
 // Check tries each server in earnest: its address, key and model name, then
-// structured output and a tool call. It returns one joined error for each server
+// structured output and a whole round with a tool. It returns one joined error for each server
 // that fails, which begins with the config key at fault and says the fix.
 func (c *Client) Check(ctx context.Context) error {
 	errs := make([]error, len(c.servers))
@@ -30,23 +30,47 @@ func (s *server) check(ctx context.Context) error {
 	if err != nil {
 		return s.diagnose(ctx, err, "structured output (json_schema)")
 	}
+	return s.checkRound(ctx, alone)
+}
 
-	const tool = "get_time"
-	reply, err := Complete(ctx, alone, Request{
+// checkRound takes the model through a call, its result and an answer. Servers
+// that accept a call may still refuse to be sent it back.
+func (s *server) checkRound(ctx context.Context, alone *Client) error {
+	const tool, result = "get_gate", "Z47"
+	req := Request{
 		Purpose: "check", ToolChoice: "required",
-		Messages: []Message{{Role: User, Text: "What time is it in Seoul? Use the tool."}},
+		Messages: []Message{{Role: User, Text: "Which gate does the flight to Seoul leave from? Use the tool."}},
 		Tools: []Tool{{
-			Name: tool, Description: "Tells the time in a city.",
+			Name: tool, Description: "Tells the gate of the flight to a city.",
 			Parameters: json.RawMessage(`{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}`),
 		}},
-	})
+	}
+	reply, err := Complete(ctx, alone, req)
 	if err != nil {
 		return s.diagnose(ctx, err, "tool calls")
 	}
 	if len(reply.Calls) == 0 || reply.Calls[0].Name != tool {
-		return s.fail(refused, "name", "%s did not call the tool it was given; choose a model that supports tool calls, and turn them on in the server", s.Name)
+		return s.fail(refused, "name", "%s did not call the tool it was given; %s", s.Name, s.toolsAdvice())
+	}
+	req.ToolChoice, req.Messages = "", append(req.Messages, reply.Message)
+	for _, call := range reply.Calls {
+		req.Messages = append(req.Messages, Message{Role: ToolResult, CallID: call.ID, Text: "Gate " + result})
+	}
+	reply, err = Complete(ctx, alone, req)
+	if err != nil {
+		return s.diagnose(ctx, err, "tool results")
+	}
+	if !strings.Contains(reply.Text, result) {
+		return s.fail(refused, "name", "%s did not answer from the tool's result; %s", s.Name, s.toolsAdvice())
 	}
 	return nil
+}
+
+func (s *server) toolsAdvice() string {
+	if s.holdsSteps() {
+		return "choose a server that enforces json_schema, or a more capable model"
+	}
+	return `set tools = "schema", or choose a model that supports tool calls and turn them on in the server`
 }
 
 // diagnose explains why the trial of a feature failed.

@@ -39,7 +39,7 @@ func New(cfg Config) (*Client, error) {
 // Info describes the first model.
 func (c *Client) Info() Info {
 	first := c.servers[0]
-	return Info{Name: first.Name, ContextTokens: first.ContextTokens, Vision: first.Vision}
+	return Info{Name: first.Name, ContextTokens: first.ContextTokens, Vision: first.Vision, Held: first.holdsSteps()}
 }
 
 // Stream implements [Model]. A reply always holds text or tool calls. An error
@@ -66,7 +66,7 @@ func (c *Client) answer(ctx context.Context, req Request, out *output) (*Reply, 
 		s := queue[i]
 		var reply *Reply
 		f := s.retry(ctx, i == len(queue)-1, func() (f *fault) {
-			reply, f = s.attempt(ctx, req, out)
+			reply, f = s.step(ctx, req, out)
 			return f
 		})
 		switch {

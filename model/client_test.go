@@ -183,8 +183,8 @@ func TestNewNamesTheKey(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	t.Parallel()
-	ok, call := modelsim.Response{Text: `{"ok":true}`}, modelsim.Response{Calls: []model.ToolCall{modelsim.Call("get_time", "{}")}}
-	if err := connect(t, model.Config{BaseURL: simulate(t, ok, call).URL}).Check(t.Context()); err != nil {
+	ok, call := modelsim.Response{Text: `{"ok":true}`}, modelsim.Response{Calls: []model.ToolCall{modelsim.Call("get_gate", "{}")}}
+	if err := connect(t, model.Config{BaseURL: simulate(t, ok, call, modelsim.Response{Text: "Z47"}).URL}).Check(t.Context()); err != nil {
 		t.Error(err)
 	}
 	err := connect(t, model.Config{BaseURL: simulate(t, ok).URL, Fallbacks: []model.Config{

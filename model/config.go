@@ -25,6 +25,11 @@ type Config struct {
 	// API is "chat", the default, or "responses". What a server accepts only on
 	// the second is sent there in any case.
 	API string
+	// Tools says how tools are offered: "native" uses the API's tool calls, and
+	// "schema" holds each step to a JSON Schema, which small local models do
+	// better with. "auto", the default, starts native and changes over for good
+	// if the model shows that it needs to.
+	Tools string
 	// ContextTokens is the size of the model's window. Zero means 128,000.
 	ContextTokens int
 	// Timeout is the longest silence from the model before a call counts as
@@ -60,6 +65,7 @@ func (c Config) withDefaults() Config {
 	}
 	c.APIKey = strings.TrimSpace(c.APIKey)
 	c.API = cmp.Or(c.API, chatAPI)
+	c.Tools = cmp.Or(c.Tools, autoTools)
 	c.ContextTokens = cmp.Or(c.ContextTokens, 128_000)
 	c.Timeout = cmp.Or(c.Timeout, time.Minute)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
@@ -88,6 +94,8 @@ func (c Config) validate() error {
 		return errors.New("name: missing; give the model's name as the server lists it")
 	case c.API != chatAPI && c.API != responsesAPI:
 		return errors.New(`api: want "chat" or "responses"`)
+	case c.Tools != autoTools && c.Tools != nativeTools && c.Tools != schemaTools:
+		return errors.New(`tools: want "auto", "native" or "schema"`)
 	case c.ContextTokens < 0:
 		return errors.New("context_tokens: want the size of the model's window, such as 128000")
 	case c.Timeout < 0:

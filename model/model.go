@@ -25,6 +25,9 @@ type Info struct {
 	Name          string
 	ContextTokens int  // for the request and the reply together
 	Vision        bool // it accepts images
+	// Held reports that each step with tools is a reply held to a JSON Schema,
+	// as suits a small model. It may turn true as a model shows that it needs it.
+	Held bool
 }
 
 // A Request is one call to a model.
@@ -38,10 +41,14 @@ type Request struct {
 	// ToolChoice is "", "required" or "none".
 	ToolChoice string
 	// Schema, if set, is the JSON Schema of an object that the reply must match.
+	// Give it beside Tools only to a model whose steps are [Info.Held].
 	Schema json.RawMessage
 	// Varied asks for a reply that differs from call to call. Otherwise the
 	// configured temperature applies.
 	Varied bool
+
+	// loose marks a Schema that OpenAI's strict mode would refuse. Local servers enforce it all the same.
+	loose bool
 }
 
 // A Role says who a message is from.

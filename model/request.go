@@ -57,10 +57,14 @@ func (c ToolCall) replayedArguments() string {
 }
 
 func (t Tool) definition() openai.FunctionDefinition {
+	return openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.parameters()}
+}
+
+func (t Tool) parameters() json.RawMessage {
 	if len(t.Parameters) == 0 {
-		t.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
+		return json.RawMessage(`{"type":"object","properties":{}}`)
 	}
-	return openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}
+	return t.Parameters
 }
 
 // toolChoice is nil unless there is a choice to make.

@@ -35,7 +35,7 @@ func (a *attempt) openResponse(req Request) error {
 		body.Text = &openai.ResponseTextConfig{Format: &openai.ResponseTextFormat{Type: "json_object"}}
 	case jsonSchema:
 		body.Text = &openai.ResponseTextConfig{
-			Format: &openai.ResponseTextFormat{Type: "json_schema", Name: schemaName, Schema: req.Schema, Strict: true},
+			Format: &openai.ResponseTextFormat{Type: "json_schema", Name: schemaName, Schema: req.Schema, Strict: !req.loose},
 		}
 	}
 	_, err := a.api().CreateResponseStream(a.ctx, body) // the exchange holds the stream

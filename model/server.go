@@ -26,6 +26,7 @@ type server struct {
 	prefix string // of its config keys
 
 	quirks     atomic.Uint32
+	record     trackRecord
 	warned     atomic.Bool // that it cuts prompts
 	saysStop   atomic.Bool // it has ended a reply with that finish_reason
 	badSchemas schemaSet

@@ -126,7 +126,7 @@ func (a *App) openModels() error {
 }
 
 func (a *App) modelConfig(m config.Model) model.Config {
-	c := model.Config{BaseURL: m.BaseURL, APIKey: m.APIKey, Name: m.Name, API: m.API, ContextTokens: m.ContextTokens, MaxOutputTokens: m.MaxOutputTokens,
+	c := model.Config{BaseURL: m.BaseURL, APIKey: m.APIKey, Name: m.Name, API: m.API, Tools: m.Tools, ContextTokens: m.ContextTokens, MaxOutputTokens: m.MaxOutputTokens,
 		Timeout: m.Timeout.Duration, ReasoningEffort: m.ReasoningEffort, Temperature: m.Temperature, Vision: m.Vision, Logger: a.Logger}
 	c.Headers = m.Headers
 	for _, fallback := range m.Fallbacks {

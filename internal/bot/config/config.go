@@ -56,6 +56,7 @@ type Model struct {
 	Headers         map[string]string `toml:"headers"`
 	Name            string            `toml:"name"`
 	API             string            `toml:"api"`
+	Tools           string            `toml:"tools"`
 	ContextTokens   int               `toml:"context_tokens"`
 	MaxOutputTokens int               `toml:"max_output_tokens"`
 	Timeout         Duration          `toml:"timeout"`
