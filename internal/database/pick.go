@@ -13,8 +13,11 @@ import (
 // and complete is true. Otherwise it holds the tables that bear most on the
 // question, best first, with those that join them; picked lists their names.
 func (s *Schema) Pick(question string, budgetTokens int, count func(string) int) (text string, picked []string, complete bool) {
-	if whole := s.Describe(); count(whole) <= budgetTokens {
-		return whole, s.Names(), true
+	// Every table in short serves a model better than some of them in full.
+	for _, whole := range []func() string{s.whole, s.compact} {
+		if text := whole(); count(text) <= budgetTokens {
+			return text, s.Names(), true
+		}
 	}
 	var parts []string
 	left, misses := budgetTokens, 0
@@ -40,6 +43,24 @@ func (s *Schema) Pick(question string, budgetTokens int, count func(string) int)
 		parts, picked = parts[:len(parts)-1], picked[:len(picked)-1]
 	}
 	return strings.Join(parts, ""), picked, false
+}
+
+// describeCompactly writes a table on one line: its columns, what they refer
+// to, and the types of those that hold times.
+func (s *Schema) describeCompactly(t Table) string {
+	columns := mapped(t.Columns, func(c Column) string {
+		code := s.dialect.ident(c.Name)
+		if kind := strings.ToLower(c.Type); strings.Contains(kind, "date") || strings.Contains(kind, "time") {
+			code += " " + kind
+		}
+		for _, k := range t.ForeignKeys {
+			if i := slices.Index(k.Columns, c.Name); i >= 0 {
+				code += " references " + k.Table + "." + s.dialect.ident(k.To[i])
+			}
+		}
+		return code
+	})
+	return t.sqlName(s.dialect.ident) + "(" + strings.Join(columns, ", ") + ")\n"
 }
 
 // candidates orders the tables for a question. When no word matches, as when it

@@ -15,12 +15,14 @@ type Schema struct {
 	dialect *dialect
 	index   func() *index // built on first use, as is the whole text
 	whole   func() string
+	compact func() string // the whole in short
 }
 
 func newSchema(d *dialect, tables []Table) *Schema {
 	s := &Schema{Tables: tables, dialect: d}
 	s.index = sync.OnceValue(func() *index { return newIndex(tables) })
 	s.whole = sync.OnceValue(func() string { return strings.Join(mapped(tables, s.describe), "") })
+	s.compact = sync.OnceValue(func() string { return strings.Join(mapped(tables, s.describeCompactly), "") })
 	return s
 }
 
@@ -71,6 +73,11 @@ func (t *Table) sqlName(write func(string) string) string {
 		return write(t.schema) + "." + write(t.Name)
 	}
 	return write(t.Name)
+}
+
+// Outline is the table's name with its columns' in brackets.
+func (t *Table) Outline() string {
+	return t.fullName() + "(" + strings.Join(mapped(t.Columns, func(c Column) string { return c.Name }), ", ") + ")"
 }
 
 func (t *Table) column(name string) *Column {
@@ -132,6 +139,14 @@ func (s *Schema) Describe(tables ...string) string {
 			return s.describe(*t)
 		}
 		return fmt.Sprintf("-- there is no table %q\n", name)
+	}), "")
+}
+
+// Bare writes every table as a CREATE statement, with no example values.
+func (s *Schema) Bare() string {
+	return strings.Join(mapped(s.Tables, func(t Table) string {
+		t.Columns = mapped(t.Columns, func(c Column) Column { return Column{Name: c.Name, Type: c.Type, Comment: c.Comment} })
+		return s.describe(t)
 	}), "")
 }
 
