@@ -35,6 +35,10 @@ type Config struct {
 	// tool call, perhaps before the router has chosen this expert, so it
 	// should be quick and must change nothing.
 	Brief func(ctx context.Context, q Question, tokens int) (Brief, error)
+	// Steer, if set, is asked before every model call, and may settle in code
+	// what the model would otherwise decide. Like Brief, it must change nothing.
+	// spent says that no more tools can be used.
+	Steer func(ctx context.Context, w Work, spent bool) Move
 	// Check, if set, may object to an answer. The model is given one
 	// objection for each question, and answers again.
 	Check func(ctx context.Context, w Work, answer string) (objection string)
@@ -50,14 +54,32 @@ type Brief struct {
 	// Hints go last, beside the question.
 	Hints string
 	Tools []Tool
-	// MustCall makes the model begin with a tool call. One that answers
-	// instead is asked once more.
+	// MustCall makes the model begin with a tool call, where its server can.
 	MustCall bool
+	// Timeless leaves the clock out from beside the question, where a small
+	// model takes it for part of what is asked.
+	Timeless bool
 	// Evidence joins the answer's.
 	Evidence Evidence
 	// Schema is the answer's JSON Schema, if the instructions ask for JSON. It is
-	// enforced only on a model that has to be stopped from calling tools.
+	// enforced only on a model whose steps are held to a schema.
 	Schema json.RawMessage
+}
+
+// A Move is what code has settled about an expert's next step. The zero Move
+// leaves it all to the model.
+type Move struct {
+	// Answer, if set, ends the work with no further model call.
+	Answer string
+	// Without names tools that are not offered for this step.
+	Without []string
+	// MustCall makes the step a tool call, where the model's server can.
+	MustCall bool
+	// Varied asks for a step unlike the model's likeliest.
+	Varied bool
+	// Vet, if set, returns what is said in place of an answer that the model
+	// gives at this step. No draft of such an answer is shown.
+	Vet func(ctx context.Context, answer string) string
 }
 
 // Work is the state of the loop: what has happened for one question so far.
@@ -73,8 +95,6 @@ type state struct {
 	Steps    int     `json:"steps,omitempty"`
 	Objected bool    `json:"objected,omitempty"`
 	Answer   *Answer `json:"answer,omitempty"`
-
-	insist bool // for one model call: do not rely on the server to enforce the choice of tools
 }
 
 // An update is saved with the run, so later releases must be able to read it.
@@ -92,10 +112,7 @@ type toolTask struct {
 	Call model.ToolCall
 }
 
-type loop struct {
-	Config
-	common []Tool
-}
+type loop struct{ Config }
 
 // New makes an expert that calls tools until it can answer.
 func New(cfg Config) (*Expert, error) {
@@ -103,7 +120,7 @@ func New(cfg Config) (*Expert, error) {
 		return nil, errors.New("an expert needs a name and a model")
 	}
 	cfg.MaxSteps = cmp.Or(cfg.MaxSteps, 8)
-	l := &loop{cfg, commonTools()}
+	l := &loop{cfg}
 
 	b := graph.New(reduce)
 	b.Node("model", l.think)
@@ -184,13 +201,6 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 		ctx = Quiet(ctx)
 	}
 	out, err := l.callOrAdopt(ctx, s)
-	if out.defiant {
-		// Local servers do not enforce the choice of tools, and a small model goes
-		// on as it began: with an answer after answers, and a call after calls.
-		drafter(ctx)(Progress{Restart: true})
-		s.insist = true
-		out, err = l.call(ctx, s, drafter(ctx))
-	}
 	if err != nil {
 		return update{}, err
 	}
@@ -201,15 +211,22 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 	}
 	reply.Calls = nil
 	s.Add(out.evidence)
-	if strings.TrimSpace(reply.Text) == "" {
-		reply.Text = "I could not finish this within my budget of steps. A narrower question may work."
-	} else if l.Check != nil && !s.Objected {
-		if objection := l.Check(ctx, s.Work, reply.Text); objection != "" {
+	text := strings.TrimSpace(reply.Text)
+	switch {
+	case out.move.Answer != "":
+		text = out.move.Answer
+	case text == "":
+		text = "I could not finish this within my budget of steps. A narrower question may work."
+	default:
+		if objection := l.objection(ctx, s, text); objection != "" {
 			drafter(ctx)(Progress{Restart: true, Status: "Checking the answer…"})
 			return update{Reply: &reply.Message, Objection: objection}, nil
 		}
+		if out.move.Vet != nil {
+			text = out.move.Vet(ctx, text)
+		}
 	}
-	answer := Answer{Text: strings.TrimSpace(reply.Text), Evidence: s.Evidence}
+	answer := Answer{Text: text, Evidence: s.Evidence}
 	if reply.CutOff {
 		answer.Notes = append(answer.Notes, "The answer was cut off at the model's length limit.")
 	}
@@ -217,6 +234,14 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 		answer, err = l.Finish(ctx, s.Work, answer)
 	}
 	return update{Answer: &answer}, err
+}
+
+// objection is what Check has against an answer, the first time.
+func (l *loop) objection(ctx context.Context, s state, answer string) string {
+	if l.Check == nil || s.Objected {
+		return ""
+	}
+	return l.Check(ctx, s.Work, answer)
 }
 
 // spent reports whether the model must now answer: it has used its steps, or
@@ -266,5 +291,6 @@ func (l *loop) runTool(ctx context.Context, t toolTask) (result Result, err erro
 		return result, fmt.Errorf("there is no tool called %q", t.Call.Name)
 	}
 	defer observe(ctx, t.Call.Name)(&err)
-	return brief.Tools[i].Run(ctx, t.Work, json.RawMessage(cmp.Or(t.Call.Arguments, "{}")))
+	tool := brief.Tools[i]
+	return tool.Run(ctx, t.Work, conform(cmp.Or(t.Call.Arguments, "{}"), tool.Parameters))
 }

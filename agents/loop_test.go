@@ -74,7 +74,7 @@ func TestToolErrorsGoBackToTheModel(t *testing.T) {
 	answer, err := ask(t.Context(), t, modelsim.New(thenEcho(calls)), 8000, agents.Config{Tools: tool(func(string) (agents.Result, error) {
 		return agents.Result{}, errors.New("it broke")
 	})})
-	for _, want := range []string{"do not fit", `"word" is missing`, `no tool called "fly"`, "it broke"} {
+	for _, want := range []string{"do not fit", `missing properties: ["word"]`, `no tool called "fly"`, "it broke"} {
 		if err != nil || !strings.Contains(answer.Text, want) {
 			t.Errorf("answer = %q, %v; want it to hold %q", answer.Text, err, want)
 		}
@@ -91,49 +91,48 @@ func TestAPanicFailsTheQuestion(t *testing.T) {
 func TestAtTheBudgetItAnswersWithWhatItHas(t *testing.T) {
 	answered, tagged := modelsim.Response{Text: "I found little."}, modelsim.Response{Text: `<tool_call>{"name": "look"}</tool_call> It is Paris.`}
 	for name, c := range map[string]struct {
-		told, bare modelsim.Response // when told to stop calling, and when shown no tools
+		told, held modelsim.Response // when told to stop calling, and when held to an answer
 		want       string
 		calls      int
 	}{
 		"obeys":             {told: answered, want: "I found little", calls: 4},
-		"copies its calls":  {look("more"), answered, "I found little", 5},
+		"copies its calls":  {look("more"), modelsim.Response{Text: `{"answer": "I found little."}`}, "I found little", 5},
+		"calls in its text": {tagged, answered, "I found little", 5},
 		"never stops":       {look("more"), look("more"), "my budget of steps", 5},
-		"calls in its text": {tagged, tagged, "my budget of steps", 5},
 	} {
 		sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
 			switch {
-			case len(r.Tools) == 0:
-				if len(r.Messages) != 1 || strings.Count(r.LastUser(), "a clue") != 3 {
-					t.Errorf("%s: messages = %v, want the question with the three results", name, r.Messages)
+			case r.Schema != nil:
+				if strings.Count(r.Body, "a clue") != 3 {
+					t.Errorf("%s: messages = %v, want the three results", name, r.Messages)
 				}
-				return c.bare
+				return c.held
 			case r.ToolChoice == "none":
 				return c.told
 			}
 			return look(fmt.Sprint(len(r.ToolResults())))
 		})
-		answer, err := ask(t.Context(), t, sim, 8000, agents.Config{MaxSteps: 3, Tools: tool(func(string) (agents.Result, error) { return agents.Result{Data: "a clue"}, nil })})
+		clue := tool(func(string) (agents.Result, error) { return agents.Result{Data: "a clue"}, nil })
+		answer, err := ask(t.Context(), t, sim, 8000, agents.Config{MaxSteps: 3, Tools: clue})
 		if err != nil || len(sim.Requests()) != c.calls || !strings.Contains(answer.Text, c.want) {
 			t.Errorf("%s: answer = %q, %v after %d calls; want %q after %d", name, answer.Text, err, len(sim.Requests()), c.want, c.calls)
 		}
 	}
 }
 
-func TestAModelThatWillNotStopCallingIsHeldToTheSchema(t *testing.T) {
-	sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
-		if r.Schema == nil || strings.Contains(r.LastUser(), "plain sentences") {
-			return look("again")
-		}
-		return modelsim.Response{Text: "{}"}
-	})
-	answer, err := ask(t.Context(), t, sim, 8000, agents.Config{
-		Tools: tool(func(string) (agents.Result, error) { return agents.Result{}, nil }),
+func TestAHeldModelsAnswerIsHeldToTheExpertsSchema(t *testing.T) {
+	sim := modelsim.New(func(modelsim.Request) modelsim.Response { return modelsim.Response{Text: `{"answer": {"quiz": []}}`} })
+	held, err := model.New(model.Config{BaseURL: sim.URL, Name: "sim", Tools: "schema"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	answer, err := ask(agents.WithScope(t.Context(), agents.Scope{Model: held}), t, sim, 8000, agents.Config{
 		Brief: func(context.Context, agents.Question, int) (agents.Brief, error) {
-			return agents.Brief{Schema: []byte(`{"type":"object","properties":{},"required":[],"additionalProperties":false}`)}, nil
+			return agents.Brief{Schema: []byte(`{"type":"object","properties":{"quiz":{"type":"array"}}}`)}, nil
 		},
 	})
-	if err != nil || answer.Text != "{}" || len(sim.Requests()) != 4 {
-		t.Errorf("answer = %q, %v after %d calls; want the JSON after 4", answer.Text, err, len(sim.Requests()))
+	if err != nil || answer.Text != `{"quiz": []}` || !strings.Contains(string(sim.Requests()[0].Schema), "quiz") {
+		t.Errorf("answer = %q, %v under %s", answer.Text, err, sim.Requests()[0].Schema)
 	}
 }
 
@@ -151,24 +150,25 @@ func TestAStepThatChangesNothingEndsTheLoop(t *testing.T) {
 	}
 }
 
-func TestASkippedFirstCallIsAskedForOnceMore(t *testing.T) {
-	for want, obeys := range map[string]bool{"found": true, "A guess.": false} {
-		sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
-			if len(r.ToolResults()) > 0 || obeys && strings.Contains(r.Body, "Do not answer yet") {
-				return thenEcho(look("a"))(r)
-			}
+func TestASkippedFirstCallIsAskedForAsAHeldStep(t *testing.T) {
+	sim := modelsim.New(func(r modelsim.Request) modelsim.Response {
+		switch {
+		case r.Schema == nil:
 			return modelsim.Response{Text: "A guess."}
-		})
-		answer, err := ask(t.Context(), t, sim, 8000, agents.Config{
-			Tools: tool(func(string) (agents.Result, error) { return agents.Result{Text: "found"}, nil }),
-			Brief: func(context.Context, agents.Question, int) (agents.Brief, error) {
-				return agents.Brief{MustCall: true}, nil
-			},
-		})
-		asked := sim.Requests()
-		if err != nil || answer.Text != want || len(asked) > 3 || strings.Contains(asked[len(asked)-1].Body, "A guess.") {
-			t.Errorf("answer = %q, %v after %d calls; want %q, and the guess kept from the model", answer.Text, err, len(asked), want)
+		case strings.Contains(r.Body, "Result: found"):
+			return modelsim.Response{Text: `{"answer": "It was found."}`}
 		}
+		return modelsim.Response{Text: `{"name": "look", "arguments": {"word": "a"}}`}
+	})
+	answer, err := ask(t.Context(), t, sim, 8000, agents.Config{
+		Tools: tool(func(string) (agents.Result, error) { return agents.Result{Text: "found"}, nil }),
+		Brief: func(context.Context, agents.Question, int) (agents.Brief, error) {
+			return agents.Brief{MustCall: true}, nil
+		},
+	})
+	asked := sim.Requests()
+	if err != nil || answer.Text != "It was found." || len(asked) != 3 || strings.Contains(asked[2].Body, "A guess.") {
+		t.Errorf("answer = %q, %v after %d calls; want the guess kept from the model", answer.Text, err, len(asked))
 	}
 }
 

@@ -3,7 +3,6 @@ package agents
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/model"
@@ -41,25 +40,11 @@ func drafter(ctx context.Context) func(Progress) {
 	return func(p Progress) { graph.Emit(ctx, p) }
 }
 
-// callTag opens a tool call in many open models. Told to allow none,
-// llama-server passes such a call on as text.
-const callTag = "<tool_call>"
-
-// stream returns an empty reply for a call that was not allowed.
 func stream(ctx context.Context, m model.Model, req model.Request, show func(Progress)) (reply model.Reply, err error) {
-	first, opening := true, ""
+	first := true
 	for chunk, err := range m.Stream(ctx, req) {
 		if err != nil {
 			return reply, err
-		}
-		if chunk.Restart {
-			opening = ""
-		}
-		if len(opening) < len(callTag) {
-			opening += chunk.Text
-		}
-		if req.ToolChoice == "none" && strings.HasPrefix(opening, callTag) {
-			return model.Reply{}, nil
 		}
 		if chunk.Restart || chunk.Text != "" {
 			show(Progress{Restart: first || chunk.Restart, Text: chunk.Text})

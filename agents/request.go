@@ -3,10 +3,6 @@ package agents
 import (
 	"context"
 	_ "embed"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
@@ -26,12 +22,6 @@ var (
 type systemData struct{ Expert, Tone, Audience, Instructions, Summary string }
 
 type questionData struct{ Context, Hints, When, Speaker, Text string }
-
-const (
-	outOfSteps = "No more tools can be used. Answer now with what you found, and say what you did not find."
-	answerNow  = "With what was found above, and inventing no facts, answer in %s: %s"
-	callFirst  = "(Do not answer yet. Reply with a tool call that finds this out.)"
-)
 
 // room is how many tokens a request may take and still leave space for the reply.
 func room(m model.Model) int {
@@ -58,7 +48,11 @@ func request(ctx context.Context, w Work, brief Brief, tokens int) (req model.Re
 	if err != nil {
 		return req, err
 	}
-	asked, err := questionPrompt.Render(ctx, questionData{quoted(q.Context, tokens/4), brief.Hints, q.When(), q.Speaker, q.Text})
+	data := questionData{Context: quoted(q.Context, tokens/4), Hints: brief.Hints, Speaker: q.Speaker, Text: q.Text}
+	if !brief.Timeless {
+		data.When = q.When()
+	}
+	asked, err := questionPrompt.Render(ctx, data)
 	if err != nil {
 		return req, err
 	}
@@ -130,119 +124,4 @@ func history(turns []Turn, tokens int) (messages []model.Message) {
 		messages = append(messages, model.Message{Role: model.User, Text: t.Question}, model.Message{Role: model.Assistant, Text: t.Answer})
 	}
 	return messages
-}
-
-// brief joins what the expert always has with what it has for this question.
-func (l *loop) brief(ctx context.Context, q Question, tokens int) (brief Brief, err error) {
-	if l.Brief != nil {
-		if brief, err = l.Brief(ctx, q, tokens*2/5); err != nil {
-			return brief, err
-		}
-	}
-	brief.Instructions = strings.TrimSpace(l.Instructions + "\n\n" + brief.Instructions)
-	scope := ScopeOf(ctx)
-	brief.Tools = slices.Concat(brief.Tools, l.Tools, l.common, scope.Tools[l.Name])
-	// Under review, a question back would reach the asker unreviewed.
-	if l.NeverAsks || len(scope.Reviewers) > 0 {
-		brief.Tools = slices.DeleteFunc(brief.Tools, func(t Tool) bool { return t.Name == "ask_user" })
-	}
-	return brief, nil
-}
-
-// An outcome is a model's reply, and the evidence of what it was shown.
-type outcome struct {
-	reply    model.Reply
-	evidence Evidence
-	// defiant is set if the model had to call a tool or had to answer, and did not.
-	defiant bool
-}
-
-// call asks the model for its next step. A server that finds the request too
-// long is believed, and gets a shorter one.
-func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outcome, err error) {
-	m := ScopeOf(ctx).ModelOr(l.Model)
-	for tokens, try := room(m), 0; try < 4; try++ {
-		var req model.Request
-		if req, out.evidence, err = l.prepare(ctx, s, m, tokens); err != nil {
-			return out, err
-		}
-		if out.reply, err = stream(ctx, m, req, show); !errors.Is(err, model.ErrContextOverflow) {
-			out.defiant = err == nil && (req.ToolChoice == "required" && len(out.reply.Calls) == 0 ||
-				req.ToolChoice == "none" && strings.TrimSpace(out.reply.Text) == "")
-			break
-		}
-		tokens = req.Tokens() * 2 / 3
-	}
-	return out, err
-}
-
-func (l *loop) prepare(ctx context.Context, s state, m model.Model, tokens int) (req model.Request, evidence Evidence, err error) {
-	brief, err := l.brief(ctx, s.Question, tokens)
-	if err != nil {
-		return req, evidence, err
-	}
-	choice := ""
-	switch {
-	case l.spent(s):
-		choice = "none"
-		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: lastWord(s, brief)})
-	case s.Steps == 0 && brief.MustCall:
-		choice = "required"
-		if s.insist {
-			s.Question.Text += "\n\n" + callFirst
-		}
-	}
-	if req, err = request(ctx, s.Work, brief, tokens); err != nil {
-		return req, evidence, err
-	}
-	req.Purpose, req.ToolChoice = l.Name, choice
-	evidence.Add(brief.Evidence.without(s.Evidence))
-	at := len(req.Messages) - len(s.Messages) - 1
-	if s.insist && choice == "none" {
-		hideTools(&req, at)
-		req.Schema = brief.Schema
-	}
-	asked := &req.Messages[at]
-	for _, upload := range ScopeOf(ctx).Uploads {
-		if upload.Kind != Image || !slices.Contains(s.Question.Uploads, upload.ID) || !m.Info().Vision {
-			continue
-		}
-		image, err := upload.Read(ctx)
-		if err != nil {
-			return req, evidence, err
-		}
-		asked.Images, evidence.Private = append(asked.Images, image), true
-		evidence.Seen = append(evidence.Seen, upload.ID)
-	}
-	return req, evidence, nil
-}
-
-// lastWord tells the model to answer now.
-func lastWord(s state, brief Brief) string {
-	if !s.insist {
-		return outOfSteps
-	}
-	form := "plain sentences"
-	if brief.Schema != nil {
-		form = "JSON"
-	}
-	return fmt.Sprintf(answerNow, form, clip.Tokens(s.Question.Text, 200))
-}
-
-// hideTools leaves the model no call to imitate: what followed the question,
-// which is message at, becomes part of its text.
-func hideTools(req *model.Request, at int) {
-	asked, arguments := &req.Messages[at], map[string]string{}
-	for _, m := range req.Messages[at+1:] {
-		for _, call := range m.Calls {
-			arguments[call.ID] = call.Arguments
-		}
-		if m.Role == model.ToolResult {
-			m.Text = "Found with " + arguments[m.CallID] + ":\n" + m.Text
-		}
-		if m.Role != model.Assistant {
-			asked.Text += "\n\n" + m.Text
-		}
-	}
-	req.Messages, req.Tools = req.Messages[:at+1], nil
 }

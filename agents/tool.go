@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -16,10 +17,15 @@ import (
 // A Tool is a function that an expert's model may call.
 type Tool struct {
 	model.Tool
-	// Run is given the arguments as the model wrote them. Its error goes back
-	// to the model as the result. Calls made together run in parallel, and a
-	// call runs again from the start after a pause or a crash.
+	// Run is given the arguments as the model wrote them, but for near misses of
+	// type, which are put right. Its error goes back to the model as the result.
+	// Calls made together run in parallel, and a call runs again from the start
+	// after a pause or a crash.
 	Run func(ctx context.Context, w Work, arguments json.RawMessage) (Result, error)
+	// Usable, if set, says whether the tool is worth offering for the step after
+	// w. A small model picks better from fewer tools. It guards nothing: a call
+	// that is made anyway still runs.
+	Usable func(ctx context.Context, w Work) bool
 }
 
 // A Result is what a tool found.
@@ -39,31 +45,47 @@ type Result struct {
 // to call once: a copy of the Tool can be given other Parameters.
 func NewTool[A any](name, description string, run func(ctx context.Context, w Work, args A) (Result, error)) Tool {
 	parameters, err := model.SchemaOf[A]()
-	var schema jsonschema.Schema
-	if err == nil {
-		err = json.Unmarshal(parameters, &schema)
-	}
 	if err != nil {
 		panic(fmt.Sprintf("agents: tool %s: %v", name, err))
 	}
+	schema := sync.OnceValues(func() (*jsonschema.Resolved, error) { return resolve(parameters) })
 	return Tool{
 		Tool: model.Tool{Name: name, Description: description, Parameters: parameters},
 		Run: func(ctx context.Context, w Work, arguments json.RawMessage) (Result, error) {
-			var args A
-			var given map[string]json.RawMessage
-			for _, into := range []any{&given, &args} {
-				if err := json.Unmarshal(arguments, into); err != nil {
-					return Result{}, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
-				}
+			resolved, err := schema()
+			if err != nil {
+				return Result{}, err
 			}
-			for _, name := range schema.Required {
-				if given[name] == nil {
-					return Result{}, fmt.Errorf("the argument %q is missing", name)
-				}
+			args, err := parse[A](arguments, resolved)
+			if err != nil {
+				return Result{}, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
 			}
 			return run(ctx, w, args)
 		},
 	}
+}
+
+// resolve prepares a tool's schema for validation. It lets further arguments
+// pass, since a copy of the tool may have been given more.
+func resolve(parameters json.RawMessage) (*jsonschema.Resolved, error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(parameters, &schema); err != nil {
+		return nil, err
+	}
+	schema.AdditionalProperties = nil
+	return schema.Resolve(nil)
+}
+
+func parse[A any](arguments json.RawMessage, schema *jsonschema.Resolved) (args A, err error) {
+	var given any
+	if err := json.Unmarshal(arguments, &given); err != nil {
+		return args, err
+	}
+	if err := schema.Validate(given); err != nil {
+		return args, err
+	}
+	err = json.Unmarshal(arguments, &args)
+	return args, err
 }
 
 type calculation struct {
@@ -96,9 +118,9 @@ func askUser(ctx context.Context, _ Work, args clarification) (Result, error) {
 }
 
 // commonTools are the ones that every expert has.
-func commonTools() []Tool {
+var commonTools = sync.OnceValue(func() []Tool {
 	return []Tool{
 		NewTool("calculate", "Exact decimal arithmetic. Use it for any sum that you would otherwise do in your head.", calculate),
 		NewTool("ask_user", "Ask the person one question, only if you cannot go on without the answer.", askUser),
 	}
-}
+})

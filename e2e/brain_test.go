@@ -89,6 +89,10 @@ func (b *brain) respond(r modelsim.Request) modelsim.Response {
 		return modelsim.Response{Text: fmt.Sprintf(`{"route":%q}`, cmp.Or(p.route, "general"))}
 	case strings.Contains(string(r.Schema), "new_question"):
 		return modelsim.Response{Text: fmt.Sprintf(`{"new_question":%t}`, len(about.FindAllString(r.LastUser(), -1)) > 1)}
+	case strings.Contains(string(r.Schema), "claims_data"):
+		return modelsim.Response{Text: `{"claims_data":false}`}
+	case strings.Contains(string(r.Schema), `"answer"`) && len(p.calls) == 0: // a held step
+		return modelsim.Response{Text: `{"answer": "Re ` + word + `, in a held step."}`}
 	case r.Tools == nil:
 		return modelsim.Response{Text: "In short, they talked."}
 	}

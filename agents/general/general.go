@@ -31,16 +31,12 @@ func New(cfg Config) (*agents.Expert, error) {
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
 			Name: "general",
-			Description: "Conversation, writing, translation, advice, explanations, arithmetic, puzzles and code; " +
-				"summarising a chat, link or file; setting up a recurring post. Any task that brings its own text or numbers, or needs no look-up.",
+			Description: "Chat, writing, translation, advice, code, maths problems, summaries and recurring posts: " +
+				"any task that brings its own text or numbers.",
 			Examples: []string{
 				"Write a polite note to move our meeting.",
-				"Explain how a hash table works.",
-				"Translate this paragraph into German.",
-				"A crate holds 24 jars, and a quarter of them broke. How many whole jars are in 3 crates?",
+				"A crate holds 24 jars and 5 broke. How many are left?",
 				"이 문장을 더 자연스럽게 고쳐 줘.",
-				"Pick out the verbs in this text and list them: She opened the door and left.",
-				"원격 근무는 팀 문화에 어떤 장단점이 있을까요? 이유와 함께 설명해 주세요.",
 			},
 		},
 		Model: cfg.Model, Tools: cfg.Tools, MaxSteps: cfg.MaxSteps,

@@ -60,9 +60,8 @@ func New(cfg Config) (*agents.Expert, error) {
 	}
 	return agents.FromGraph(agents.Profile{
 		Name: name, Delegates: true,
-		Description: "Only for a question that needs two or more of the other experts together, such as our own figures " +
-			"compared with outside facts. Never when one expert can answer, however long or hard the question.",
-		Examples: []string{"How does our growth compare with the market's?"},
+		Description: "Only for a question that needs both our own figures and outside facts or documents.",
+		Examples:    []string{"How does our growth compare with the market's?"},
 		Offer: func(ctx context.Context) (agents.Offer, bool) {
 			return agents.Offer{}, len(specialists(p.open(ctx))) >= 2
 		},

@@ -71,13 +71,9 @@ func New(cfg Config) (*agents.Expert, error) {
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
 			Name:        "search",
-			Description: "Looks facts up and cites its sources.",
+			Description: "Looks up facts about people, places, events and news.",
 			Examples: []string{
-				"What is the latest news on the port strike?",
-				"Who designed the Sydney Opera House?",
-				"When is the next solar eclipse in Spain?",
-				"What does our handbook say about parental leave?",
-				"오늘 원달러 환율 뉴스 찾아 줘.",
+				"Who is the current mayor of Lyon?",
 				"How many visitors did the Louvre have last year?",
 				"광안대교는 언제 개통되었나요?",
 			},
@@ -159,18 +155,18 @@ func (t *toolbox) offer(ctx context.Context) (offer agents.Offer, open bool) {
 	scope := agents.ScopeOf(ctx)
 	var lines []string
 	if t.cfg.Web != nil {
-		lines = append(lines, "It searches the web: news, current events and public facts.")
+		lines = append(lines, "the web.")
 	}
 	if files := sharedFiles(scope); len(files) > 0 {
 		var names []string
 		for _, file := range slices.Backward(files) {
 			names = append(names, file.Name)
 		}
-		lines = append(lines, "It reads the files shared here:\n"+prompt.Quote(clip.Line(strings.Join(names, "; "), 200)))
+		lines = append(lines, "the files shared here:\n"+prompt.Quote(clip.Line(strings.Join(names, "; "), 200)))
 	}
 	sets := t.sets(scope)
 	for _, set := range sets {
-		line := strings.TrimSpace("It reads the team's documents in " + set.Name + ". " + set.Description)
+		line := strings.TrimSpace("the team's documents, policies and guides in " + set.Name + ". " + set.Description)
 		topics, err := t.cfg.Index.Outline(ctx, set.Name)
 		if err != nil {
 			slog.WarnContext(ctx, "routing without a document outline", "error", err)

@@ -43,7 +43,7 @@ func TestNoRowIsReadWithoutApproval(t *testing.T) {
 
 			done, err := graph.Wait(g.Resume(t.Context(), "t", map[string]any{paused.Pauses[0].ID: agents.Response{By: "Ada", Approved: approved}}))
 			must(t, err)
-			if ran := len(done.State.Queries) == 1; ran != approved || len(r.Requests()) != 5 || !slices.Equal(pause.Deciders, payroll.Approvers) {
+			if ran := len(done.State.Queries) == 1; ran != approved || len(r.steps()) != 5 || !slices.Equal(pause.Deciders, payroll.Approvers) {
 				t.Errorf("after %d model calls and a pause for %v: %+v", len(r.Requests()), pause.Deciders, done.State)
 			}
 		})

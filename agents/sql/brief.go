@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -43,11 +44,21 @@ type view struct {
 	Examples string
 	// Reading, if set, says what was left out of a spreadsheet or converted in it.
 	Reading string
+	// Previous is the conversation's last query, if it was made here.
+	Previous string
+	// Held says that the model's steps are held to a schema, so that it is probably small.
+	Held bool
+	// Named outlines, for such a model, the one table that the question speaks of.
+	Named string
+	// Periods spell out those that the question names. Today is set for a Held model, which is not given the clock.
+	Periods []string
+	Today   string
 	// Problem, if set, is why the database cannot be queried.
 	Problem string
 
 	source *source
 	schema *database.Schema
+	zone   *time.Location
 	note   string
 	told   agents.Evidence // how a spreadsheet that came with the question was read
 }
@@ -81,7 +92,15 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	}
 	// The tools are there even when every database is down: a run that resumes may have a call to finish.
 	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }))
-	brief.MustCall, brief.Evidence.Private = len(usable) > 0, true
+	brief.MustCall, brief.Evidence.Private = len(usable) > 0 && needsQuery(q.Text), true
+	brief.Timeless = e.held(ctx)
+	for _, v := range usable {
+		v.Held = brief.Timeless
+		if v.Held && v.Previous == "" && len(v.schema.Tables) > 1 {
+			v.Named = clip.Line(v.schema.Named(q.Text), 300)
+		}
+		v.date(q)
+	}
 	if brief.Instructions, err = instructions.Render(ctx, views); err != nil {
 		return brief, err
 	}
@@ -96,6 +115,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	db, release, err := s.open(ctx)
 	if err == nil {
 		defer release()
+		v.zone = db.Zone()
 		if v.Dialect = db.Dialect(); attached {
 			v.told = howRead(db.Report())
 		}
@@ -121,6 +141,16 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	return v
 }
 
+// date works out the days that the question speaks of.
+func (v *view) date(q agents.Question) {
+	for _, span := range periodsFor(q, v.schema, v.zone) {
+		v.Periods = append(v.Periods, bounds(span))
+	}
+	if v.Held && hasDates(v.schema) {
+		v.Today = q.Time.In(v.zone).Format(time.DateOnly)
+	}
+}
+
 // unavailable logs the cause, which is the operator's business, and returns what others may be told.
 func unavailable(ctx context.Context, s *source, cause error) error {
 	if ctx.Err() == nil {
@@ -132,6 +162,7 @@ func unavailable(ctx context.Context, s *source, cause error) error {
 // fit shares the tokens among the glossaries, examples and schemas.
 func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, tokens int) {
 	spare := tokens
+	queried, previous := previousQuery(agents.ScopeOf(ctx).History)
 	for _, v := range views {
 		v.Glossary = clip.Tokens(strings.TrimSpace(v.source.Glossary), tokens/3/len(views))
 		v.Examples = examples(ctx, v.source, q.Text, tokens/5/len(views))
@@ -139,6 +170,9 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 			v.Reading = prompt.Quote(clip.Tokens(v.Reading, tokens/5/len(views)))
 		}
 		spare -= model.Tokens(v.Reading) + model.Tokens(v.Glossary) + model.Tokens(v.Examples)
+		if v.Name == queried {
+			v.Previous = prompt.Quote(clip.Tokens(previous, tokens/4))
+		}
 	}
 	spare = min(spare, e.SchemaTokens)
 

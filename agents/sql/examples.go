@@ -6,10 +6,10 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/terms"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -33,9 +33,9 @@ func examples(ctx context.Context, s *source, question string, tokens int) strin
 		score float64
 	}
 	var similar []scored
-	asked := terms(question)
+	asked := keywords(question)
 	for _, example := range all {
-		if score := similarity(asked, terms(example.Question)); score >= minSimilarity {
+		if score := similarity(asked, keywords(example.Question)); score >= minSimilarity {
 			similar = append(similar, scored{"Question: " + example.Question + "\nSQL: " + example.SQL, score})
 		}
 	}
@@ -52,18 +52,11 @@ func examples(ctx context.Context, s *source, question string, tokens int) strin
 	return prompt.Quote(strings.Join(kept, "\n"))
 }
 
-// terms are a text's runs of a few letters, which match across word endings in
-// any language. Two letters say as much in Korean or Chinese as four in English.
-func terms(text string) map[string]bool {
+// keywords is the set of terms that say what a text is about.
+func keywords(text string) map[string]bool {
 	set := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit) }) {
-		letters, n := []rune(word), 4
-		if unicode.In(letters[0], unicode.Hangul, unicode.Han, unicode.Hiragana, unicode.Katakana) {
-			n = 2
-		}
-		for i := range max(1, len(letters)-n+1) {
-			set[string(letters[i:min(i+n, len(letters))])] = true
-		}
+	for _, term := range new(terms.Analyzer).Keywords(text) {
+		set[term] = true
 	}
 	return set
 }

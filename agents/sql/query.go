@@ -16,6 +16,7 @@ import (
 )
 
 type statement struct {
+	addressed
 	Query string `json:"query"`
 }
 
@@ -32,7 +33,7 @@ func (t target) run(ctx context.Context, sql string) run {
 }
 
 func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args statement) (result agents.Result, err error) {
-	sql := strings.TrimSpace(args.Query)
+	sql := unfenced(args.Query)
 	if sql == "" {
 		return result, errors.New("the query is empty")
 	}
@@ -48,14 +49,21 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		r = e.vote(ctx, t, w, r)
 	}
 	if r.err != nil {
-		return result, fmt.Errorf("%w%s", r.err, t.repairHint(r))
+		r = e.mend(ctx, t, r)
+	}
+	if r.err != nil {
+		return result, r.err
 	}
 
 	rows, shown := table(r.Result)
 	result = agents.Result{Text: account(r, shown), Data: rows}
 	if r.sql != sql {
-		result.Text += " A vote chose the query below in place of yours."
+		result.Text += " The query below ran in place of yours, after a correction or a vote."
 		result.Data = r.sql + "\n\n" + rows
+	}
+	if doubts := t.doubts(w.Question, r); len(doubts) > 0 {
+		result.Text += " " + inDoubt + " read what follows the rows, and correct the query if it applies."
+		result.Data += "\n\n" + strings.Join(doubts, "\n")
 	}
 	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
 	result.Add(t.howReadFor(r.sql))
@@ -111,10 +119,39 @@ func account(r run, shown int) string {
 	if shown < len(r.Rows) {
 		text += fmt.Sprintf(" You see the first %d; the person gets the rest too.", shown)
 	}
-	if nothing(r.Rows) && strings.ContainsAny(r.sql, `'"`) {
-		text += " Nothing matched. A filter may be wrong: check how its value or date is stored, and try again. If it is right, say that nothing matched."
-	}
 	return text
+}
+
+// doubts lists what speaks against a statement that ran.
+func (t target) doubts(q agents.Question, r run) []string {
+	doubts := t.diagnose(r).Advice
+	if schema := t.db.Cached(); schema != nil {
+		if span, ignored := ignoredPeriod(periodsFor(q, schema, t.db.Zone()), r.sql); ignored {
+			doubts = append(doubts, "The query has no condition on the period. "+bounds(span))
+		}
+	}
+	if nothing(r.Rows) && strings.ContainsAny(r.sql, `'"`) {
+		doubts = append(doubts, "Nothing matched. A filter may be wrong: check which column holds its value, and how it is spelt.")
+	}
+	return doubts
+}
+
+// unfenced returns a statement without the Markdown that a model may put round it.
+func unfenced(query string) string {
+	query = strings.TrimSpace(query)
+	marks := query[:len(query)-len(strings.TrimLeft(query, "`~"))]
+	if marks == "" {
+		return query
+	}
+	query = query[len(marks):]
+	if end := strings.LastIndex(query, marks); end >= 0 {
+		query = query[:end]
+	}
+	// What touches the opening marks names the language, unless it opens the statement.
+	if end := strings.IndexAny(query, " \r\n"); end > 0 && !slices.Contains([]string{"select", "with", "values", "explain", "show"}, strings.ToLower(query[:end])) {
+		query = query[end:]
+	}
+	return strings.TrimSpace(query)
 }
 
 // nothing reports whether a result is empty, or is what aggregates make of no rows.

@@ -90,6 +90,24 @@ func (e *expert) source(ctx context.Context, name string) (*source, error) {
 
 func (s *source) needsApproval() bool { return len(s.Approvers) > 0 }
 
+// peek returns the schema that the question was briefed with, or nil, and the reporting zone.
+func (s *source) peek(ctx context.Context) (*database.Schema, *time.Location) {
+	db, release, err := s.open(ctx)
+	if err != nil {
+		return nil, nil
+	}
+	defer release()
+	return db.Cached(), db.Zone()
+}
+
+// tables lists what the source holds, or nothing if it cannot be read.
+func (s *source) tables(ctx context.Context) []database.Table {
+	if schema, _ := s.peek(ctx); schema != nil {
+		return schema.Tables
+	}
+	return nil
+}
+
 // cached returns the schema if it can be had without waiting.
 func (s *source) cached() *database.Schema {
 	if s.DB == nil {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
@@ -76,26 +75,22 @@ func New(cfg Config) (*agents.Expert, error) {
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
 			Name:        "sql",
-			Description: "Counts, totals, lists, rankings, trends and charts from the team's own databases and spreadsheets.",
+			Description: "Counts, lists, totals and charts of the records in the team's own tables.",
 			Examples: []string{
 				"How many orders did we get last month?",
-				"List the names of the staff who have no open tasks.",
-				"What is the average price for each category?",
-				"Chart revenue by region.",
+				"Which supplier has the code 'KX'?",
 				"가장 많이 팔린 상품 5개를 보여 줘.",
-				"Which supplier has the code 'KX', and where is it based?",
-				"What are the lowest and highest ratings of the Italian branches?",
 			},
 			Offer: e.offer, Previews: agents.Spreadsheet,
 		},
 		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
-		Brief: e.brief, Check: e.check, Finish: e.finish,
+		Brief: e.brief, Steer: e.steer, Check: e.check, Finish: e.finish,
 	})
 }
 
-// offerRunes bounds the tables of all databases in the router's prompt. Their
-// columns are named too if that fits, since a question often names only those.
-const offerRunes = 1200
+// offerRunes bounds the names of all databases' tables in the router's prompt.
+// Their columns are among the offer's words, which the router matches in code.
+const offerRunes = 600
 
 func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
 	sources := e.sources(ctx)
@@ -107,17 +102,10 @@ func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
 		}
 		offer.Words = append(offer.Words, s.name)
 		if schema := s.cached(); schema != nil {
-			var outlines []string
-			for i, name := range schema.Names() {
-				columns := columnNames(schema.Tables[i])
-				offer.Words = append(append(offer.Words, schema.Tables[i].Name), columns...)
-				outlines = append(outlines, outline(name, columns))
+			for _, table := range schema.Tables {
+				offer.Words = append(append(offer.Words, table.Name), columnNames(table)...)
 			}
-			tables, room := strings.Join(outlines, ", "), offerRunes/len(sources)
-			if utf8.RuneCountInString(tables) > room {
-				tables = strings.Join(schema.Names(), ", ")
-			}
-			line += " (tables: " + clip.Line(tables, room) + ")"
+			line += " (tables: " + clip.Line(strings.Join(schema.Names(), ", "), offerRunes/len(sources)) + ")"
 		}
 		lines = append(lines, line)
 	}
@@ -130,10 +118,6 @@ func columnNames(table database.Table) (names []string) {
 		names = append(names, c.Name)
 	}
 	return names
-}
-
-func outline(table string, columns []string) string {
-	return table + "(" + strings.Join(columns, ", ") + ")"
 }
 
 func (e *expert) unsupported(ctx context.Context, q agents.Question, evidence agents.Evidence, answer string) []figures.Figure {
@@ -163,6 +147,7 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	case a.Unchecked && !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
 		a.Notes = append(a.Notes, "Nothing matched the queries.")
 	}
+	e.warnOfIgnoredPeriod(ctx, w.Question, &a)
 	e.settleChart(&a)
 	return a, nil
 }

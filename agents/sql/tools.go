@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/tidwall/sjson"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
@@ -18,13 +19,15 @@ import (
 type toolbox struct{ run, find, list, describe, draw agents.Tool }
 
 func (e *expert) newToolbox() toolbox {
-	return toolbox{
+	t := toolbox{
 		run:      databaseTool(e, "run_sql", "Run one read-only SQL query.", e.runSQL),
 		find:     databaseTool(e, "find_values", "See how a name or other text is spelt in a column.", findValues),
 		list:     databaseTool(e, "list_tables", "List the names of the tables.", listTables),
 		describe: databaseTool(e, "describe_tables", "Show the columns and keys of tables.", describeTables),
 		draw:     agents.NewTool("draw_chart", "Attach a chart of the last query's rows.", e.drawChart),
 	}
+	t.draw.Usable = func(_ context.Context, w agents.Work) bool { return len(w.Queries) > 0 }
+	return t
 }
 
 // offer returns the tools for a conversation. partial says that the prompt lacks some tables.
@@ -69,38 +72,40 @@ type target struct {
 	db *database.DB
 }
 
-type targetKey struct{}
+// addressed is the argument that every tool on a database takes. The model is
+// shown it only where there are several to choose from.
+type addressed struct {
+	Database string `json:"database,omitempty"`
+}
 
-// databaseTool makes a tool that acts on the database that its call names.
-func databaseTool[A any](e *expert, name, description string, run func(context.Context, target, agents.Work, A) (agents.Result, error)) agents.Tool {
-	tool := agents.NewTool(name, description, func(ctx context.Context, w agents.Work, args A) (agents.Result, error) {
-		return run(ctx, ctx.Value(targetKey{}).(target), w, args)
-	})
-	typed := tool.Run
-	tool.Run = func(ctx context.Context, w agents.Work, arguments json.RawMessage) (result agents.Result, err error) {
-		var named struct{ Database string }
-		if err := json.Unmarshal(arguments, &named); err != nil {
-			return result, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
-		}
-		s, err := e.source(ctx, named.Database)
+func (a addressed) address() string { return a.Database }
+
+// databaseTool makes a tool that acts on the database that its call names. A embeds [addressed].
+func databaseTool[A interface{ address() string }](
+	e *expert, name, description string, run func(context.Context, target, agents.Work, A) (agents.Result, error),
+) agents.Tool {
+	tool := agents.NewTool(name, description, func(ctx context.Context, w agents.Work, args A) (result agents.Result, err error) {
+		s, err := e.source(ctx, args.address())
 		if err != nil {
 			return result, err
 		}
 		db, release, err := s.open(ctx)
 		if err == nil {
 			defer release()
-			result, err = typed(context.WithValue(ctx, targetKey{}, target{s, db}), w, arguments)
+			result, err = run(ctx, target{s, db}, w, args)
 		}
 		if errors.Is(err, database.ErrUnavailable) {
 			err = unavailable(ctx, s, err)
 			result.Notes = []string{err.Error()}
 		}
 		return result, err
-	}
+	})
+	tool.Parameters, _ = sjson.DeleteBytes(tool.Parameters, "properties.database") // the schema is the package's own
 	return tool
 }
 
 type valueSearch struct {
+	addressed
 	Table  string `json:"table"`
 	Column string `json:"column"`
 	Text   string `json:"text"`
@@ -120,6 +125,7 @@ func findValues(ctx context.Context, t target, _ agents.Work, args valueSearch) 
 const maxLookupTokens = 2000
 
 type tableFilter struct {
+	addressed
 	Containing string `json:"containing,omitempty" jsonschema:"part of a name"`
 }
 
@@ -136,6 +142,7 @@ func listTables(ctx context.Context, t target, _ agents.Work, args tableFilter) 
 }
 
 type tableList struct {
+	addressed
 	Tables []string `json:"tables"`
 }
 

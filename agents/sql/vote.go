@@ -84,7 +84,7 @@ func sample(ctx context.Context, m model.Model, req model.Request, database stri
 	if len(reply.Calls) != 1 || json.Unmarshal([]byte(reply.Calls[0].Arguments), &args) != nil || args.Database != "" && args.Database != database {
 		return "", errors.New("the sample is not one query of the same database")
 	}
-	return strings.TrimSpace(args.Query), nil
+	return unfenced(args.Query), nil
 }
 
 // fingerprint is the same for results that differ only in names, in the order

@@ -2,5 +2,9 @@ package notice
 
 // What the SQL expert says.
 const (
-	Querying ID = "sql.querying"
+	Querying       ID = "sql.querying"
+	PeriodIgnored  ID = "sql.period_ignored"
+	NoRows         ID = "sql.no_rows"
+	NoQueryWorked  ID = "sql.no_query_worked"
+	NoQueryWritten ID = "sql.no_query_written"
 )

@@ -1,0 +1,144 @@
+package sql_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/agents/sql"
+	"github.com/switchboard/switchboard/internal/testserver/modelsim"
+	"github.com/switchboard/switchboard/model"
+)
+
+const storeScript = `
+	CREATE TABLE products (id INTEGER PRIMARY KEY, title TEXT);
+	CREATE TABLE sales (id INTEGER PRIMARY KEY, product_id INTEGER REFERENCES products (id), sold_on DATE, amount INTEGER);
+	INSERT INTO products VALUES (1, 'Matcha'), (2, 'Earl *Grey*');
+	INSERT INTO sales VALUES (1, 1, '2026-02-03', 30), (2, 2, '2026-02-28', 12), (3, 1, '2026-03-01', 5);`
+
+func store(t *testing.T) sql.Config {
+	return sql.Config{Databases: []sql.Database{open(t, "store", storeScript)}}
+}
+
+func step(query string) modelsim.Response {
+	return say(fmt.Sprintf(`{"name": "run_sql", "arguments": {"query": %q}}`, query))
+}
+
+// askHeld asks in March 2026, of a model whose steps are held to a schema.
+func (r rig) askHeld(t *testing.T, text string, history ...agents.Turn) agents.Answer {
+	t.Helper()
+	m, err := model.New(model.Config{BaseURL: r.URL, Name: modelsim.Name, ContextTokens: 4096, Tools: "schema"})
+	must(t, err)
+	ctx := agents.WithScope(t.Context(), agents.Scope{Model: m, History: history})
+	a, err := r.Ask(ctx, agents.Question{Text: text, Time: time.Date(2026, 3, 9, 12, 0, 0, 0, time.UTC)})
+	must(t, err)
+	return a
+}
+
+func TestRowsThatAreTheAnswerTakeOneCall(t *testing.T) {
+	for statement, want := range map[string]string{
+		"SELECT sum(amount) FROM sales":                                              "**47**",
+		"```sql\nSELECT min(amount) AS low, 30 - min(amount) AS gap FROM sales\n```": "low: **5** · gap: **25**",
+		"SELECT title, id FROM products":                                             `**Matcha** (1), **Earl \*Grey\*** (2)`,
+		"SELECT title FROM products WHERE id > 2":                                    "Nothing matched.",
+		// Code adds the join that the keys call for.
+		"SELECT title FROM sales WHERE amount = 5": "**Matcha**",
+	} {
+		r := start(t, store(t), step(statement))
+		if a := r.askHeld(t, "What did we sell?"); a.Text != want || len(a.Queries) != 1 || len(r.Requests()) != 1 {
+			t.Errorf("%s: %q after %d calls, want %q", statement, a.Text, len(r.Requests()), want)
+		}
+		lacks(t, r.last(), "ask_user", "calculate", "draw_chart", "(It is")
+	}
+}
+
+func TestAQuestionThatWantsMoreGetsAnotherStep(t *testing.T) {
+	r := start(t, store(t), step("SELECT sum(amount) FROM sales"), say(`{"answer": "They came to 47."}`))
+	if a := r.askHeld(t, "매출이 왜 이런지 설명해 줘"); a.Text != "They came to 47." {
+		t.Errorf("answer = %q", a.Text)
+	}
+	has(t, r.last(), "draw_chart")
+}
+
+func TestAHeldModelIsKeptAtItsQueryAndThenCodeGivesUp(t *testing.T) {
+	r := start(t, store(t), step("SELECT a FROM sales"), step("SELECT b FROM sales"), step("SELECT c FROM sales"), say(`{"answer": "Matcha."}`))
+	a := r.askHeld(t, "What sold best?")
+	has(t, a.Text+fmt.Sprint(a.Notes), "I will not guess", "No query ran")
+	if asked := r.Requests(); len(asked) != 3 || strings.Contains(string(asked[2].Schema), `"answer"`) {
+		t.Errorf("%d calls, the last held to %s", len(asked), asked[len(asked)-1].Schema)
+	}
+}
+
+func TestANativeModelIsToldHowToReachAColumn(t *testing.T) {
+	r := start(t, store(t), query("SELECT title FROM sales"), query("SELECT 1 FROM sales"), say("Done."))
+	r.ask(t, agents.Scope{}, "What sold?")
+	has(t, r.Requests()[1].ToolResults()[0], "title is in products", "JOIN products ON sales.product_id = products.id")
+	if slices.Contains(r.Requests()[1].Tools, "draw_chart") || !slices.Contains(r.Requests()[2].Tools, "draw_chart") {
+		t.Error("draw_chart must be offered once there are rows, and no sooner")
+	}
+}
+
+func TestAPeriodIsResolvedAndNotDroppedInSilence(t *testing.T) {
+	const all, february = "SELECT sum(amount) FROM sales", "SELECT sum(amount) FROM sales WHERE sold_on >= '2026-02-01' AND sold_on < '2026-03-01'"
+	r := start(t, store(t), step(all), step(february))
+	if a := r.askHeld(t, "What did we sell last month?"); a.Text != "**42**" || len(a.Warnings) > 0 {
+		t.Errorf("answer = %+v", a)
+	}
+	has(t, r.Requests()[0].LastUser(), `"last month" means dates >= '2026-02-01' and < '2026-03-01'`)
+
+	a := start(t, store(t), step(all)).askHeld(t, "지난달 매출은 얼마야?")
+	if len(a.Warnings) != 1 || a.Warnings[0].Kind != "period" {
+		t.Errorf("warnings = %+v", a.Warnings)
+	}
+}
+
+func TestAFollowUpIsGivenTheQueryToChange(t *testing.T) {
+	r := start(t, store(t), step("SELECT 1 FROM sales"))
+	r.askHeld(t, "Only Matcha.", agents.Turn{Question: "Sales?", Answer: "47", Note: "SQL on store: SELECT sum(amount) FROM sales"})
+	has(t, r.Requests()[0].LastUser(), "SELECT sum(amount) FROM sales", "change that query")
+}
+
+func TestWithNoQueryAGuessIsNeverTheAnswer(t *testing.T) {
+	for _, c := range []struct {
+		question, reply, verdict string
+		stands                   bool
+	}{
+		{"What sold best?", "Matcha sold best.", `{"claims_data": false}`, false},
+		{"What sold best?", "It was probably Darjeeling.", `{"claims_data": false}`, false},
+		{"How much did we sell?", "About 900.", `{"claims_data": false}`, false},
+		{"Were any refunded?", "No, none were.", `{"claims_data": true}`, false},
+		{"Were any refunded?", "No, none were.", "no verdict", false},
+		{"Show the products table.", "It holds Matcha.", `{"claims_data": false}`, false},
+		{"Were any refunded?", "The data does not record refunds.", `{"claims_data": false}`, true},
+		{"Which tables are there?", "There are products and sales.", "no verdict", true},
+		{"어떤 테이블이 있어?", "products와 sales가 있습니다.", "no verdict", true},
+		{"Great, thanks!", "You are welcome.", "no verdict", true},
+		{"고마워요", "천만에요.", "no verdict", true},
+	} {
+		r := start(t, store(t))
+		r.SetScript(func(req modelsim.Request) modelsim.Response {
+			if strings.Contains(string(req.Schema), "claims_data") {
+				return say(c.verdict)
+			}
+			return say(c.reply)
+		})
+		if a := r.ask(t, agents.Scope{}, c.question); (a.Text == c.reply) != c.stands || !c.stands && !strings.Contains(a.Text, "no query ran") {
+			t.Errorf("%q, answered %q, became %q", c.question, c.reply, a.Text)
+		}
+	}
+}
+
+func TestASmallSchemaIsShownWholeInASmallWindow(t *testing.T) {
+	script := ""
+	for i := range 18 {
+		script += fmt.Sprintf(`CREATE TABLE Thing%d (ThingId INTEGER PRIMARY KEY, FirstName NVARCHAR(40), LastName NVARCHAR(20),
+			BillingCity NVARCHAR(40), UnitPrice NUMERIC(10,2), ParentId INTEGER REFERENCES Thing0 (ThingId));`, i)
+	}
+	r := start(t, sql.Config{Databases: []sql.Database{open(t, "things", script)}}, query("SELECT 1 FROM Thing0"), say("Done."))
+	r.ask(t, agents.Scope{}, "Prices?")
+	has(t, r.Requests()[0].System, "Thing11(ThingId, FirstName", "ParentId references Thing0.ThingId")
+	lacks(t, r.Requests()[0].Body, "list_tables")
+}
