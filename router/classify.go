@@ -2,19 +2,13 @@ package router
 
 import (
 	"context"
-	_ "embed"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
-	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/panics"
-	"github.com/switchboard/switchboard/internal/text/clip"
-	"github.com/switchboard/switchboard/model"
 )
 
 // A Decision is the expert that a question goes to.
@@ -25,32 +19,11 @@ type Decision struct {
 	By string
 }
 
-var (
-	//go:embed prompts/router.tmpl
-	routerText   string
-	routerPrompt = prompt.New[routerData]("router", routerText)
-
-	//go:embed prompts/router_question.tmpl
-	questionText   string
-	questionPrompt = prompt.New[questionData]("router_question", questionText)
-)
-
 // A candidate is an expert that the router may pick for this conversation.
 type candidate struct {
 	*agents.Expert
 	Detail string
 	Words  []string
-}
-
-type routerData struct {
-	Experts []candidate
-	// Today has no clock, so that the prompt can be cached all day.
-	Today string
-}
-
-type questionData struct {
-	Turns         []agents.Turn
-	Context, Text string
 }
 
 // Classify decides where q would go, and no more.
@@ -170,47 +143,4 @@ func (r *Router) classify(ctx context.Context, q agents.Question, open []candida
 		v.err = errors.New("the model named a route that is not on offer")
 	}
 	return v.route, v.err
-}
-
-func (r *Router) request(ctx context.Context, q agents.Question, open []candidate) (req model.Request, err error) {
-	const lastTurns = 3
-	share := min(r.cfg.Model.Info().ContextTokens/8, 1000)
-	names := make([]string, len(open))
-	for i := range open {
-		names[i], open[i].Detail = open[i].Name, clip.Tokens(open[i].Detail, share)
-	}
-	if req.System, err = routerPrompt.Render(ctx, routerData{open, q.Local().Format("Monday 2006-01-02 ") + q.Local().Location().String()}); err != nil {
-		return req, err
-	}
-	data := questionData{Text: clip.Tokens(q.Text, share)}
-	if q.Context != "" {
-		data.Context = prompt.Quote(clip.Tokens(q.Context, share/2))
-	}
-	history := agents.ScopeOf(ctx).History
-	for _, t := range history[max(0, len(history)-lastTurns):] {
-		data.Turns = append(data.Turns, agents.Turn{Route: t.Route, Question: clip.Line(t.Question, 160), Answer: clip.Line(t.Answer, 120)})
-	}
-	text, err := questionPrompt.Render(ctx, data)
-	if err != nil {
-		return req, err
-	}
-	enum, err := json.Marshal(names)
-	req.Purpose, req.Messages = routerNode, append(worked(open), model.Message{Role: model.User, Text: text})
-	req.Schema = fmt.Appendf(nil, `{"type":"object","properties":{"route":{"type":"string","enum":%s}},"required":["route"],"additionalProperties":false}`, enum)
-	return req, err
-}
-
-// worked lays the experts' examples out as past turns, one expert after
-// another. Small models follow those far better than a list.
-func worked(open []candidate) (turns []model.Message) {
-	const most = 8 // of each expert's; the semantic router uses them all
-	for i := range most {
-		for _, c := range open {
-			if i < len(c.Examples) {
-				turns = append(turns, model.Message{Role: model.User, Text: "Question: " + clip.Line(c.Examples[i], 200)},
-					model.Message{Role: model.Assistant, Text: `{"route": "` + c.Name + `"}`})
-			}
-		}
-	}
-	return turns
 }

@@ -1,0 +1,135 @@
+package router
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/model"
+)
+
+var (
+	//go:embed prompts/router.tmpl
+	routerText   string
+	routerPrompt = prompt.New[routerData]("router", routerText)
+
+	//go:embed prompts/router_examples.tmpl
+	examplesText   string
+	examplesPrompt = prompt.New[[]exampleData]("router_examples", examplesText)
+
+	//go:embed prompts/router_question.tmpl
+	questionText   string
+	questionPrompt = prompt.New[questionData]("router_question", questionText)
+)
+
+type routerData struct {
+	Experts []candidate
+	// Today has no clock, so that the prompt can be cached all day.
+	Today string
+}
+
+type exampleData struct {
+	Name     string
+	Examples []string
+}
+
+type questionData struct {
+	Turns         []agents.Turn
+	Context, Text string
+	Matches       []match
+}
+
+// A match is the words of a question that name things which an expert has.
+type match struct{ Name, Words string }
+
+// request asks for the route of q. Every question waits for it, so it is kept short.
+func (r *Router) request(ctx context.Context, q agents.Question, open []candidate) (req model.Request, err error) {
+	share := min(r.cfg.Model.Info().ContextTokens/8, 1000)
+	if req.System, err = describe(ctx, q, open, share); err != nil {
+		return req, err
+	}
+	text, err := questionPrompt.Render(ctx, outline(ctx, q, open, share))
+	if err != nil {
+		return req, err
+	}
+	var names []string
+	for _, c := range open {
+		names = append(names, c.Name)
+	}
+	enum, err := json.Marshal(names)
+	req.Purpose, req.Messages = routerNode, []model.Message{{Role: model.User, Text: text}}
+	req.Schema = fmt.Appendf(nil,
+		`{"type":"object","properties":{"route":{"type":"string","enum":%s}},"required":["route"],"additionalProperties":false}`, enum)
+	return req, err
+}
+
+// describe writes the system message. The examples come first because they are
+// the same in every conversation, and so stay in a server's cache.
+func describe(ctx context.Context, q agents.Question, open []candidate, share int) (string, error) {
+	const mostExamples = 8 // of each expert's; the semantic router uses them all
+	examples := make([]exampleData, len(open))
+	for i, c := range open {
+		open[i].Detail, examples[i].Name = clip.Tokens(c.Detail, share), c.Name
+		// The operator's own come last, and matter most.
+		for _, example := range c.Examples[max(0, len(c.Examples)-mostExamples):] {
+			examples[i].Examples = append(examples[i].Examples, clip.Line(example, 200))
+		}
+	}
+	shown, err := examplesPrompt.Render(ctx, examples)
+	if err != nil {
+		return "", err
+	}
+	today := q.Local().Format("Monday 2006-01-02 ") + q.Local().Location().String()
+	task, err := routerPrompt.Render(ctx, routerData{open, today})
+	return shown + "\n\n" + task, err
+}
+
+// outline gathers what the router's model needs of a question.
+func outline(ctx context.Context, q agents.Question, open []candidate, share int) questionData {
+	const lastTurns = 3
+	data := questionData{Text: ends(q.Text)}
+	if q.Context != "" {
+		data.Context = prompt.Quote(clip.Tokens(q.Context, share/2))
+	}
+	history := agents.ScopeOf(ctx).History
+	for _, t := range history[max(0, len(history)-lastTurns):] {
+		data.Turns = append(data.Turns, agents.Turn{Route: t.Route, Question: clip.Line(t.Question, 160), Answer: clip.Line(t.Answer, 120)})
+	}
+	asked := keywords(data.Text)
+	for _, c := range open {
+		// A word or two in a long text is chance.
+		if found := c.knows(asked); len(found) > 0 && 4*len(found) >= len(asked) {
+			data.Matches = append(data.Matches, match{c.Name, strings.Join(found, ", ")})
+		}
+	}
+	return data
+}
+
+// ends leaves out the middle of a long message: what it asks for stands at its start or its end.
+func ends(text string) string {
+	const head, tail = 240, 120
+	runes := []rune(text)
+	if len(runes) <= head+tail {
+		return text
+	}
+	return string(runes[:head]) + " … " + string(runes[len(runes)-tail:])
+}
+
+// knows lists, once each, the candidate's words that hold one of the asked keywords.
+func (c candidate) knows(asked []string) (found []string) {
+	left := slices.Clone(asked)
+	for _, word := range c.Words {
+		for _, term := range keywordsOfName(word) {
+			if i := slices.Index(left, term); i >= 0 {
+				found, left = append(found, term), slices.Delete(left, i, i+1)
+			}
+		}
+	}
+	return found
+}
