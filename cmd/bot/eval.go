@@ -55,10 +55,11 @@ func (c *cli) eval() *cobra.Command {
 	flags.IntVar(&opts.Limit, "limit", 0, "score only the first `N` lines")
 	flags.StringVar(&opts.Out, "out", "", "add each question's outcome to this `file`, and resume from it")
 	flags.StringVar(&opts.Route, "route", "", "send SQL questions straight to this `expert`")
+	flags.BoolVar(&opts.Floor, "floor", false, "score one plain call to the model in place of the bot, for comparison")
 	flags.StringVar(&opts.Predictions, "predictions", "", "score the SQL in this `file` in place of the bot's: {line, turn, sql, tokens, seconds} on each line")
 	flags.IntVar(&opts.TableTokens, "tables", 0, "score which tables are picked for a schema of this many `tokens`")
 	flags.BoolVar(&verified, "verified", false, "run the team's verified examples, and fail on any miss")
-	cmd.MarkFlagsMutuallyExclusive("route", "predictions", "tables")
+	cmd.MarkFlagsMutuallyExclusive("route", "floor", "predictions", "tables")
 	cmd.MarkFlagsMutuallyExclusive("verified", "predictions", "tables")
 	return cmd
 }

@@ -41,6 +41,8 @@ type Report struct {
 	Fallbacks   int     `json:"fallbacks,omitempty"`
 	MeanTokens  float64 `json:"mean_tokens"`
 	MeanSeconds float64 `json:"mean_seconds"`
+	// MedianSeconds is the time of a warm question, since few are the first on their database.
+	MedianSeconds float64 `json:"median_seconds"`
 
 	// Conversations are correct when all their turns are.
 	Conversations Score            `json:"conversations,omitzero"`
@@ -68,6 +70,7 @@ type Miss struct {
 
 func (e *Evaluation) report() Report {
 	r := Report{Task: e.task, Model: e.model, Confusion: map[string]map[string]int{}}
+	var seconds []float64
 	for _, l := range e.lines {
 		var whole Score
 		for i := range l.Turns {
@@ -77,6 +80,7 @@ func (e *Evaluation) report() Report {
 				continue
 			}
 			r.add(o)
+			seconds = append(seconds, o.Seconds)
 			whole = whole.plus(o.Correct)
 			if e.suite.verified && !o.Correct {
 				r.Misses = append(r.Misses, Miss{o.Question, o.Want, o.Got, o.Error})
@@ -85,6 +89,10 @@ func (e *Evaluation) report() Report {
 		if e.task == Conversations && whole.Total == len(l.Turns) {
 			r.Conversations = r.Conversations.plus(whole.Correct == whole.Total)
 		}
+	}
+	slices.Sort(seconds)
+	if len(seconds) > 0 {
+		r.MedianSeconds = math.Round(1000*seconds[len(seconds)/2]) / 1000
 	}
 	n := float64(max(1, r.Total))
 	r.MeanTokens, r.MeanSeconds = math.Round(r.MeanTokens/n), math.Round(1000*r.MeanSeconds/n)/1000
@@ -147,6 +155,7 @@ func (r Report) String() string {
 	row(r.Fallbacks > 0, "Fallbacks", r.Fallbacks)
 	row(r.Unfinished > 0, "Unfinished", r.Unfinished)
 	row(true, "Mean", fmt.Sprintf("%.0f tokens, %g s", r.MeanTokens, r.MeanSeconds))
+	row(true, "Median", fmt.Sprintf("%g s", r.MedianSeconds))
 	group := func(title string, scores map[string]Score) {
 		if len(scores) > 0 {
 			fmt.Fprintf(w, "\n%s\n", title)

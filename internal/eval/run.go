@@ -24,6 +24,8 @@ type Options struct {
 	Limit int
 	// Route sends SQL questions straight to that expert, past the router.
 	Route string
+	// Floor scores one plain call to the SQL expert's model in place of the bot.
+	Floor bool
 	// Predictions is a JSONL file of another system's SQL, scored in place of the bot's.
 	Predictions string
 	// TableTokens, unless zero, scores which tables are picked for a schema of that size.
@@ -86,8 +88,8 @@ func (e *Evaluation) choose(cfg *config.Config) error {
 		return errors.New("there are no verified examples: a reviewer's thumbs up on a SQL answer saves one")
 	case e.Limit < 0 || e.TableTokens < 0:
 		return errors.New("--limit and --tables cannot be negative")
-	case !e.task.runsSQL() && (e.Route != "" || e.Predictions != "" || e.TableTokens > 0):
-		return fmt.Errorf("--route, --predictions and --tables are for SQL questions, and this is a %s file", e.task)
+	case !e.task.runsSQL() && (e.Route != "" || e.Floor || e.Predictions != "" || e.TableTokens > 0):
+		return fmt.Errorf("--route, --floor, --predictions and --tables are for SQL questions, and this is a %s file", e.task)
 	case e.Limit > 0:
 		e.lines = e.lines[:min(e.Limit, len(e.lines))]
 	}
@@ -110,6 +112,8 @@ func (e *Evaluation) choose(cfg *config.Config) error {
 	case e.task == Routing:
 		e.score, e.model = e.despiteOutage(e.classify), cmp.Or(cfg.Router.Model, cfg.Model.Name)
 		cfg.Search.Name = cmp.Or(cfg.Search.Name, "wikipedia") // on offer, but never called
+	case e.Floor:
+		e.score, e.model = e.despiteOutage(e.floor), cmp.Or(cfg.SQL.Model, cfg.Model.Name)
 	default:
 		e.score, e.model = e.despiteOutage(e.answer), cmp.Or(cfg.SQL.Model, cfg.Model.Name)
 	}
@@ -145,6 +149,8 @@ func (e *Evaluation) resume(*config.Config) error {
 		e.journal.run += fmt.Sprint(", --tables ", e.TableTokens)
 	case e.Predictions != "":
 		e.journal.run += ", --predictions " + filepath.Base(e.Predictions)
+	case e.Floor:
+		e.journal.run += ", --floor"
 	case e.Route != "":
 		e.journal.run += ", --route " + e.Route
 	}

@@ -18,7 +18,7 @@ import (
 func (e *Evaluation) answer(ctx context.Context, q question, o *outcome) error {
 	o.Want = q.Gold
 	result, err := e.ask(ctx, q, o)
-	if errors.Is(err, model.ErrUnavailable) && !errors.Is(err, model.ErrOutputLimit) {
+	if isOutage(err) {
 		return err
 	} else if err != nil {
 		o.Error = err.Error()
