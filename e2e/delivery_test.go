@@ -58,7 +58,9 @@ func TestARestartUnderSlacksLimitsMeetsNone(t *testing.T) {
 	w.until("every answer has begun", func() bool { return slack.Pending() == 0 && len(w.requests("item49")) > 0 })
 	w.crash()
 	close(hold)
-	w.until("all are answered", func() bool { return strings.Count(w.bot.Log(), "outcome=answered") == len(rooms) || slack.Limited() > 0 })
+	w.until("all are answered", func() bool {
+		return strings.Count(w.bot.Log(), "outcome=answered") == len(rooms) || slack.Limited() > 0
+	})
 	if n := slack.Limited(); n > 0 {
 		t.Fatalf("%d calls met a rate limit", n)
 	}

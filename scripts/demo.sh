@@ -10,12 +10,11 @@
 set -euo pipefail
 
 default_model=unsloth/Qwen3.5-4B-GGUF/Qwen3.5-4B-Q4_K_M.gguf
-spare_model=HuggingFaceTB/SmolLM2-1.7B-Instruct
+spare_model=HuggingFaceTB/SmolLM3-3B
 context_tokens=8192
 hub=${HF_ENDPOINT:-https://huggingface.co}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/switchboard
 work=.demo
-server_pid=
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "demo: $*"; exit 1; }
@@ -31,22 +30,38 @@ download() {
     die "could not download $2 of $1.
 Run this again to resume, set OPENAI_API_KEY, or choose another model:
   make demo MODEL=Qwen/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q8_0.gguf    # a smaller one
-  make demo MODEL=HuggingFaceTB/SmolLM2-1.7B-Instruct          # converted here; its SQL is often wrong
+  make demo MODEL=HuggingFaceTB/SmolLM3-3B                     # converted here
   make demo MODEL=path/to/model.gguf"
   mv "$target.part" "$target"
 }
 
+# served OWNER/NAME/FILE: fails if the hub lacks or withholds the file, as some mirrors do.
+served() {
+  [[ -f $cache/models/$1 ]] && return
+  local status
+  status=$(curl --silent --head --location --max-time 20 --output /dev/null --write-out '%{http_code}' \
+    "$hub/${1%/*}/resolve/main/${1##*/}") || true
+  [[ $status != 40[134] ]]
+}
+
 # convert REPOSITORY: makes $gguf from the repository's safetensors.
 convert() {
-  [[ $gguf -nt scripts/convert_model.py && $gguf -nt scripts/chatml_tools.jinja ]] && return
-  local file venv=$cache/venv
-  for file in config.json tokenizer.json tokenizer_config.json model.safetensors; do
+  [[ $gguf -nt scripts/convert_model.py ]] && return
+  local file files=(model.safetensors) venv=$cache/venv
+  if served "$1/model.safetensors.index.json"; then
+    download "$1" model.safetensors.index.json
+    read -rd '' -a files < <(grep -o 'model-[[:alnum:]-]*\.safetensors' "$cache/models/$1/model.safetensors.index.json" | sort -u) || true
+  fi
+  if served "$1/chat_template.jinja"; then
+    files+=(chat_template.jinja)
+  fi
+  for file in config.json tokenizer.json tokenizer_config.json "${files[@]}"; do
     download "$1" "$file"
   done
-  say "Converting $1 to GGUF"
-  if ! "$venv/bin/python" -c 'import gguf, safetensors' 2>/dev/null; then
+  say "Converting $1 to GGUF, which takes about a minute"
+  if ! "$venv/bin/python" -c 'import gguf' 2>/dev/null; then
     python3 -m venv "$venv" || die "converting a model needs Python 3.10 or later with venv; or choose a GGUF model"
-    "$venv/bin/python" -m pip install --quiet 'gguf==0.19.*' numpy safetensors >&2
+    "$venv/bin/python" -m pip install --quiet 'gguf==0.19.*' numpy >&2
   fi
   "$venv/bin/python" scripts/convert_model.py "$cache/models/$1" "$gguf"
 }
@@ -70,68 +85,16 @@ find_model() {
     download "$repository" "$file"
   else
     convert "$repository"
-    say "This model manages simple questions only. Begin one with sql: or general: to choose the expert."
   fi
 }
 
-# choose_model: prints the default model, or the spare if the hub withholds it, as some mirrors do.
 choose_model() {
-  local status=200
-  [[ -f $cache/models/$default_model ]] ||
-    status=$(curl --silent --head --location --max-time 20 --output /dev/null --write-out '%{http_code}' \
-      "$hub/${default_model%/*}/resolve/main/${default_model##*/}") || true
-  if [[ $status == 40[134] ]]; then
-    say "The hub does not serve $default_model ($status), so this uses $spare_model."
-    echo "$spare_model"
-  else
+  if served "$default_model"; then
     echo "$default_model"
+  else
+    say "The hub does not serve $default_model, so this uses $spare_model."
+    echo "$spare_model"
   fi
-}
-
-# install_server: puts llama-server on PATH.
-install_server() {
-  PATH=$PATH:$cache/llama.cpp/bin
-  have llama-server && return
-  local manager package=llama.cpp
-  # On Linux the solver may otherwise pick gigabytes of GPU libraries.
-  [[ $(uname) == Linux ]] && package='llama.cpp=*=cpu*'
-  for manager in micromamba mamba conda brew; do
-    have "$manager" || continue
-    say "Installing llama.cpp with $manager"
-    if [[ $manager == brew ]]; then
-      brew install llama.cpp >&2 || continue
-    else
-      "$manager" create --yes --quiet --prefix "$cache/llama.cpp" --override-channels --channel conda-forge "$package" >&2 || continue
-    fi
-    have llama-server && return
-  done
-  die "llama-server is missing. Install llama.cpp, or one of micromamba, conda and Homebrew; or set OPENAI_API_KEY."
-}
-
-# start_server: serves $gguf on loopback and sets $url.
-start_server() {
-  local port=18080
-  while (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do port=$((port + 1)); done
-  url=http://127.0.0.1:$port
-  say "Starting $(basename "$gguf") (log: $work/llama-server.log)"
-  # In a process group of its own, it survives the Ctrl-C that stops one answer.
-  set -m
-  # The router and the expert have a slot each, so both prompts stay cached.
-  # Flash attention makes a long prompt several times slower on a CPU.
-  llama-server --model "$gguf" --alias local --host 127.0.0.1 --port "$port" --ctx-size $((2 * context_tokens)) \
-    --parallel 2 --jinja --reasoning off --cache-ram 512 --flash-attn off --no-webui --offline </dev/null >"$work/llama-server.log" 2>&1 &
-  server_pid=$!
-  set +m
-  until curl --fail --silent --noproxy '*' --max-time 2 --output /dev/null "$url/health"; do
-    kill -0 "$server_pid" 2>/dev/null || die "llama-server stopped:"$'\n'"$(tail -n 5 "$work/llama-server.log")"
-    sleep 0.2
-  done
-}
-
-stop_server() {
-  [[ -n $server_pid ]] || return 0
-  kill "$server_pid" 2>/dev/null || true
-  wait "$server_pid" 2>/dev/null || true
 }
 
 # The bot reads the variables itself, so the key is never written down.
@@ -143,26 +106,29 @@ hosted_model() {
   [[ -z ${OPENAI_MODEL:-} ]] || echo 'name = "${OPENAI_MODEL}"'
 }
 
+# local_model OUTPUT_TOKENS
 local_model() {
   cat <<TOML
 [model]
 base_url = "$url/v1"
 name = "local"
+tools = "schema"
 context_tokens = $context_tokens
 timeout = "5m" # a CPU reads a long prompt slowly
 temperature = 0
-max_output_tokens = 768
+max_output_tokens = $1
 
 [router]
 speculate = false # a second call at once would only slow the first
 TOML
 }
 
+# sources MEMORY
 sources() {
   cat <<TOML
 
 [memory]
-url = "switchboard.db"
+url = "$1"
 
 [[databases]]
 name = "shop"
@@ -174,26 +140,65 @@ provider = "wikipedia"
 TOML
 }
 
+# warm_up: has the server read the prompts of the SQL expert, the router and the general expert,
+# by asking questions whose answers may take one token. They fail, and the prompts stay cached.
+warm_up() {
+  { local_model 1; sources warm-up.db; } >"$work/warm-up.toml"
+  for question in 'sql: How many orders are there?' 'Hello'; do
+    ./bot ask --config "$work/warm-up.toml" -- "$question" </dev/null &>/dev/null || true
+  done
+  rm -f "$work"/warm-up.*
+}
+
+# await_warm_up PID: counts the seconds until it ends, or the person presses Enter.
+await_warm_up() {
+  local began=$SECONDS
+  while kill -0 "$1" 2>/dev/null; do
+    printf '\rThe model is reading its prompts, once: %d s. Press Enter to go on without waiting. ' $((SECONDS - began)) >&2
+    read -rt 1 && break
+  done
+  printf '\r\033[K' >&2
+}
+
+introduce() {
+  say '
+This is a coffee and tea shop with two years of orders. Try:
+  Which five products earned the most last month?
+  And the month before?
+  채널별 주문 수를 알려 줘.
+  Write a two-line thank-you note for our customers.
+Under each answer about the shop stand the rows and the SQL that it came from.
+'
+}
+
 cd "$(dirname "$0")/.."
+# shellcheck source=scripts/llama-server.sh
+source scripts/llama-server.sh
 [[ -x ./bot ]] || die "./bot is missing; run: make demo"
-trap stop_server EXIT
+warming=
+trap '[[ -z $warming ]] || kill "$warming" 2>/dev/null || true; stop_server' EXIT
 mkdir -p "$work"
 rm -f "$work/shop.sqlite" # its dates follow the calendar
 go run ./examples/shop "$work/shop.sqlite"
 
 if [[ -n ${OPENAI_API_KEY:-} && -z ${MODEL:-} ]]; then
-  { hosted_model; sources; } >"$work/config.toml"
+  { hosted_model; sources switchboard.db; } >"$work/config.toml"
 else
   have curl || die "curl is missing; install it, or set OPENAI_API_KEY"
-  install_server
+  find_server
   find_model "${MODEL:-$(choose_model)}"
-  start_server
-  { local_model; sources; } >"$work/config.toml"
+  start_server "$gguf" "$context_tokens"
+  { local_model 768; sources switchboard.db; } >"$work/config.toml"
+  if [[ -z ${Q:-} && -t 0 ]]; then
+    warm_up &
+    warming=$!
+  fi
 fi
 
 if [[ -n ${Q:-} ]]; then
   ./bot ask --config "$work/config.toml" -- "$Q"
 else
-  say 'Try: "Which five products earned the most last month?"'
+  introduce
+  [[ -z $warming ]] || await_warm_up "$warming"
   ./bot chat --config "$work/config.toml"
 fi

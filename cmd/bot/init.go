@@ -89,9 +89,17 @@ func (w *interview) model() {
 		w.secret("api_key", "OPENAI_API_KEY")
 	}
 	w.set("name", w.ask("Model name", cmp.Or(os.Getenv("OPENAI_MODEL"), config.DefaultModel)))
+	if !hosted {
+		// Local servers enforce a schema on any model, while their tool calls depend on its chat template.
+		w.set("tools", "schema")
+		w.set("timeout", "5m")
+		fmt.Fprintln(&w.toml, "temperature = 0")
+	}
 	for !hosted && !w.ended {
 		if tokens, err := strconv.Atoi(w.ask("Its context window, in tokens", "8192")); err == nil && tokens > 0 {
 			fmt.Fprintf(&w.toml, "context_tokens = %d\n", tokens)
+			w.section("[router]")
+			fmt.Fprintln(&w.toml, "speculate = false # a second call at once would only slow the first")
 			return
 		}
 	}
