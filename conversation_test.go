@@ -14,7 +14,6 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/internal/bot/trace"
-	"github.com/switchboard/switchboard/internal/testserver/modelsim"
 	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/model"
 )
@@ -136,8 +135,7 @@ func TestAnExampleHoldsNothingOfAClosedSource(t *testing.T) {
 		"board/3": {"dismissed": false, "customer = 'Zanzibar'": true},
 	} {
 		o.say(place, "sql: What did each customer spend, and the takings by customer?")
-		first := slices.IndexFunc(o.model.Requests(), func(r modelsim.Request) bool { return r.LastUser() == o.lastRequest().LastUser() })
-		sent := o.model.Requests()[first].LastUser()
+		sent := o.lastRequest().LastUser()
 		for text, shown := range want {
 			if strings.Contains(sent, text) != shown {
 				t.Errorf("in %s, the model was shown %q: %t, want %t\n%s", place, text, !shown, shown, sent)

@@ -44,8 +44,9 @@ func (s script) respond(r modelsim.Request) modelsim.Response {
 		return modelsim.Response{Text: `{"new_question": false}`}
 	}
 	results := r.ToolResults()
+	question := r.LastUser()[strings.LastIndex(r.LastUser(), "\n")+1:] // without the hints above it
 	for key, calls := range s {
-		if strings.Contains(r.LastUser(), key) && len(results) < len(calls) {
+		if strings.Contains(question, key) && len(results) < len(calls) {
 			return modelsim.Response{Calls: calls[len(results):][:1]}
 		}
 	}

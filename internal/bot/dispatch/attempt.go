@@ -120,7 +120,7 @@ func saying(outcome record.Outcome, text string) handler.Func {
 
 // handle does what the message asks, and delivers the reply.
 func (a *attempt) handle(ctx context.Context) error {
-	result, err := pick(ctx, a.request)(ctx, a.request)
+	result, err := a.d.pick(ctx, a.request)(ctx, a.request)
 	if err != nil {
 		return err
 	}

@@ -58,6 +58,7 @@ type Dispatcher struct {
 	cfg       Config
 	snapshot  atomic.Pointer[handler.Snapshot]
 	platforms map[string]adapters.Adapter
+	pick      func(context.Context, *handler.Request) handler.Func
 
 	connected   sync.Map      // platform name → bool
 	running     sync.Map      // job number → context.CancelCauseFunc
@@ -75,6 +76,7 @@ func New(cfg Config) *Dispatcher {
 	d := &Dispatcher{
 		cfg:         cfg,
 		platforms:   map[string]adapters.Adapter{},
+		pick:        pick,
 		stopWanted:  make(chan struct{}, 1),
 		suspectSlot: make(chan struct{}, 1),
 	}
