@@ -67,6 +67,9 @@ func (a *App) joinExperts() error {
 		return err
 	}
 	c, r := a.Config, &roster{own: own}
+	if len(c.Databases) > 0 && slices.ContainsFunc(own, named("sql")) {
+		a.Logger.Warn("the program's own sql expert replaces the built-in one, so [[databases]] is unused")
+	}
 	summarizer, summarize, err := summary.New(summary.Config{Model: a.model(c.General.Model), Embedder: a.Embedder, Pages: a.Pages})
 	tools := custom.Toolbox{Summarize: summarize, Own: a.added.Tools, Servers: a.Servers}
 	if a.Web == nil {
