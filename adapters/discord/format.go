@@ -2,7 +2,7 @@ package discord
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -13,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // Sizes of text are in runes.
@@ -43,7 +44,8 @@ func (a *Adapter) Split(r adapters.Reply) []adapters.Reply {
 	}
 	for _, f := range r.Files {
 		if len(f.Data) > fileLimit {
-			parts = append(parts, notAttached(f, "Discord takes files of up to 10 MiB"))
+			text := notice.AttachTooLarge.Text(context.Background(), shownName(f), fileLimit>>20)
+			parts = append(parts, adapters.Reply{Text: text})
 		} else {
 			parts = append(parts, adapters.Reply{Files: []adapters.File{f}})
 		}
@@ -51,9 +53,7 @@ func (a *Adapter) Split(r adapters.Reply) []adapters.Reply {
 	return parts
 }
 
-func notAttached(f adapters.File, reason string) adapters.Reply {
-	return adapters.Reply{Text: fmt.Sprintf("I could not attach %s: %s.", markdown.Escape(clip.Runes(f.Name, labelLimit)), reason)}
-}
+func shownName(f adapters.File) string { return markdown.Escape(clip.Runes(f.Name, labelLimit)) }
 
 // subtext returns the status and the footer as small grey lines, each after a newline.
 func subtext(r adapters.Reply) (lines string) {

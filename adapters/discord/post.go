@@ -12,6 +12,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const (
@@ -47,8 +48,8 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 		}
 	}
 	id, err := a.put(ctx, p)
-	if len(p.Files) > 0 && refused(err) {
-		p.Reply = notAttached(p.Files[0], "check that I have the Attach Files permission here")
+	if len(p.Files) > 0 && hasCode(err, discordgo.ErrCodeMissingPermissions) {
+		p.Reply = adapters.Reply{Text: notice.AttachNotAllowed.Text(ctx, shownName(p.Files[0]))}
 		id, err = a.put(ctx, p)
 	}
 	if p.ID != "" && uneditable(err) {

@@ -14,16 +14,12 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const (
 	pageSize     = 100
 	historyPages = 10
-)
-
-var (
-	errNoContent = errors.New("reading other people's messages needs Discord's Message Content intent, and discord.message_content = true in my config")
-	errNoHistory = errors.New("reading this channel needs the View Channel and Read Message History permissions")
 )
 
 // page returns messages, newest first. A zero id asks for the newest of all.
@@ -66,7 +62,7 @@ func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.L
 	if m.Parent != "" && a.cfg.MessageContent {
 		var err error
 		if found, err = a.page(ctx, m.Conversation.Channel, "before", parseID(m.ID)); err != nil {
-			return nil, readError(err)
+			return nil, readError(ctx, err)
 		}
 	}
 	if m.ReplyTo != "" && !slices.ContainsFunc(found, func(f *message) bool { return f.ID == m.ReplyTo }) {
@@ -75,7 +71,7 @@ func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.L
 		case err == nil:
 			found = append(found, &target)
 		case !hasCode(err, discordgo.ErrCodeUnknownMessage):
-			return nil, readError(err)
+			return nil, readError(ctx, err)
 		}
 	}
 	if len(found) == 0 {
@@ -83,11 +79,11 @@ func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.L
 	}
 	self, err := a.selfID(ctx)
 	if err != nil {
-		return nil, readError(err)
+		return nil, readError(ctx, err)
 	}
 	lines := toLines(found, self)
 	if len(lines) == 0 && !a.cfg.MessageContent && !m.Direct && found[0].Author.ID != self {
-		return nil, errNoContent
+		return nil, errors.New(notice.NeedsContent.Text(ctx))
 	}
 	return lines, nil
 }
@@ -95,18 +91,18 @@ func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.L
 // History reads back from m through at most a thousand messages of its channel.
 func (a *Adapter) History(ctx context.Context, m adapters.Message, since time.Time) (lines []adapters.Line, more bool, err error) {
 	if !a.cfg.MessageContent && !m.Direct {
-		return nil, false, errNoContent
+		return nil, false, errors.New(notice.NeedsContent.Text(ctx))
 	}
 	self, err := a.selfID(ctx)
 	if err != nil {
-		return nil, false, readError(err)
+		return nil, false, readError(ctx, err)
 	}
 	var found []*message
 	before := parseID(m.ID)
 	for range historyPages {
 		page, err := a.page(ctx, m.Conversation.Channel, "before", before)
 		if err != nil {
-			return nil, false, readError(err)
+			return nil, false, readError(ctx, err)
 		}
 		page = slices.DeleteFunc(page, func(f *message) bool { return parseID(f.ID) < idAt(since) })
 		found = append(found, page...)
@@ -118,17 +114,17 @@ func (a *Adapter) History(ctx context.Context, m adapters.Message, since time.Ti
 	// Without the permission a page is merely empty, but a single message is refused.
 	if len(found) == 0 && m.ID != "" {
 		if err := a.rest.get(ctx, messages(m.Conversation.Channel)+"/"+m.ID, nil); status(err) == http.StatusForbidden {
-			return nil, false, errNoHistory
+			return nil, false, errors.New(notice.NeedsHistory.Text(ctx))
 		}
 	}
 	return toLines(found, self), more, nil
 }
 
-func readError(err error) error {
+func readError(ctx context.Context, err error) error {
 	if refused(err) {
-		return errNoHistory
+		return errors.New(notice.NeedsHistory.Text(ctx))
 	}
-	return fmt.Errorf("read this channel: %w", err)
+	return fmt.Errorf("%s (%w)", notice.Unreachable.Text(ctx, "Discord"), err)
 }
 
 // toLines turns messages, newest first, into lines, oldest first. Other bots'
@@ -157,9 +153,8 @@ func toLines(found []*message, self string) (lines []adapters.Line) {
 
 // Download fetches an attachment, with a fresh address if f's has expired.
 func (a *Adapter) Download(ctx context.Context, m adapters.Message, f adapters.Attachment, limit int64) ([]byte, error) {
-	tooLarge := fmt.Errorf("%s is larger than the limit of %d bytes", f.Name, limit)
 	if f.Size > limit {
-		return nil, tooLarge
+		return nil, errors.New(notice.DownloadTooLarge.Text(ctx, limit))
 	}
 	data, err := a.fetch(ctx, f.URL, limit)
 	if refused(err) {
@@ -172,11 +167,11 @@ func (a *Adapter) Download(ctx context.Context, m adapters.Message, f adapters.A
 	}
 	switch {
 	case refused(err):
-		return nil, fmt.Errorf("%s is no longer on Discord; attach it again", f.Name)
+		return nil, errors.New(notice.DownloadDeleted.Text(ctx))
 	case err != nil:
-		return nil, fmt.Errorf("download %s: %w", f.Name, withoutURL(err))
+		return nil, fmt.Errorf("%s (%w)", notice.Unreachable.Text(ctx, "Discord"), withoutURL(err))
 	case int64(len(data)) > limit:
-		return nil, tooLarge
+		return nil, errors.New(notice.DownloadTooLarge.Text(ctx, limit))
 	}
 	return data, nil
 }

@@ -91,7 +91,7 @@ func TestDownload(t *testing.T) {
 	}
 	f.Size = 1
 	_, err := a.Download(t.Context(), m, f, 2)
-	wantError(t, err, "a.csv is larger")
+	wantError(t, err, "larger than the limit")
 	w.Remove(w.room, m.ID)
 	_, err = a.Download(t.Context(), m, f, 3)
 	wantError(t, err, "attach it again")

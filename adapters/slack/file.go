@@ -11,6 +11,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // upload shares p's file and returns the file's id. A share takes no metadata,
@@ -68,12 +69,12 @@ func (a *Adapter) Download(ctx context.Context, _ adapters.Message, f adapters.A
 			}
 		}
 		if err := a.invoke(ctx, "files.info", args{"file": f.ID}, &info); err != nil {
-			return nil, explain(err)
+			return nil, explain(ctx, err)
 		}
 		f.URL, f.Size = info.File.URL, info.File.Size
 	}
 	if f.URL == "" {
-		return nil, errors.New("the file is not stored in Slack; upload a copy of it")
+		return nil, errors.New(notice.NotStoredInSlack.Text(ctx))
 	}
 	content, err := boundedBuffer{limit: limit}, errTooLarge
 	if f.Size <= limit {
@@ -83,13 +84,13 @@ func (a *Adapter) Download(ctx context.Context, _ adapters.Message, f adapters.A
 	case err == nil:
 		return content.data, nil
 	case errors.Is(err, errTooLarge):
-		return nil, fmt.Errorf("the file is larger than the limit of %d bytes", limit)
+		return nil, errors.New(notice.DownloadTooLarge.Text(ctx, limit))
 	case status(err) == http.StatusNotFound:
-		return nil, errors.New("the file has been deleted")
+		return nil, errors.New(notice.DownloadDeleted.Text(ctx))
 	case status(err) == http.StatusForbidden || strings.Contains(err.Error(), "sign-in page"): // slack-go has no type for this
-		return nil, errMissingScope("files:read")
+		return nil, errors.New(notice.NeedsScope.Text(ctx, "files:read"))
 	}
-	return nil, explain(err)
+	return nil, explain(ctx, err)
 }
 
 var errTooLarge = errors.New("too large")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // Put creates or replaces the message for one part. A draft in a thread is a
@@ -196,5 +197,6 @@ func (a *Adapter) Typing(ctx context.Context, m adapters.Message) bool {
 	if in.Thread == "" || m.Kind != "" || !a.budget.affords(setStatus, true) {
 		return false
 	}
-	return a.invoke(ctx, setStatus, args{"channel_id": in.Channel, "thread_ts": in.Thread, "status": "is thinking…"}, nil) == nil
+	sign := args{"channel_id": in.Channel, "thread_ts": in.Thread, "status": notice.IsThinking.Text(ctx)}
+	return a.invoke(ctx, setStatus, sign, nil) == nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // How much one reading takes from Slack.
@@ -105,7 +105,7 @@ func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.L
 func (a *Adapter) History(ctx context.Context, m adapters.Message, since time.Time) (lines []adapters.Line, more bool, err error) {
 	self, err := a.identify(ctx)
 	if err != nil {
-		return nil, false, explain(err)
+		return nil, false, explain(ctx, err)
 	}
 	in, after, before := m.Conversation, formatTS(since), ""
 	if !since.IsZero() || in.Thread == m.ID {
@@ -116,7 +116,7 @@ func (a *Adapter) History(ctx context.Context, m adapters.Message, since time.Ti
 	}
 	found, err := a.read(ctx, in, after, before)
 	if err != nil {
-		return nil, false, explain(err)
+		return nil, false, explain(ctx, err)
 	}
 	if in.Thread == "" {
 		found = a.withThreads(ctx, found, in, before)
@@ -174,21 +174,17 @@ func (a *Adapter) speaker(ctx context.Context, m *message) string {
 }
 
 // explain words a failed reading for the chat.
-func explain(err error) error {
+func explain(ctx context.Context, err error) error {
 	e, _ := errors.AsType[slackgo.SlackErrorResponse](err)
 	switch {
 	case busy(err):
-		return fmt.Errorf("the bot is reading too often for Slack; try again in a minute (%w)", err)
+		return errors.New(notice.ReadingTooOften.Text(ctx))
 	case e.Err == "missing_scope":
-		return errMissingScope(cmp.Or(e.Needed, "channels:history"))
+		return errors.New(notice.NeedsScope.Text(ctx, cmp.Or(e.Needed, "channels:history")))
 	case e.Err == "not_in_channel" || e.Err == "channel_not_found":
-		return errors.New("the bot is not in this channel; add it with /invite")
+		return errors.New(notice.NotInChannel.Text(ctx))
 	case e.Err != "":
-		return fmt.Errorf("the request was refused by Slack (%s)", e.Err)
+		return errors.New(notice.ReadRefused.Text(ctx, e.Err))
 	}
-	return errors.New("the bot could not reach Slack; try again")
-}
-
-func errMissingScope(scope string) error {
-	return fmt.Errorf("the Slack app lacks the %s scope; an admin can add it and reinstall the app", scope)
+	return errors.New(notice.Unreachable.Text(ctx, "Slack"))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/panics"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const (
@@ -124,7 +125,7 @@ func (l *Live) tick(ctx context.Context) {
 func (l *Live) show(ctx context.Context, draft adapters.Reply) error {
 	if draft.Text == "" {
 		if l.sign(ctx); !l.typing || l.shown.Text != "" {
-			draft.Status = cmp.Or(draft.Status, "Thinking…")
+			draft.Status = cmp.Or(draft.Status, notice.Thinking.Text(ctx))
 		}
 	}
 	if draft.Text+draft.Status == "" || draft.Text == l.shown.Text && draft.Status == l.shown.Status {
