@@ -58,7 +58,8 @@ type talk struct {
 }
 
 func newSoak(t *testing.T) *soak {
-	s := &soak{world: &world{T: t, dir: t.TempDir(), memory: "memory.db", brain: &brain{}}, dice: rand.New(rand.NewPCG(*soakSeed, 0))}
+	s := &soak{world: &world{T: t, dir: t.TempDir(), memory: "memory.db", brain: &brain{}}}
+	s.dice = rand.New(rand.NewPCG(*soakSeed, 0))
 	s.slack = slacksim.New(slacksim.RateLimits(), slacksim.Speed(*soakSpeed))
 	discord := discordsim.New(discordsim.RateLimits())
 	s.server, s.platforms = modelsim.New(s.script, modelsim.Forget()), []testserver.Platform{s.slack, discord}

@@ -88,7 +88,7 @@ func (f heldFiles) check() error {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && !os.SameFile(info, f.database):
-		return unavailable(fmt.Errorf("%s or its -wal file has been deleted or replaced; move it back, or restart the bot", f.path))
+		return unavailable(fmt.Errorf("%s or its -wal file has been deleted or replaced; restore it, or restart", f.path))
 	case err == nil && info.Mode().Perm()&0o222 == 0:
 		return unavailable(fmt.Errorf("%s is read-only; give the bot permission to write it", f.path))
 	}

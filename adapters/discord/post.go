@@ -68,6 +68,11 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	return "", err
 }
 
+// badForm reports whether Discord may be objecting only to a message's reference or buttons.
+func badForm(err error) bool {
+	return hasCode(err, codeNoHistoryToReply, discordgo.ErrCodeInvalidFormBody, discordgo.ErrCodeCannotExecuteActionOnSystemMessage)
+}
+
 // uneditable includes an archived thread, which a new message opens again.
 func uneditable(err error) bool {
 	return hasCode(err, discordgo.ErrCodeUnknownMessage, discordgo.ErrCodeCannotEditFromAnotherUser, discordgo.ErrCodePerformedOperationOnArchivedThread)
@@ -115,7 +120,7 @@ func (a *Adapter) create(ctx context.Context, p adapters.Post, without int) (str
 	for range 8 {
 		var m message
 		err := a.rest.do(ctx, request{method: http.MethodPost, path: path, body: body, files: p.Files, urgency: urgencyOf(p)}, &m)
-		if hasCode(err, codeNoHistoryToReply, discordgo.ErrCodeInvalidFormBody, discordgo.ErrCodeCannotExecuteActionOnSystemMessage) && body.simplify() {
+		if badForm(err) && body.simplify() {
 			continue
 		}
 		switch {

@@ -74,8 +74,8 @@ func classOfCode(code string) class {
 		"restricted_action_thread_locked", "restricted_action_thread_only_channel", "posting_to_channel_denied",
 		"ekm_access_denied", "app_access_restricted", "message_limit_exceeded", "send_on_behalf_not_allowed",
 		"slack_connect_blocked_file_type", "slack_connect_canvas_sharing_blocked", "slack_connect_clip_sharing_blocked",
-		"slack_connect_file_link_sharing_blocked", "slack_connect_file_upload_sharing_blocked", "slack_connect_lists_sharing_blocked",
-		"canvas_disabled_file_team", "canvas_disabled_user_team", "canvas_globally_disabled",
+		"slack_connect_file_link_sharing_blocked", "slack_connect_file_upload_sharing_blocked",
+		"slack_connect_lists_sharing_blocked", "canvas_disabled_file_team", "canvas_disabled_user_team", "canvas_globally_disabled",
 		// The app may not do it.
 		"missing_scope", "no_permission", "access_denied", "not_allowed_token_type", "team_access_not_granted", "forbidden_team",
 		"enterprise_is_restricted", "is_bot", "as_user_not_supported", "cant_delete_message", "cant_broadcast_message",

@@ -65,7 +65,8 @@ func TestARestartKeepsTheAnswersEdits(t *testing.T) {
 	w.finish(last, "Done")
 	w.until("the budget is saved", func() bool {
 		saved := w.inbox.saved.Load()
-		return saved != nil && strings.Contains(string(*saved), drafted[len(drafted)-2].Key) && !strings.Contains(string(*saved), last.Key)
+		return saved != nil && strings.Contains(string(*saved), drafted[len(drafted)-2].Key) &&
+			!strings.Contains(string(*saved), last.Key)
 	})
 	stop()
 

@@ -35,7 +35,8 @@ func (a *Adapter) upload(ctx context.Context, p adapters.Post) (string, error) {
 		return "", err
 	}
 	err = a.call(ctx, uploadBytes, func(ctx context.Context) error {
-		return a.api.UploadToURL(ctx, slackgo.UploadToURLParameters{UploadURL: slot.URL, Filename: f.Name, Reader: bytes.NewReader(f.Data)})
+		return a.api.UploadToURL(ctx,
+			slackgo.UploadToURLParameters{UploadURL: slot.URL, Filename: f.Name, Reader: bytes.NewReader(f.Data)})
 	})
 	if err != nil {
 		return "", err

@@ -24,7 +24,8 @@ func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
 	id, err := a.find(ctx, p)
 	err = a.judge(ctx, err)
 	if errors.Is(err, adapters.ErrUndeliverable) {
-		a.cfg.Logger.Warn("cannot look for an earlier reply, so it may appear twice", "channel", p.To.Conversation.Channel, "error", err)
+		a.cfg.Logger.Warn("cannot look for an earlier reply, so it may appear twice",
+			"channel", p.To.Conversation.Channel, "error", err)
 		return "", nil
 	}
 	return id, err

@@ -64,7 +64,8 @@ func (a *Adapter) pages(ctx context.Context, in adapters.Conversation, after, be
 	}
 }
 
-func (a *Adapter) fetch(ctx context.Context, in adapters.Conversation, after, before, cursor string) (_ []message, next string, _ error) {
+// fetch returns one page, and the cursor of the next.
+func (a *Adapter) fetch(ctx context.Context, in adapters.Conversation, after, before, cursor string) ([]message, string, error) {
 	method := readThread
 	if in.Thread == "" {
 		method = "conversations.history"

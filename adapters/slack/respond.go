@@ -65,7 +65,8 @@ func (a *Adapter) respondByAPI(ctx context.Context, p adapters.Post) (string, er
 	}
 	in := p.To.Conversation
 	return responseID(p), a.show(p, formsOf(p), func(c content) error {
-		return a.invoke(ctx, "chat.postEphemeral", c.with(args{"channel": in.Channel, "thread_ts": in.Thread, "user": p.To.From.ID}), nil)
+		where := args{"channel": in.Channel, "thread_ts": in.Thread, "user": p.To.From.ID}
+		return a.invoke(ctx, "chat.postEphemeral", c.with(where), nil)
 	})
 }
 
@@ -103,7 +104,8 @@ func (a *Adapter) sendResponse(ctx context.Context, p adapters.Post, c content) 
 // responseError reads Slack's verdict, which is JSON or a bare word such as used_url.
 func responseError(status int, body []byte) error {
 	problem := decode[struct{ Error string }](body).Error
-	if word := strings.TrimSpace(string(body)); word != "ok" && word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz_") == "" {
+	word := strings.TrimSpace(string(body))
+	if word != "ok" && word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz_") == "" {
 		problem = word
 	}
 	switch {

@@ -161,13 +161,19 @@ func (c *Courier) settleAll(ctx context.Context, posts []adapters.Post, wait pat
 
 // deliverFiles sets the posts' IDs, and returns the names of the files that it gave up on.
 func (c *Courier) deliverFiles(ctx context.Context, files []adapters.Post) (lost []string, err error) {
-	wait := forExtras
+	wait, stalled := forExtras, false
 	for i, p := range files {
+		name := markdown.Escape(p.Files[0].Name)
+		if stalled && !c.book.part(p.Key).mayExist() {
+			lost = append(lost, name)
+			continue
+		}
 		err := c.settle(ctx, &files[i], wait)
 		if errors.Is(err, adapters.ErrUndeliverable) {
 			c.log.WarnContext(ctx, "could not attach a file", "error", err)
-			lost = append(lost, markdown.Escape(p.Files[0].Name))
-			wait = once // ten files must not make the conversation wait ten times
+			lost = append(lost, name)
+			// Ten files must not make the conversation wait ten times.
+			wait, stalled = once, stalled || errors.Is(err, context.DeadlineExceeded)
 		} else if err != nil {
 			return nil, err
 		}

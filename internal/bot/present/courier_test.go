@@ -120,6 +120,17 @@ func TestAFileThatFailsIsNamed(t *testing.T) {
 	})
 }
 
+func TestAnUploadThatHangsEndsTheUploads(t *testing.T) {
+	each(t, []fault{{Hang: true}}, []fault{{Hang: true}}, func(s *scene, f fault) {
+		tries := s.fail(f, holding("1,2,3"))
+		s.answer("Answer", rows, adapters.File{Name: "more.csv", Data: rows.Data})
+		s.shows("Answer", "I could not attach rows.csv, more.csv")
+		if n := tries.Load(); n != 1 {
+			s.Errorf("%d uploads were waited for, want 1", n)
+		}
+	})
+}
+
 func TestADraftThatHangsIsCutOff(t *testing.T) {
 	each(t, []fault{{Hang: true}}, []fault{{Hang: true}}, func(s *scene, f fault) {
 		s.draft("Begun")

@@ -69,7 +69,8 @@ func onSlack(t *testing.T) (*scene, *slacksim.Server) {
 	sim := slacksim.New()
 	t.Cleanup(sim.Shutdown)
 	return newScene(t, sim, func() (adapters.Adapter, error) {
-		return slack.New(slack.Config{BotToken: slacksim.BotToken, AppToken: slacksim.AppToken, APIURL: sim.APIURL(), Logger: quiet})
+		return slack.New(slack.Config{BotToken: slacksim.BotToken, AppToken: slacksim.AppToken,
+			APIURL: sim.APIURL(), Logger: quiet})
 	}), sim
 }
 

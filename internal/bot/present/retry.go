@@ -73,7 +73,8 @@ func passes(err error) bool { return retryAfter(err) > 0 || errors.Is(err, adapt
 // final reports whether repeating the call is known not to cure err.
 func final(err error) bool {
 	_, unrecorded := errors.AsType[ledgerError](err)
-	return unrecorded || errors.Is(err, ErrNotHeld) || errors.Is(err, adapters.ErrUndeliverable) || errors.Is(err, adapters.ErrGone)
+	return unrecorded || errors.Is(err, ErrNotHeld) ||
+		errors.Is(err, adapters.ErrUndeliverable) || errors.Is(err, adapters.ErrGone)
 }
 
 // persist repeats try until it works or never can. It fails with
