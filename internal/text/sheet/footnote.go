@@ -14,7 +14,12 @@ var noteMark = pattern(`(?i)^([*※©†¹²³\x60]|#( |$)|\(?\d\)( |$)|\[\d\]|\
 
 func isMarked(s string) bool { return noteMark().MatchString(s) }
 
-func hasLetters(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) && !isMissing(s) }
+func hasLetters(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }
+
+// isQuantity reports whether s is a number, or digits in the manner of a date or time.
+func isQuantity(s string) bool {
+	return isNumber(s) || isDigits(s[:1]) && !isDigits(s) && !hasLetters(s)
+}
 
 // isSparse reports whether r has few of a record's cells, and no figure.
 func (t *table) isSparse(r row) bool {
@@ -29,8 +34,24 @@ func (t *table) isSparse(r row) bool {
 type shape struct {
 	records, apart  int
 	sparse, keyless bool // some record is sparse, or lacks its first cell
-	longest         []int
-	letters         []bool // by column
+	columns         []content
+}
+
+// content is what one column of the records holds.
+type content struct {
+	longest, quantities int
+	words               bool
+}
+
+func (c *content) add(s string) {
+	c.longest = max(c.longest, len(s))
+	switch {
+	case c.words || isMissing(s):
+	case isQuantity(s):
+		c.quantities++
+	default:
+		c.words = true
+	}
 }
 
 func (t *table) shapeAbove(end row) (s shape) {
@@ -44,10 +65,10 @@ func (t *table) shapeAbove(end row) (s shape) {
 		}
 		s.sparse, s.keyless = s.sparse || t.isSparse(r), s.keyless || r.at(0) == ""
 		for i, c := range r.cells {
-			if i == len(s.longest) {
-				s.longest, s.letters = append(s.longest, 0), append(s.letters, false)
+			if i == len(s.columns) {
+				s.columns = append(s.columns, content{})
 			}
-			s.longest[i], s.letters[i] = max(s.longest[i], len(c)), s.letters[i] || hasLetters(c)
+			s.columns[i].add(c)
 		}
 	}
 	return s
@@ -55,8 +76,8 @@ func (t *table) shapeAbove(end row) (s shape) {
 
 // clashes reports whether r has words in a column of numbers or dates.
 func (s shape) clashes(r row) bool {
-	for i, c := range r.cells[:min(len(r.cells), len(s.longest))] {
-		if s.longest[i] > 0 && !s.letters[i] && hasLetters(c) {
+	for i, c := range r.cells[:min(len(r.cells), len(s.columns))] {
+		if s.columns[i].quantities > 1 && !s.columns[i].words && !isMissing(c) && !isQuantity(c) {
 			return true
 		}
 	}
@@ -65,8 +86,8 @@ func (s shape) clashes(r row) bool {
 
 // outgrows reports whether r starts with a sentence of some length, far longer than any value in its column.
 func (s shape) outgrows(r row, length int) bool {
-	if i := r.start(); i < len(s.longest) {
-		length = max(length, 2*s.longest[i])
+	if i := r.start(); i < len(s.columns) {
+		length = max(length, 2*s.columns[i].longest)
 	}
 	return len(r.first()) > length && len(strings.Fields(r.first())) > 3
 }
@@ -75,6 +96,9 @@ func (s shape) outgrows(r row, length int) bool {
 // one sign of a note can be had by a record, so it takes two.
 func (s shape) startsNotes(rows []row) bool {
 	r, rest := rows[0], rows[1:]
+	if slices.ContainsFunc(rest, func(r row) bool { return !hasLetters(r.first()) && !isMarked(r.first()) }) {
+		return false // a key or a date is no part of a note
+	}
 	marked := isMarked(r.first())
 	if r.apart && s.apart*2 < s.records && (marked || s.clashes(r) || s.outgrows(r, 0)) {
 		return true
@@ -83,8 +107,8 @@ func (s shape) startsNotes(rows []row) bool {
 		return false
 	}
 	const sentence = 60
-	scattered := len(rest) > 1 && !s.keyless && slices.ContainsFunc(rest, s.clashes) &&
-		!slices.ContainsFunc(rest, func(r row) bool { return r.at(0) != "" })
+	keyless := slices.DeleteFunc(slices.Clone(rest), func(r row) bool { return r.at(0) != "" })
+	scattered := !s.keyless && len(keyless) > 1 && slices.ContainsFunc(keyless, s.clashes)
 	return scattered || marked && (s.clashes(r) || s.outgrows(r, sentence))
 }
 
