@@ -117,7 +117,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 		defer release()
 		v.zone = db.Zone()
 		if v.Dialect = db.Dialect(); attached {
-			v.told = howRead(db.Report())
+			v.told = howRead(ctx, db.Report())
 		}
 		if hurry && s.DB != nil {
 			v.schema, err = s.schemaSoon(ctx, db)

@@ -66,7 +66,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Data += "\n\n" + strings.Join(doubts, "\n")
 	}
 	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
-	result.Add(t.howReadFor(r.sql))
+	result.Add(t.howReadFor(ctx, r.sql))
 	result.Notes = append(result.Notes, r.Notes...)
 	return result, nil
 }

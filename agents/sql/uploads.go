@@ -120,11 +120,11 @@ func (l *loaded) load(ctx context.Context, upload agents.Upload) (db *database.D
 }
 
 // howRead tells the person all about how a spreadsheet was read.
-func howRead(report sheet.Report) (e agents.Evidence) {
-	if lines := report.Only(sheet.Size, sheet.Note).Lines(); len(lines) > 0 {
+func howRead(ctx context.Context, report sheet.Report) (e agents.Evidence) {
+	if lines := report.Only(sheet.Size, sheet.Note).Lines(ctx); len(lines) > 0 {
 		e.Notes = []string{strings.Join(lines, "\n")}
 	}
-	for _, line := range report.Only(sheet.Warning).Lines() {
+	for _, line := range report.Only(sheet.Warning).Lines(ctx) {
 		e.Warnings = append(e.Warnings, agents.Warning{Kind: "spreadsheet", Text: line})
 	}
 	return e
@@ -132,11 +132,12 @@ func howRead(report sheet.Report) (e agents.Evidence) {
 
 // howReadFor is what goes with one query. An upload was described when it came,
 // so only the warnings about the tables in the query are repeated.
-func (t target) howReadFor(sql string) agents.Evidence {
+func (t target) howReadFor(ctx context.Context, sql string) agents.Evidence {
 	report := t.db.Report()
 	if t.DB == nil {
 		sql = strings.ToLower(sql)
-		report = slices.DeleteFunc(report.Only(sheet.Warning), func(e sheet.Entry) bool { return e.Table == "" || !strings.Contains(sql, e.Table) })
+		unread := func(e sheet.Entry) bool { return e.Table == "" || !strings.Contains(sql, e.Table) }
+		report = slices.DeleteFunc(report.Only(sheet.Warning), unread)
 	}
-	return howRead(report)
+	return howRead(ctx, report)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const knownUnit = `(?:(?:in )?(?:1[,. ]?000|thousands?|millions?|%|‰|°[CF]?|\p{Sc}|USD|EUR|GBP|KRW|JPY|CHF|CNY|` +
@@ -31,7 +33,7 @@ func (t *table) cutUnits() {
 			units.add(cite(head[0].line, c))
 		}
 	}
-	t.tell(warning("skipped a row of units", "", units.first...))
+	t.tell(warning(notice.SheetUnits, "", units.first...))
 	t.from = head[0].to
 }
 
@@ -70,7 +72,8 @@ func callsTotal(s string) (total, bare bool) {
 	}
 	first, _, _ := strings.Cut(strings.TrimPrefix(s, "grand "), " ")
 	last := s[strings.LastIndexByte(s, ' ')+1:]
-	return slices.Contains([]string{"total", "totals", "subtotal"}, first) || slices.Contains([]string{"total", "subtotal", "insgesamt"}, last), false
+	opens := slices.Contains([]string{"total", "totals", "subtotal"}, first)
+	return opens || slices.Contains([]string{"total", "subtotal", "insgesamt"}, last), false
 }
 
 // totalLabel returns the cell that calls a row of numbers a total, if there is one.

@@ -129,7 +129,8 @@ func (c *column) seeNumber(cell Cell, typed bool) (isNumber bool) {
 		if n.unit != "" && ok[m] && len(r.units) < 2 && !slices.Contains(r.units, n.unit) {
 			r.units = append(r.units, strings.Clone(n.unit))
 		}
-		n.traits |= serial.when(n.real >= 3000 && n.real < 60_000 && n.unit == "") | address.when(n.traits&grouped != 0 && isAddress(cell.Text))
+		n.traits |= serial.when(n.real >= 3000 && n.real < 60_000 && n.unit == "")
+		n.traits |= address.when(n.traits&grouped != 0 && isAddress(cell.Text))
 		r.add(cell, ok[m] && (n.unit == "" || n.unit == r.units[0]), n.traits)
 	}
 	if ok[point] && ok[comma] && numbers[point].real != numbers[comma].real {

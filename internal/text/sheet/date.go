@@ -3,6 +3,8 @@ package sheet
 import (
 	"strings"
 	"time"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const midnight = " 00:00:00"
@@ -17,7 +19,7 @@ const (
 
 var (
 	orderKeys  = [orders]string{"dmy", "mdy", "ymd"}
-	orderNames = [orders]string{"day/month/year", "month/day/year", "year/month/day"}
+	orderNames = [orders]notice.ID{notice.SheetDayFirst, notice.SheetMonthFirst, notice.SheetYearFirst}
 
 	clock = pattern(`^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$`)
 	// ordinal and weekday match the parts of "Monday, 1st May" that add nothing.
@@ -112,7 +114,8 @@ func parseDay(s string) (d date) {
 			d.traits |= centuryless.when(!strings.Contains(s, d.days[order][:4]))
 		}
 	}
-	d.traits |= dotted.when(dottedDate().MatchString(s)) | eitherEnd.when(shortYear().MatchString(s)) | yearNamed.when(yearSign().MatchString(s))
+	d.traits |= dotted.when(dottedDate().MatchString(s))
+	d.traits |= eitherEnd.when(shortYear().MatchString(s)) | yearNamed.when(yearSign().MatchString(s))
 	return d
 }
 

@@ -4,13 +4,16 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // maxFootnotes is how far up from the end notes are looked for.
 const maxFootnotes = 60
 
 // noteMark matches how notes begin, and how keys such as "#1041" do not.
-var noteMark = pattern(`(?i)^([*※©†¹²³\x60]|#( |$)|\(?\d\)( |$)|\[\d\]|\(\d+ rows?\)|(notes?|sources?|quelle|주|출처|자료) ?\d?[:)])`)
+var noteMark = pattern(`(?i)^([*※©†¹²³\x60]|#( |$)|\(?\d\)( |$)|\[\d\]|\(\d+ rows?\)|` +
+	`(notes?|sources?|quelle|주|출처|자료) ?\d?[:)])`)
 
 func isMarked(s string) bool { return noteMark().MatchString(s) }
 
@@ -117,7 +120,7 @@ func (s shape) startsNotes(rows []row) bool {
 func (t *table) cutEnd() {
 	rows, notes := t.sparseEnd(t.tail(maxFootnotes + 1))
 	if last := len(rows) - 1; last > 0 && t.isTotal(rows[last]) {
-		t.tell(warning("skipped a total, which is the sum of the rows above", "", rows[last].cite()))
+		t.tell(warning(notice.SheetTotal, "", rows[last].cite()))
 		t.cutNotes(notes) // nothing below the total is counted in it
 		t.to = rows[last].from
 		_, notes = t.sparseEnd(rows[:last])
@@ -137,7 +140,7 @@ func (t *table) cutEnd() {
 		}
 	}
 	if doubtful.count > 0 {
-		t.tell(warning("kept what may be notes as rows", "If they are notes, leave them out of counts.", doubtful.first...))
+		t.tell(warning(notice.SheetMaybeNotes, notice.SheetFixNotes, doubtful.first...))
 	}
 }
 
@@ -152,7 +155,7 @@ func (t *table) sparseEnd(rows []row) (full, sparse []row) {
 
 func (t *table) cutNotes(rows []row) {
 	if len(rows) > 0 {
-		t.tell(warning("skipped "+count(len(rows), "footnote row"), "", citeRows(rows)...))
+		t.tell(warning(notice.SheetFootnotes, "", citeRows(rows)...).with(len(rows)))
 		t.to = rows[0].from
 	}
 }

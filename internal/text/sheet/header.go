@@ -1,9 +1,10 @@
 package sheet
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // headRows is how far down the column names are looked for.
@@ -147,7 +148,7 @@ func (t *table) cutHeader() {
 	header, body := head[top], head[top+1:]
 	switch {
 	case len(body) > 0 && isData(header, body[0]):
-		t.tell(warning(fmt.Sprintf("line %d looks like data, so the columns are numbered", header.line), "Add a row of names above it."))
+		t.tell(warning(notice.SheetNoHeader, notice.SheetFixHeader).with(header.line))
 		header = row{to: header.from}
 	case len(body) > 1 && isSubheader(header, body[0], body[1]):
 		t.groups, header = header, body[0]
@@ -158,10 +159,10 @@ func (t *table) cutHeader() {
 	t.header, t.HeaderRow, t.from = header, header.line, header.to
 	if t.groups.cells != nil {
 		t.spreadGroups()
-		t.tell(warning(fmt.Sprintf("column names joined from two rows, lines %d and %d", t.groups.line, header.line), ""))
+		t.tell(warning(notice.SheetTwoRows, "").with(t.groups.line, header.line))
 	}
 	if top > 0 {
-		t.tell(warning("skipped "+count(top, "title row"), "", citeRows(head[:top])...))
+		t.tell(warning(notice.SheetTitles, "", citeRows(head[:top])...).with(top))
 	}
 }
 

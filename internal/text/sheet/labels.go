@@ -1,6 +1,10 @@
 package sheet
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
+)
 
 var (
 	yearMonth = pattern(`^(19|20)\d\d\.(0[1-9]|1[0-2]?)$`)
@@ -68,19 +72,20 @@ func (l *labels) sign() (Cell, bool) {
 // settleLabels reports whether the column, though all numbers, is text.
 func (t *table) settleLabels(c *column, r *reading) bool {
 	l := &c.labels
-	sign, signed := l.sign()
+	sign, found := l.sign()
+	numbering := r.every(dressed) && !r.some(fractional|grouped|telling) // (1), (2)
 	switch points := c.numbers[point].fits(); {
 	case points && !l.notMonths && l.longMonths:
-		t.tellOf(c, note("kept as text, being year.month"))
+		t.tellOf(c, note(notice.SheetMonths))
 		// Where January is .01, a .1 is an October that a spreadsheet has shortened.
 		if l.padded && l.october.Line > 0 {
-			t.tellOf(c, warning("month .1 read as .10", "", l.october))
+			t.tellOf(c, warning(notice.SheetOctober, "", l.october))
 			c.convert = orNull(func(s string, _ bool) any { return (s + "0")[:len("2005.10")] })
 		}
-	case points && signed:
-		t.tellOf(c, warning("kept as text, since a last zero may matter, as in a version", "If they are amounts, give all as many decimals.", sign))
-	case labelName().MatchString(c.Name) && !r.every(digitsOnly), r.every(address), r.every(dressed) && !r.some(fractional|grouped|telling):
-		t.tellOf(c, note("kept as text, being labels"))
+	case points && found:
+		t.tellOf(c, warning(notice.SheetVersions, notice.SheetFixVersions, sign))
+	case labelName().MatchString(c.Name) && !r.every(digitsOnly), r.every(address), numbering:
+		t.tellOf(c, note(notice.SheetLabels))
 	default:
 		return false
 	}

@@ -56,6 +56,10 @@ func parseNumbers(s string, typed bool) (numbers [len(marks)]number, ok [len(mar
 // parseNumber reads s with the given decimal mark. Codes such as 007, and
 // telephone numbers, are not numbers.
 func parseNumber(s string, mark int) (number, bool) {
+	if len(s) < 16 && isDigits(s) && (s[0] != '0' || s == "0") { // the commonest case, kept short
+		i, _ := strconv.ParseInt(s, 10, 64)
+		return number{integer: i, real: float64(i), traits: digitsOnly | twoPlaces | bare.when(i != 0)}, true
+	}
 	if len(s) > 400 || !strings.ContainsFunc(s, unicode.IsDigit) {
 		return number{}, false
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/sandbox"
 )
 
@@ -57,7 +58,7 @@ func readBook(j job, data []byte, rows *spool, tables *store) (book Book, err er
 	taken := names{}
 	for _, g := range grids {
 		if hasRows && oneRow(g) {
-			e := warning("skipped, having only one row", "", g.head(1)[0].cite())
+			e := warning(notice.SheetOneRow, "", g.head(1)[0].cite())
 			e.Sheet = g.sheet
 			skipped = append(skipped, e)
 			continue

@@ -1,10 +1,13 @@
 package sheet
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const maxLines = 20
@@ -25,9 +28,10 @@ type Entry struct {
 	// Column is the name in SQL. If it is empty, Cells may be from any column,
 	// or from the titles and notes round the table.
 	Column string
-	// Text is a clause in the reader's own words, which may count rows and name
-	// lines. Fix, if set, is a sentence that says what to do about it.
-	Text, Fix string
+	// Text is a clause in the reader's own words, whose Args count rows, name lines
+	// and the like. Fix, if set, is a sentence that says what to do about it.
+	Text, Fix notice.ID
+	Args      []any
 	Cells     []Cell
 }
 
@@ -52,10 +56,15 @@ type Cell struct {
 // cite copies the text, so that the rest of its row can be freed.
 func cite(line int, text string) Cell { return Cell{line, strings.Clone(shorten(text))} }
 
-func note(text string, cells ...Cell) Entry { return Entry{Kind: Note, Text: text, Cells: cells} }
+func note(text notice.ID, cells ...Cell) Entry { return Entry{Kind: Note, Text: text, Cells: cells} }
 
-func warning(text, fix string, cells ...Cell) Entry {
+func warning(text, fix notice.ID, cells ...Cell) Entry {
 	return Entry{Kind: Warning, Text: text, Fix: fix, Cells: cells}
+}
+
+func (e Entry) with(args ...any) Entry {
+	e.Args = args
+	return e
 }
 
 // Only returns the entries of the given kinds.
@@ -63,41 +72,49 @@ func (r Report) Only(kinds ...Kind) Report {
 	return slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !slices.Contains(kinds, e.Kind) })
 }
 
-// String is the lines of the report, with its warnings marked and first.
+// String is the report in English, for a model or a log. Its warnings are marked, and come first.
 func (r Report) String() string {
+	ctx := context.Background()
 	var lines []string
-	for _, line := range r.Only(Warning).Lines() {
+	for _, line := range r.Only(Warning).Lines(ctx) {
 		lines = append(lines, "Warning: "+line)
 	}
-	return strings.Join(append(lines, r.Only(Size, Note).Lines()...), "\n")
+	return strings.Join(append(lines, r.Only(Size, Note).Lines(ctx)...), "\n")
 }
 
-// Lines returns a line for each warning, and one for all else about a table.
-// Entries that say the same of several columns are said once. A long report is cut short.
-func (r Report) Lines() (lines []string) {
+// Lines returns a line for each warning, and one for all else about a table, in
+// the language of ctx. Entries that say the same of several columns are said
+// once. A long report is cut short.
+func (r Report) Lines(ctx context.Context) (lines []string) {
 	lineOf := map[string]int{} // by subject
 	for _, alike := range r.grouped() {
 		e := alike[0]
-		clause := e.Text + evidence(alike)
-		if e.Kind == Warning {
-			lines = append(lines, strings.TrimSpace(e.subject()+": "+clause+". "+e.Fix))
-		} else if i, ok := lineOf[e.subject()]; ok {
+		subject, clause := e.subject(ctx), e.Text.Text(ctx, e.Args...)+evidence(ctx, alike)
+		i, begun := lineOf[subject]
+		switch {
+		case e.Fix != "":
+			lines = append(lines, subject+": "+clause+". "+e.Fix.Text(ctx))
+		case e.Kind == Warning:
+			lines = append(lines, subject+": "+clause+".")
+		case begun && e.Kind == Size:
+			lines[i] = strings.TrimSuffix(lines[i], ".") + ", " + clause + "."
+		case begun:
 			lines[i] = strings.TrimSuffix(lines[i], ".") + "; " + clause + "."
-		} else {
-			lineOf[e.subject()] = len(lines)
-			lines = append(lines, e.subject()+": "+clause+".")
+		default:
+			lineOf[subject] = len(lines)
+			lines = append(lines, subject+": "+clause+".")
 		}
 	}
 	if len(lines) > maxLines {
-		return append(lines[:maxLines], fmt.Sprintf("The report has %s like these.", count(len(lines)-maxLines, "more line")))
+		return append(lines[:maxLines], notice.SheetMoreLines.Text(ctx, len(lines)-maxLines))
 	}
 	return lines
 }
 
 func (r Report) grouped() (groups []Report) {
-	index := map[[2]string]int{}
+	index := map[[4]string]int{}
 	for _, e := range r {
-		key := [2]string{e.subject(), e.Text}
+		key := [4]string{e.Sheet, e.Table, string(e.Text), fmt.Sprint(e.Args)}
 		if _, ok := index[key]; !ok {
 			index[key] = len(groups)
 			groups = append(groups, nil)
@@ -107,23 +124,23 @@ func (r Report) grouped() (groups []Report) {
 	return groups
 }
 
-func (e Entry) subject() string {
-	switch {
-	case e.Table != "":
+func (e Entry) subject(ctx context.Context) string {
+	if e.Table != "" {
 		return e.Table
-	case e.Sheet != "":
-		return "Sheet " + quote(e.Sheet)
 	}
-	return "The file"
+	if e.Sheet != "" {
+		return notice.SheetNamed.Text(ctx, quote(e.Sheet))
+	}
+	return notice.SheetFile.Text(ctx)
 }
 
 // evidence names the columns and cells of entries that say the same.
-func evidence(alike Report) string {
+func evidence(ctx context.Context, alike Report) string {
 	var items []string
 	for _, e := range alike {
 		var cells []string
 		for _, c := range e.Cells {
-			cells = append(cells, fmt.Sprintf("%s on line %d", quote(c.Text), c.Line))
+			cells = append(cells, notice.SheetCell.Text(ctx, quote(c.Text), c.Line))
 		}
 		switch {
 		case e.Column == "":
@@ -131,20 +148,13 @@ func evidence(alike Report) string {
 		case len(cells) == 0:
 			items = append(items, quote(e.Column))
 		default:
-			items = append(items, quote(e.Column)+": "+some(cells))
+			items = append(items, quote(e.Column)+": "+some(ctx, cells))
 		}
 	}
 	if len(items) == 0 {
 		return ""
 	}
-	return " (" + some(items) + ")"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return " (" + some(ctx, items) + ")"
 }
 
 func shorten(s string) string {
@@ -162,10 +172,10 @@ func shorten(s string) string {
 func quote(s string) string { return strconv.Quote(shorten(s)) }
 
 // some lists the first few items and counts the rest.
-func some(items []string) string {
+func some(ctx context.Context, items []string) string {
 	const limit = 3
 	if len(items) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+		return notice.SheetAndMore.Text(ctx, strings.Join(items[:limit], ", "), len(items)-limit)
 	}
 	return strings.Join(items, ", ")
 }

@@ -1,8 +1,9 @@
 package sheet
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // heads reports whether r could name the columns of the record other.
@@ -57,9 +58,8 @@ func (g grid) unstack() (parts []grid, err error) {
 			}
 			g.to = last.to
 			parts, header = append(parts, g), r.clone()
-			text := fmt.Sprintf("line %d looks like the header of another table, so it starts this one", r.line)
 			g.from, g.to = last.to, whole.to
-			g.report = append(slices.Clone(whole.report), warning(text, "If it is data, remove the blank line above it."))
+			g.report = append(slices.Clone(whole.report), warning(notice.SheetStacked, notice.SheetFixStacked).with(r.line))
 		}
 		cells := append(above.cells[:0], next.cells...)
 		above, r = r, row{line: next.line, apart: next.apart, cells: cells, from: next.from, to: next.to}

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // A table is a grid on its way to being a Table. Its span narrows to the records.
@@ -19,8 +21,9 @@ func (t *table) tell(e Entry) { t.report = append(t.report, e) }
 
 // entries returns the finished report.
 func (t *table) entries() Report {
-	size := Entry{Kind: Size, Text: count(t.Rows, "row") + ", " + count(len(t.Columns), "column")}
-	report := append(Report{size}, t.report...)
+	height := Entry{Kind: Size, Text: notice.SheetRows}.with(t.Rows)
+	width := Entry{Kind: Size, Text: notice.SheetColumns}.with(len(t.Columns))
+	report := append(Report{height, width}, t.report...)
 	for i := range report {
 		report[i].Sheet, report[i].Table = t.Sheet, t.Name
 	}
@@ -113,8 +116,8 @@ func (t *table) survey() ([]*column, error) {
 			}
 			// There is no telling which of the line's values have shifted.
 			if t.delimiter != 0 && width > 0 && i >= width {
-				return nil, fmt.Errorf("line %d has %d values but line %d names %s; %s", r.line, len(r.cells), t.HeaderRow,
-					count(width, "column"), "put quotation marks round values that contain the separator, or name every column")
+				return nil, fmt.Errorf("line %d has %d values but line %d has only %d; %s", r.line, len(r.cells), t.HeaderRow, width,
+					"put quotation marks round values that contain the separator, or name every column")
 			}
 			use(i).see(Cell{r.line, s}, r.isTyped(i))
 			if used > maxColumns {
@@ -130,10 +133,10 @@ func (t *table) survey() ([]*column, error) {
 		return nil, errTooManyColumns
 	}
 	if repeats.count > 0 {
-		t.tell(warning("skipped "+count(repeats.count, "repeated header row"), "", repeats.first...))
+		t.tell(warning(notice.SheetRepeats, "", repeats.first...).with(repeats.count))
 	}
 	if totals.count > 0 && totals.count < t.Rows {
-		t.tell(warning("totals seem to be among the rows, in "+count(totals.count, "place"), "Leave them out of sums and counts.", totals.first...))
+		t.tell(warning(notice.SheetTotals, notice.SheetFixTotals, totals.first...).with(totals.count))
 	}
 	return t.name(slices.DeleteFunc(byIndex, func(c *column) bool { return c == nil })), nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/textfile"
 )
 
@@ -45,7 +46,7 @@ func readText(data []byte, encoding string, rows *spool) (g grid, err error) {
 		return g, err
 	}
 	if text.Guess != "" {
-		g.report = Report{warning("the encoding is a guess ("+text.Guess+")", "If letters look wrong, save the file as CSV UTF-8.")}
+		g.report = Report{warning(notice.SheetEncoding, notice.SheetFixEncoding).with(text.Guess)}
 	}
 	in := bufio.NewReaderSize(text, sampleBytes)
 	sample, err := in.Peek(sampleBytes)
@@ -66,8 +67,7 @@ func readText(data []byte, encoding string, rows *spool) (g grid, err error) {
 		return rows.add(r)
 	})
 	if garbled > 0 {
-		text := fmt.Sprintf("line %d has characters that could not be read", garbled)
-		g.report = append(g.report, warning(text, "Save the original as CSV UTF-8."))
+		g.report = append(g.report, warning(notice.SheetGarbled, notice.SheetFixGarbled).with(garbled))
 	}
 	g.span = rows.since(0)
 	return g, err

@@ -5,16 +5,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 var (
 	eastAsian = pattern(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]`)
 	dateName  = pattern(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
-)
-
-const (
-	fixNumbers = "Save the file as .xlsx, with those cells as numbers."
-	fixDates   = "Write dates as YYYY-MM-DD, or save the file as .xlsx."
 )
 
 // A proof says how firmly a column shows its decimal mark.
@@ -91,7 +88,7 @@ func (t *table) settleColumn(c *column, all conventions) {
 	order := c.likeliestOrder(all)
 	switch n, d := &c.numbers[mark], &c.dates[order]; {
 	case n.fits() && n.some(bare) && slices.Contains(n.units, "%"):
-		t.tellOf(c, warning("kept as text, because only some values have a percent sign, so 0.5 could be 0.5% or 50%", "Write them all one way."))
+		t.tellOf(c, warning(notice.SheetSomePercent, notice.SheetFixPercent))
 	case n.fits():
 		if !t.settleLabels(c, n) {
 			t.settleNumbers(c, mark, all)
@@ -99,16 +96,16 @@ func (t *table) settleColumn(c *column, all conventions) {
 	case d.fits():
 		t.settleDates(c, order, all)
 	case len(n.units) > 1:
-		t.tellOf(c, warning("kept as text, because units are mixed", "Put the unit in a column of its own.", n.firstBad))
+		t.tellOf(c, warning(notice.SheetMixedUnits, notice.SheetFixUnits, n.firstBad))
 	case n.good >= n.bad && n.good > 0 && !isDigits(n.firstBad.Text):
-		t.tellOf(c, warning("kept as text, because not every value is a number of one form",
-			"Correct or empty such cells before summing or sorting.", n.firstBad))
+		t.tellOf(c, warning(notice.SheetMixedNumbers,
+			notice.SheetFixMixed, n.firstBad))
 		t.settleMixed(c, mark, all)
 	case d.good >= d.bad && d.good > 0:
-		t.tellOf(c, warning("kept as text, because not every value is a date of one form", "Write dates as YYYY-MM-DD.", d.firstBad))
+		t.tellOf(c, warning(notice.SheetMixedDates, notice.SheetFixDates, d.firstBad))
 	}
 	if c.blank.Line > 0 && c.convert(c.blank.Text, false) == nil {
-		t.tellOf(c, note("read as empty", c.blank))
+		t.tellOf(c, note(notice.SheetBlank, c.blank))
 	}
 }
 
@@ -128,19 +125,18 @@ func (t *table) chooseMark(c *column, all conventions) (mark int, ok bool) {
 			needed++
 		}
 		if all.marks[mark] >= needed && all.marks[1-mark] == unproved {
-			t.tellOf(c, note("decimal mark taken from the other columns", c.twoNumbers))
+			t.tellOf(c, note(notice.SheetMarkOfOthers, c.twoNumbers))
 			return mark, true
 		}
 	}
 	// Where the comma is the decimal mark, spreadsheets separate with semicolons.
-	const assumed = "1,234 read as thousands and 1.234 as a decimal"
 	switch {
 	case t.delimiter != ',':
 		return point, false
 	case all.marks[comma] == unproved:
-		t.tellOf(c, note(assumed))
+		t.tellOf(c, note(notice.SheetPoints))
 	default:
-		t.tellOf(c, warning(assumed+", though another column may have decimal commas", fixNumbers, c.twoNumbers))
+		t.tellOf(c, warning(notice.SheetPointsInDoubt, notice.SheetFixNumbers, c.twoNumbers))
 	}
 	return point, true
 }
@@ -152,16 +148,16 @@ func (t *table) settleNumbers(c *column, mark int, all conventions) {
 		var ok bool
 		mark, ok = t.chooseMark(c, all)
 		if !ok {
-			t.tellOf(c, warning("kept as text, because the mark could be for decimals or thousands", fixNumbers, c.twoNumbers))
+			t.tellOf(c, warning(notice.SheetEitherMark, notice.SheetFixNumbers, c.twoNumbers))
 			return
 		}
 	case mark == comma && all.marks[comma] == weak && all.Decimal != "," && commasUnlikely:
-		t.tellOf(c, warning("kept as text, because the comma could be a decimal mark or make a list", fixNumbers, c.numbers[point].firstBad))
+		t.tellOf(c, warning(notice.SheetMaybeList, notice.SheetFixNumbers, c.numbers[point].firstBad))
 		return
 	}
 	r := &c.numbers[mark]
 	if r.some(inexact) || r.some(huge) && r.some(fractional) {
-		t.tellOf(c, note("kept as text, having too many digits for a number"))
+		t.tellOf(c, note(notice.SheetDigits))
 		return
 	}
 	c.Type = Integer
@@ -181,21 +177,21 @@ func (t *table) settleNumbers(c *column, mark int, all conventions) {
 func (t *table) tellOfNumbers(c *column, mark int) {
 	r := &c.numbers[mark]
 	if r.every(serial) && dateName().MatchString(c.Name) {
-		t.tellOf(c, warning("read as numbers, though they may be dates counted in days from 1899-12-30", "Format the cells as dates and save again."))
+		t.tellOf(c, warning(notice.SheetSerials, notice.SheetFixSerials))
 	}
 	if mark == comma && r.some(fractional) {
-		t.tellOf(c, note("decimal commas"))
+		t.tellOf(c, note(notice.SheetCommas))
 	}
 	if r.some(grouped) {
-		t.tellOf(c, note("thousands separators removed"))
+		t.tellOf(c, note(notice.SheetThousands))
 	}
 	if r.some(dressed) {
-		t.tellOf(c, note("(5) or 5- read as -5"))
+		t.tellOf(c, note(notice.SheetNegatives))
 	}
 	if slices.Contains(r.units, "%") {
-		t.tellOf(c, note("percentages, so 5% is stored as 5"))
+		t.tellOf(c, note(notice.SheetPercent))
 	} else if len(r.units) == 1 {
-		t.tellOf(c, note("amounts in "+r.units[0]))
+		t.tellOf(c, note(notice.SheetAmounts).with(r.units[0]))
 	}
 }
 
@@ -226,7 +222,7 @@ func (t *table) settleMixed(c *column, mark int, all conventions) {
 		}
 		return s
 	}
-	t.tellOf(c, warning("numbers among text rewritten without separators or units", ""))
+	t.tellOf(c, warning(notice.SheetRewritten, ""))
 }
 
 // likeliestOrder goes by the column alone, except that 24.01.15 has its year first where that is the custom.
@@ -258,19 +254,19 @@ func (t *table) settleDates(c *column, order int, all conventions) {
 		var ok bool
 		order, ok = c.chooseOrder(all)
 		if !ok {
-			t.tellOf(c, warning("kept as text, because day and month could be either way round", fixDates, c.twoDates))
+			t.tellOf(c, warning(notice.SheetEitherOrder, notice.SheetFixDates, c.twoDates))
 			return
 		}
 	}
 	r := &c.dates[order]
 	if order == ymd || c.twoDates.Line > 0 {
-		t.tellOf(c, note("dates read as "+orderNames[order]))
+		t.tellOf(c, note(orderNames[order]))
 	}
 	if order != ymd && all.DateOrder == "" && c.dates[ymd].fits() && r.some(eitherEnd) {
-		t.tellOf(c, warning("read with the year last, though it could be first", fixDates))
+		t.tellOf(c, warning(notice.SheetYearLast, notice.SheetFixDates))
 	}
 	if r.some(centuryless) {
-		t.tellOf(c, note("two-digit years read as 1969 to 2068"))
+		t.tellOf(c, note(notice.SheetCentury))
 	}
 	// All get a time, or none do, so that they compare as text.
 	c.convert = orNull(func(s string, _ bool) any {

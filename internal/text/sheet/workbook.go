@@ -14,6 +14,8 @@ import (
 	"unicode/utf16"
 
 	"golang.org/x/net/html/charset"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 var (
@@ -62,7 +64,7 @@ func readWorkbook(data []byte, rows *spool) (sheets []grid, skipped Report, err 
 	for _, s := range book.Sheets {
 		name := shorten(s.Name) // Excel allows 31 characters
 		if s.State == "hidden" || s.State == "veryHidden" {
-			skipped = append(skipped, Entry{Kind: Warning, Sheet: name, Text: "skipped, being hidden"})
+			skipped = append(skipped, Entry{Kind: Warning, Sheet: name, Text: notice.SheetHidden})
 			continue
 		}
 		g, err := w.readSheet(w.open(related[s.ID]), rows)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // literals matches what a number format prints as it stands, and its colours.
@@ -66,14 +68,13 @@ func (w *workbook) readSheet(p *part, rows *spool) (g grid, err error) {
 
 func (s *worksheet) report(hidden int) (report Report) {
 	if hidden > 0 {
-		report = append(report, note("includes "+count(hidden, "hidden row")))
+		report = append(report, note(notice.SheetHiddenRows).with(hidden))
 	}
 	if s.percent {
-		report = append(report, note("cells formatted as percentages hold fractions (5% is stored as 0.05)"))
+		report = append(report, note(notice.SheetFractions))
 	}
 	if s.unsaved.count > 0 {
-		text := fmt.Sprintf("formulas with no saved result are empty (%d, from %s on)", s.unsaved.count, s.unsaved.first[0].Text)
-		report = append(report, warning(text, "Open the file in a spreadsheet program and save it."))
+		report = append(report, warning(notice.SheetFormulas, notice.SheetFixFormulas).with(s.unsaved.count, s.unsaved.first[0].Text))
 	}
 	return report
 }
@@ -238,7 +239,7 @@ func (g *grid) fillDown(merges []merge) error {
 		}
 	}
 	if repeated {
-		g.report = append(g.report, note("labels merged down several rows are repeated in each"))
+		g.report = append(g.report, note(notice.SheetMerged))
 	}
 	g.span = g.spool.since(size)
 	return nil
