@@ -2,7 +2,8 @@
 // rows of a table count, the units of its columns, how tables join, and the
 // metrics and dimensions that people ask for by name.
 //
-// [Load] reads a [Set] from a TOML file, and knows nothing of the database.
+// [Load] reads a [Set] from a TOML file, and [LoadAll] also from dbt's artifacts.
+// They know nothing of the database.
 // [Set.For] then fits it to a schema. Only a fitted Set may reach a model or a
 // chat, since only that one leaves out what is hidden.
 package definitions
@@ -19,6 +20,8 @@ type Set struct {
 	Joins      []Join
 	Metrics    []*Metric
 	Dimensions []*Dimension
+	// Unsupported says, for each of dbt's metrics that is not among Metrics, why. It is for the operator.
+	Unsupported map[string]string
 }
 
 // A Table describes a table or a view.
@@ -39,7 +42,7 @@ type Table struct {
 	// Withheld says that Always was dropped because it reads something that
 	// is hidden or missing, so the rows that count cannot be told.
 	Withheld bool   `toml:"-"`
-	Origin   string `toml:"-"` // the file and line, for messages
+	Origin   string `toml:"-"` // the file and line, for messages; without one, a misfit is not reported
 }
 
 // A Column describes a column.
@@ -73,6 +76,8 @@ type Metric struct {
 	SQL string `toml:"sql"`
 	// Filter picks the rows. It may read the tables that Table joins to.
 	Filter string `toml:"filter"`
+	// Via names tables to pass through, where several paths lead to one that is read.
+	Via []string `toml:"via"`
 	// Time replaces the table's, as "column" or "table.column".
 	Time string `toml:"time"`
 
@@ -83,7 +88,11 @@ type Metric struct {
 	Unit  string  `toml:"unit"`
 	Scale float64 `toml:"scale"`
 
-	Origin string `toml:"-"`
+	// Helper says that only formulas use the metric, so it is not offered.
+	Helper bool `toml:"helper"`
+	// KeepsNull says that a sum or count with no rows is NULL beside other metrics, not zero.
+	KeepsNull bool   `toml:"-"`
+	Origin    string `toml:"-"`
 }
 
 // A Dimension is something to split or filter metrics by.

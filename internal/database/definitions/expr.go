@@ -120,7 +120,7 @@ func classify(tokens []Token) {
 // SplitName splits "table.column" at its last dot outside quotes, and unquotes it.
 func SplitName(name string) (table, column string) {
 	parts := partPattern().FindAllString(name, -1)
-	if strings.Join(parts, ".") != name {
+	if parts == nil || strings.Join(parts, ".") != name {
 		parts = strings.Split(name, ".") // such as a name with a space, in a key that holds no SQL
 	}
 	for i, part := range parts {

@@ -49,7 +49,7 @@ type fitter struct {
 }
 
 func (f *fitter) report(origin, entry string, err error) {
-	if err != nil {
+	if err != nil && origin != "" {
 		f.problems = append(f.problems, fmt.Errorf("%s: %s: %w", origin, entry, err))
 	}
 }
@@ -160,6 +160,9 @@ func (f *fitter) fitTable(t *Table) {
 		return
 	}
 	out := f.out.Tables[i]
+	if out.Origin != "" && t.Origin == "" { // dbt has a table of this name in another schema too
+		return
+	}
 	out.Description, out.Origin, out.Columns = t.Description, t.Origin, map[string]*Column{}
 	for name, c := range t.Columns {
 		if _, name, err := f.column(out.Name, name); report("", err) {
@@ -196,7 +199,11 @@ func (f *fitter) fitJoin(j Join) (err error) {
 			return err
 		}
 	}
-	f.out.Joins = append(f.out.Joins, j)
+	if !slices.ContainsFunc(f.out.Joins, func(own Join) bool {
+		return own.From == j.From && own.To == j.To && slices.Equal(own.FromColumns, j.FromColumns)
+	}) {
+		f.out.Joins = append(f.out.Joins, j)
+	}
 	return nil
 }
 
@@ -254,19 +261,24 @@ func (f *fitter) fitAggregate(m *Metric) error {
 		return fmt.Errorf("the always condition of %s cannot be used", m.Table)
 	}
 	m.Time, err = f.time(m.Table, m.Time)
-	return cmp.Or(err, f.expression(m.Table, m.SQL), f.expression(m.Table, m.Filter))
+	return cmp.Or(err, f.fitVia(&m.Via), f.expression(m.Table, m.SQL), f.expression(m.Table, m.Filter))
 }
 
-func (f *fitter) fitDimension(d Dimension) error {
-	d.Via = slices.Clone(d.Via)
-	for i, name := range d.Via {
-		j, err := f.table(name)
+func (f *fitter) fitVia(via *[]string) error {
+	var fitted []string
+	for _, name := range *via {
+		i, err := f.table(name)
 		if err != nil {
 			return fmt.Errorf("via: %w", err)
 		}
-		d.Via[i] = f.names[j]
+		fitted = append(fitted, f.names[i])
 	}
-	if err := f.expression(d.Home(), d.SQL); err != nil {
+	*via = fitted
+	return nil
+}
+
+func (f *fitter) fitDimension(d Dimension) error {
+	if err := cmp.Or(f.fitVia(&d.Via), f.expression(d.Home(), d.SQL)); err != nil {
 		return err
 	}
 	f.out.Dimensions = append(f.out.Dimensions, &d)

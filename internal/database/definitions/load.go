@@ -28,24 +28,47 @@ type file struct {
 
 // Load reads a definitions file. Its error lists every mistake that shows
 // without the database, each with its line.
-func Load(path string) (*Set, error) {
-	text, err := textfile.Read(path)
-	if err != nil {
-		return nil, err
+func Load(path string) (*Set, error) { return LoadAll(path, "") }
+
+// LoadAll reads dbt's target folder, and then a definitions file, which adds to
+// it and wins over it. Either path may be empty.
+func LoadAll(path, dbt string) (set *Set, err error) {
+	set = &Set{}
+	if dbt != "" {
+		set, err = loadDBT(dbt)
+		if err != nil {
+			return nil, fmt.Errorf("dbt: %w", err)
+		}
 	}
-	return Parse(filepath.Base(path), text)
+	if path == "" {
+		return set, nil
+	}
+	text, err := textfile.Read(path)
+	if err == nil {
+		err = set.add(filepath.Base(path), text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("definitions: %w", err)
+	}
+	return set, nil
 }
 
 // Parse is [Load] for the text of a file with the given name.
 func Parse(name, text string) (*Set, error) {
-	set, err := decode(name, text)
-	if err != nil {
-		return nil, err
-	}
-	if err := set.check(); err != nil {
+	set := &Set{}
+	if err := set.add(name, text); err != nil {
 		return nil, err
 	}
 	return set, nil
+}
+
+func (s *Set) add(name, text string) error {
+	file, err := decode(name, text)
+	if err != nil {
+		return err
+	}
+	s.overlay(file)
+	return s.check()
 }
 
 func decode(name, text string) (*Set, error) {
