@@ -1,0 +1,80 @@
+package metrics
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/database/definitions"
+)
+
+// Check runs every metric and dimension, and tests that no declared join repeats
+// rows. It is for the operator: it needs no approval, and returns no stored value.
+func (c *Catalog) Check(ctx context.Context) error {
+	var problems []error
+	report := func(origin, entry string, err error) {
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %s: %w", origin, entry, err))
+		}
+	}
+	var working []*definitions.Metric
+	for _, m := range c.Metrics {
+		r := Request{Metrics: []string{m.Name}}
+		if c.Dated(m) {
+			r.By = []string{"year"}
+		}
+		err := c.attempt(ctx, r)
+		report(m.Origin, "metric "+m.Name, err)
+		if err == nil {
+			working = append(working, m)
+		}
+	}
+	for _, d := range c.Dimensions {
+		i := slices.IndexFunc(working, func(m *definitions.Metric) bool { return c.Splits(m, d) })
+		if i >= 0 {
+			report(d.Origin, "dimension "+d.Name, c.attempt(ctx, Request{Metrics: []string{working[i].Name}, By: []string{d.Name}, Limit: 1}))
+		}
+		for _, m := range working {
+			if err := c.try(m, d); errors.Is(err, errTwoWays) {
+				report(d.Origin, "dimension "+d.Name, err)
+				break
+			}
+		}
+	}
+	for _, j := range c.Joins {
+		if j.Origin != "" {
+			report(j.Origin, "join to "+j.To, c.checkUnique(ctx, j.To, j.ToColumns))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (c *Catalog) attempt(ctx context.Context, r Request) error {
+	q, err := c.Compile(ctx, r)
+	if err == nil {
+		_, err = c.db.Query(database.Approved(ctx, q.SQL), q.SQL)
+	}
+	return err
+}
+
+func (c *Catalog) checkUnique(ctx context.Context, table string, columns []string) error {
+	if slices.Equal(c.tables[table].PrimaryKey, columns) && c.db.Dialect() != "ClickHouse" { // whose keys only sort
+		return nil
+	}
+	p := c.newPart(&definitions.Metric{Table: table})
+	var keys []string
+	for _, name := range columns {
+		key, _ := p.column(table, name, nil)
+		keys, p.conditions = append(keys, key), append(p.conditions, key+" IS NOT NULL")
+	}
+	from := p.from()
+	sql := fmt.Sprintf("SELECT 1 %s WHERE %s GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1", from, strings.Join(p.conditions, " AND "), strings.Join(keys, ", "))
+	result, err := c.db.Query(database.Approved(ctx, sql), sql)
+	if len(result.Rows) > 0 {
+		return fmt.Errorf("%s is not unique, so the join would count rows twice; a join leads from many rows to one", strings.Join(keys, ", "))
+	}
+	return err
+}
