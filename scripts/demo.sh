@@ -133,6 +133,7 @@ url = "$1"
 [[databases]]
 name = "shop"
 url = "shop.sqlite"
+definitions = "shop.toml"
 description = "A coffee and tea shop: customers, products, orders and their items"
 
 [search]
@@ -180,6 +181,7 @@ trap '[[ -z $warming ]] || kill "$warming" 2>/dev/null || true; stop_server' EXI
 mkdir -p "$work"
 rm -f "$work/shop.sqlite" # its dates follow the calendar
 go run ./examples/shop "$work/shop.sqlite"
+cp examples/shop/definitions.toml "$work/shop.toml"
 
 if [[ -n ${OPENAI_API_KEY:-} && -z ${MODEL:-} ]]; then
   { hosted_model; sources switchboard.db; } >"$work/config.toml"

@@ -53,6 +53,8 @@ type view struct {
 	// Periods spell out those that the question names. Today is set for a Held model, which is not given the clock.
 	Periods []string
 	Today   string
+	// Metrics lists those that are defined, and MetricSQL defines those that the question touches.
+	Metrics, MetricSQL string
 	// Problem, if set, is why the database cannot be queried.
 	Problem string
 
@@ -104,6 +106,9 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	if brief.Instructions, err = instructions.Render(ctx, views); err != nil {
 		return brief, err
 	}
+	if e.held(ctx) && e.fitsMetrics(ctx, agents.Work{Question: q}) {
+		return brief, nil // the hints are for writing SQL, and a small model reads slowly
+	}
 	brief.Hints, err = hints.Render(ctx, usable)
 	return brief, err
 }
@@ -127,6 +132,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	}
 	switch {
 	case err == nil:
+		v.schema = s.described(v.schema)
 		v.Times = db.ZoneAdvice(v.schema)
 		v.Reading = db.Report().Only(sheet.Warning, sheet.Note).String()
 	case s.DB == nil && !errors.Is(err, database.ErrUnavailable):
@@ -169,7 +175,8 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 		if v.Reading != "" {
 			v.Reading = prompt.Quote(clip.Tokens(v.Reading, tokens/5/len(views)))
 		}
-		spare -= model.Tokens(v.Reading) + model.Tokens(v.Glossary) + model.Tokens(v.Examples)
+		v.define(q.Text, tokens/4/len(views))
+		spare -= model.Tokens(v.Metrics+v.MetricSQL) + model.Tokens(v.Reading) + model.Tokens(v.Glossary) + model.Tokens(v.Examples)
 		if v.Name == queried {
 			v.Previous = prompt.Quote(clip.Tokens(previous, tokens/4))
 		}

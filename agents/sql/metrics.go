@@ -5,23 +5,51 @@ import (
 
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
+	"github.com/switchboard/switchboard/internal/database/metrics"
 )
 
 // fitted is a source's definitions as they hold in its latest schema.
 type fitted struct {
-	mu     sync.Mutex
-	schema *database.Schema
-	set    *definitions.Set
+	mu      sync.Mutex
+	schema  *database.Schema
+	catalog *metrics.Catalog
+
+	describedFrom, described *database.Schema
 }
 
-// defined returns the source's definitions without what schema hides, and with
-// its keys and foreign keys. It is never nil. Pass the database's own schema.
-func (s *source) defined(schema *database.Schema) *definitions.Set {
+// catalog returns the source's definitions without what schema hides, and with
+// its keys and foreign keys. Pass the database's own schema.
+func (s *source) catalog(schema *database.Schema) *metrics.Catalog {
 	s.fitted.mu.Lock()
 	defer s.fitted.mu.Unlock()
 	if s.fitted.schema != schema {
 		s.fitted.schema = schema
-		s.fitted.set, _ = s.Definitions.For(schema) // `bot doctor` says what was left out
+		s.fitted.catalog, _ = metrics.New(s.DB, schema, s.Definitions) // `bot doctor` says what was left out
 	}
-	return s.fitted.set
+	return s.fitted.catalog
+}
+
+// defined is the catalog's definitions. It is never nil.
+func (s *source) defined(schema *database.Schema) *definitions.Set { return s.catalog(schema).Set }
+
+// measured returns the catalog if it has metrics, and can be had without waiting.
+func (s *source) measured() *metrics.Catalog {
+	if s.Definitions == nil {
+		return nil
+	}
+	schema := s.DB.Cached()
+	if schema == nil || len(s.catalog(schema).Metrics) == 0 {
+		return nil
+	}
+	return s.catalog(schema)
+}
+
+// metricWords lists the names and synonyms of the metrics, which show that a question is about the data.
+func (s *source) metricWords() (words []string) {
+	if c := s.measured(); c != nil {
+		for _, m := range c.Metrics {
+			words = append(append(words, m.Name), m.Synonyms...)
+		}
+	}
+	return words
 }

@@ -32,16 +32,25 @@ func (t target) run(ctx context.Context, sql string) run {
 	return run{sql, result, err}
 }
 
+// approve waits for an approver, if the database has any, and returns the context to run sql under.
+func (t target) approve(ctx context.Context, sql string) (context.Context, error) {
+	if !t.needsApproval() {
+		return ctx, nil
+	}
+	if err := agents.Approve(ctx, fmt.Sprintf("Run this query on %s?\n\n%s", t.name, markdown.Code("sql", sql)), t.Approvers); err != nil {
+		return ctx, err
+	}
+	return database.Approved(ctx, sql), nil
+}
+
 func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args statement) (result agents.Result, err error) {
 	sql := unfenced(args.Query)
 	if sql == "" {
 		return result, errors.New("the query is empty")
 	}
-	if t.needsApproval() {
-		if err := agents.Approve(ctx, fmt.Sprintf("Run this query on %s?\n\n%s", t.name, markdown.Code("sql", sql)), t.Approvers); err != nil {
-			return result, err
-		}
-		ctx = database.Approved(ctx, sql)
+	ctx, err = t.approve(ctx, sql)
+	if err != nil {
+		return result, err
 	}
 	agents.Status(ctx, "Querying %s…", t.name)
 	r := t.run(ctx, sql)

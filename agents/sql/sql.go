@@ -107,6 +107,7 @@ func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
 			}
 			line += " (tables: " + clip.Line(strings.Join(schema.Names(), ", "), offerRunes/len(sources)) + ")"
 		}
+		offer.Words = append(offer.Words, s.metricWords()...)
 		lines = append(lines, line)
 	}
 	offer.Detail = strings.Join(lines, "\n")
@@ -147,6 +148,7 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	case a.Unchecked && !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
 		a.Notes = append(a.Notes, "Nothing matched the queries.")
 	}
+	dropMended(w, &a)
 	e.warnOfIgnoredPeriod(ctx, w.Question, &a)
 	e.settleChart(&a)
 	return a, nil

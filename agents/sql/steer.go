@@ -40,6 +40,8 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 	mayPress := !spent && tried < maxForcedTries && !guarded
 	again := agents.Move{Without: distractions(ctx, w.Question), MustCall: true, Varied: tried > 1, Vet: move.Vet}
 	switch {
+	case tried == 0 && e.fitsMetrics(ctx, w):
+		move.Without, move.MustCall = append(again.Without, "run_sql", "list_tables", "describe_tables"), true
 	case len(w.Queries) == 0 && (tried == 0 || guarded):
 		move.Without = again.Without
 	case len(w.Queries) == 0 && mayPress:
@@ -59,7 +61,7 @@ func (e *expert) held(ctx context.Context) bool {
 	return agents.ScopeOf(ctx).ModelOr(e.Model).Info().Held
 }
 
-func isQuery(c model.ToolCall) bool { return c.Name == "run_sql" || c.Name == "query_metrics" }
+func isQuery(c model.ToolCall) bool { return c.Name == "run_sql" || c.Name == metricsTool }
 
 // tries counts the steps in which the model sent a query.
 func tries(w agents.Work) (n int) {

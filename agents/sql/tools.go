@@ -16,10 +16,11 @@ import (
 	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
-type toolbox struct{ run, find, list, describe, draw agents.Tool }
+type toolbox struct{ metrics, run, find, list, describe, draw agents.Tool }
 
 func (e *expert) newToolbox() toolbox {
 	t := toolbox{
+		metrics:  databaseTool(e, metricsTool, "Compute defined metrics. Prefer it to SQL where it can answer.", e.queryMetrics),
 		run:      databaseTool(e, "run_sql", "Run one read-only SQL query.", e.runSQL),
 		find:     databaseTool(e, "find_values", "See how a name or other text is spelt in a column.", findValues),
 		list:     databaseTool(e, "list_tables", "List the names of the tables.", listTables),
@@ -35,7 +36,7 @@ func (t toolbox) offer(sources []*source, partial bool) []agents.Tool {
 	if len(sources) == 0 {
 		return nil
 	}
-	tools := []agents.Tool{t.run}
+	tools := append(t.offerMetrics(sources), t.run)
 	if slices.ContainsFunc(sources, func(s *source) bool { return !s.needsApproval() }) {
 		tools = append(tools, t.find)
 	}
@@ -134,7 +135,7 @@ func listTables(ctx context.Context, t target, _ agents.Work, args tableFilter) 
 	if err != nil {
 		return agents.Result{}, err
 	}
-	matching := slices.DeleteFunc(slices.Clone(schema.Names()), func(name string) bool {
+	matching := slices.DeleteFunc(slices.Clone(t.described(schema).Names()), func(name string) bool {
 		return !strings.Contains(strings.ToLower(name), strings.ToLower(args.Containing))
 	})
 	count := fmt.Sprintf("%d of %d tables.", len(matching), len(schema.Tables))
@@ -154,5 +155,5 @@ func describeTables(ctx context.Context, t target, _ agents.Work, args tableList
 	if err != nil {
 		return agents.Result{}, err
 	}
-	return agents.Result{Data: clip.Tokens(schema.Describe(args.Tables...), maxLookupTokens)}, nil
+	return agents.Result{Data: clip.Tokens(t.described(schema).Describe(args.Tables...), maxLookupTokens)}, nil
 }

@@ -48,7 +48,7 @@ func (a *App) Checks(platforms []adapters.Adapter) []Check {
 		}
 	}
 	checks = append(checks, Check{"ids", a.checkIDs})
-	for _, db := range a.Databases {
+	for i, db := range a.Databases {
 		checks = append(checks, Check{"database " + db.Name(), func(ctx context.Context) error {
 			err := db.Check(ctx)
 			for _, remark := range db.Remarks() {
@@ -56,6 +56,9 @@ func (a *App) Checks(platforms []adapters.Adapter) []Check {
 			}
 			return err
 		}})
+		if a.definitions[i] != nil {
+			checks = append(checks, Check{"definitions " + db.Name(), func(ctx context.Context) error { return a.checkDefinitions(ctx, i) }})
+		}
 	}
 	if a.Web != nil {
 		checks = append(checks, Check{"search " + c.Search.Name, a.Web.Check})
