@@ -190,11 +190,14 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 // fitsMetrics reports whether a question is for the metrics of one source, by its words alone.
 func (e *expert) fitsMetrics(ctx context.Context, w agents.Work) bool {
 	return slices.ContainsFunc(e.sources(ctx), func(s *source) bool {
-		c := s.measured()
-		if c == nil {
+		if s.Definitions == nil {
 			return false
 		}
-		_, fits := s.read(ctx, c, w).Suggest()
+		schema, err := s.schemaSoon(ctx, s.DB)
+		if err != nil {
+			return false
+		}
+		_, fits := s.read(ctx, s.catalog(schema), w).Suggest()
 		return fits
 	})
 }

@@ -97,6 +97,15 @@ func (m *semanticModel) qualify(sql string) (string, error) {
 	return Write(tokens), err
 }
 
+// value returns the SQL of an element. As in dbt, a computed one is NULL where a join found no row of the model.
+func (m *semanticModel) value(e element) (string, error) {
+	key := slices.IndexFunc(m.Entities, func(e element) bool { return e.isKey() && e.column() != "" })
+	if e.column() != "" || key < 0 {
+		return m.qualify(cmp.Or(Quote(e.column()), e.sql()))
+	}
+	return m.qualify("CASE WHEN " + Quote(m.Entities[key].column()) + " IS NOT NULL THEN " + e.sql() + "\nEND")
+}
+
 // Quote writes the name of a table or a column for a definition's SQL.
 func Quote(name string) string {
 	parts := strings.Split(name, ".")
@@ -170,7 +179,7 @@ func (sm semanticManifest) addDimensions(s *Set) {
 	}
 	for _, m := range sm.Models {
 		for _, d := range m.Dimensions {
-			sql, err := m.qualify(d.sql())
+			sql, err := m.value(d)
 			out := &Dimension{Name: d.Name, Description: d.Description, SQL: sql, Synonyms: synonyms(d.Name, d.Label), Origin: semanticFile}
 			if uses[d.Name] > 1 || checkName(d.Name) != nil || s.Metric(d.Name) != nil {
 				out.Name = m.primary() + "__" + d.Name
@@ -233,7 +242,7 @@ func (sm semanticManifest) resolve(m *semanticModel, path []string) (sql string,
 	entity, _ := find(m.Entities, path[0])
 	e, local := find(slices.Concat(m.Dimensions, m.Entities), path[len(path)-1])
 	if local && (len(path) == 1 || len(path) == 2 && (entity.isKey() || path[0] == m.primary())) {
-		sql, err = m.qualify(cmp.Or(Quote(e.column()), e.sql()))
+		sql, err = m.value(e)
 		switch {
 		case e.isTime():
 			sql = "DATE(" + sql + ")"

@@ -55,8 +55,9 @@ var dialects = map[string]*dialect{
 			"day": "DATE_FORMAT(%s, '%%Y-%%m-%%d')", "week": "DATE_FORMAT(SUBDATE(%[1]s, WEEKDAY(%[1]s)), '%%Y-%%m-%%d')",
 			"month": "DATE_FORMAT(%s, '%%Y-%%m')", "quarter": "CONCAT(YEAR(%[1]s), '-Q', QUARTER(%[1]s))", "year": "DATE_FORMAT(%s, '%%Y')",
 		},
-		epoch: "FROM_UNIXTIME(FLOOR(%s))", digits: "DATE(%s)",
-		text: "%s", lower: "LOWER(%s)", contains: "INSTR(%s, %s) > 0", one: "1e0", decimals: true, noNumber: "NULL",
+		epoch:  "CONVERT_TZ(TIMESTAMPADD(SECOND, FLOOR(%s), TIMESTAMP '1970-01-01 00:00:00'), '+00:00', ZONE)",
+		digits: "DATE(%s)",
+		text:   "%s", lower: "LOWER(%s)", contains: "INSTR(%s, %s) > 0", one: "1e0", decimals: true, noNumber: "NULL",
 		openings: map[string]string{"avg": "AVG(1e0 * "},
 	},
 	"ClickHouse": {

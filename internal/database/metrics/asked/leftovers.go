@@ -130,6 +130,9 @@ func (s *settler) stems() (read, unread map[string]bool) {
 		}
 	}
 	for _, t := range s.catalog.Tables {
+		if t.Instead != "" {
+			continue
+		}
 		columns, isRead := reads[t.Name]
 		// Those who did a thing are often named with it: "tickets that customers opened".
 		behind := t.Time != "" && slices.ContainsFunc(s.catalog.Joins, func(j definitions.Join) bool {

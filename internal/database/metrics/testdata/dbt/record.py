@@ -76,7 +76,7 @@ with tempfile.TemporaryDirectory() as work:
     names = [metric["name"] for metric in semantic["metrics"] if metric["name"] not in UNSUPPORTED]
     cases = [([name], split, []) for name in names for split in (None, "month", "genre", "town", "ticket__kind")]
     cases = [case for case in cases if case[0] != ["child_share"] and (case[0][0], case[1]) not in MIXED]
-    cases += [(["box_office", "shows", "viewers"], split, []) for split in ("week", "quarter", "year", "screening__kind")]
+    cases += [(["box_office", "viewers", "shows"], split, []) for split in ("week", "quarter", "year", "screening__kind")]
     cases += [(["seats", "income"], None, ["2024-12-05", "2025-01-20"]), (["seats"], "length", ["2025-01-01", "2025-01-31"])]
     with open(HERE / "metricflow.jsonl", "w") as out:
         for metrics, split, period in cases:
