@@ -136,10 +136,32 @@ func (s *sight) narrow(stmt statement) (narrowed []reading, err error) {
 			if len(stored) > 1 || use.afterIn { // names that differ only in case; no place for a subquery's alias
 				return nil, errHidden
 			}
-			narrowed = append(narrowed, reading{use, visible[0]})
+			if !s.groupsPlainly(stmt, use, visible[0]) {
+				narrowed = append(narrowed, reading{use, visible[0]})
+			}
 		}
 	}
 	return narrowed, nil
+}
+
+// groupsPlainly reports whether a PostgreSQL statement has a GROUP BY, and can
+// reach only the visible columns of a table that it uses. It then runs as it is,
+// since grouping by a key frees the table's other columns, but not a subquery's.
+func (s *sight) groupsPlainly(stmt statement, use tableUse, t *Table) bool {
+	if stmt.dialect != postgresDialect || stmt.at(use.end).is("(") || stmt.at(use.first-1).is("(") {
+		return false
+	}
+	groups := false
+	for i, word := range stmt.tokens {
+		groups = groups || word.is("group")
+		asRow := word.isName() && (word.text == use.table || word.text == use.alias) && (i < use.first || i >= use.end) &&
+			(!stmt.at(i+1).is(".") || t.column(stmt.at(i+2).text) == nil)
+		aliasesJoin := word.is("join") && word.depth > stmt.tokens[0].depth // (a JOIN b) AS j makes a row of both
+		if asRow || aliasesJoin || stmt.isStar(i) || word.is("natural", "table", "&") || s.hidden.has(t.schema, t.Name, word.text) {
+			return false
+		}
+	}
+	return groups
 }
 
 // excuse returns a statement's error, unless it names something hidden that

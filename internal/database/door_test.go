@@ -89,7 +89,10 @@ func TestNoWayOfAskingReadsAHiddenColumn(t *testing.T) {
 		"postgres": {"SELECT c FROM customers c", "SELECT to_json(customers) FROM customers", "SELECT c.to_json FROM customers c",
 			"SELECT d FROM customers AS c (a, b, c, d)", "SELECT * FROM ONLY public.customers", "SELECT name::int FROM customers",
 			"SELECT histogram_bounds::text FROM pg_stats WHERE tablename = 'customers'", "SELECT table_to_xml('customers', true, true, '')",
-			"SELECT x.* FROM orders, LATERAL (SELECT * FROM customers) x", "SELECT (c.*)::text::int FROM customers c"},
+			"SELECT x.* FROM orders, LATERAL (SELECT * FROM customers) x", "SELECT (c.*)::text::int FROM customers c",
+			"SELECT c::text FROM customers c GROUP BY c", "SELECT c.to_json::text FROM customers c GROUP BY 1", "SELECT salar FROM customers GROUP BY 1",
+			"SELECT j::text FROM (orders o JOIN customers c ON c.id = o.customer_id) j GROUP BY 1", "SELECT max(salary) FROM customers GROUP BY id",
+			"SELECT d FROM customers AS x (a, b, c, d) GROUP BY d"},
 		"mysql": {"SELECT salary FROM orders STRAIGHT_JOIN customers", "SHOW COLUMNS FROM customers"},
 		"clickhouse": {"SELECT * FROM merge(currentDatabase(), 'custom')", "SELECT name FROM system.columns WHERE table = 'customers'",
 			"SELECT toString(tuple(*)) FROM customers"},
@@ -130,6 +133,7 @@ func TestHidingLeavesOrdinaryQueriesAlone(t *testing.T) {
 	own := map[string][]string{
 		"sqlite": joins,
 		"postgres": append([]string{"SELECT extract(month FROM date '2026-03-01') FROM customers WHERE name IS NOT DISTINCT FROM trim(' ' FROM name) LIMIT 1",
+			"SELECT length(c.name) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.id HAVING count(*) = 2",
 			"SELECT count(*) FROM (TABLE customers) c", "SELECT max(n) FROM generate_series(1, 3) n, ONLY public.customers"}, joins...),
 		"mysql":      append([]string{"SELECT extract(month FROM '2026-03-01') FROM dual"}, joins...),
 		"clickhouse": {"SELECT max(n) FROM customers ARRAY JOIN [1, 3] AS n"},
@@ -176,6 +180,24 @@ func TestWhatIsMadeFromAHiddenColumnIsHidden(t *testing.T) {
 			wantError(t, db, query, "")
 		}
 	})
+}
+
+func TestWhatATriggerCopiesAndAChildInheritsIsHidden(t *testing.T) {
+	t.Parallel()
+	const tables = "CREATE TABLE raises (before_raise INT); CREATE TABLE moves (town TEXT)"
+	lite, pg := newSQLite(t), newPostgres(t)
+	lite.exec(t, tables, "CREATE TRIGGER a AFTER UPDATE ON customers BEGIN INSERT INTO raises VALUES (old.salary); END",
+		"CREATE TRIGGER b AFTER UPDATE ON customers BEGIN INSERT INTO moves VALUES (old.city); END")
+	pg.exec(t, tables, "CREATE TABLE former () INHERITS (customers)",
+		"CREATE FUNCTION a() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO raises SELECT length(to_json(OLD)::text); RETURN NEW; END'",
+		"CREATE FUNCTION b() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO moves VALUES (OLD.city); RETURN NEW; END'",
+		"CREATE TRIGGER a AFTER UPDATE ON customers EXECUTE FUNCTION a()", "CREATE TRIGGER b AFTER UPDATE ON customers EXECUTE FUNCTION b()")
+	for _, f := range []*fixture{lite, pg} {
+		db := f.open(t, database.Config{Hide: []string{"customers.salary"}})
+		wantNone(t, "the schema", schemaOf(t, db).Describe(), "raises", "salary")
+		wantError(t, db, "SELECT * FROM raises", "not available")
+		wantRows(t, db, "SELECT count(*) FROM customers WHERE city NOT IN (SELECT town FROM moves)", "[[3]]")
+	}
 }
 
 func TestUnapprovedValuesStayIn(t *testing.T) {

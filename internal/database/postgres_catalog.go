@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -69,15 +70,24 @@ const postgresRowSecurity = `
 SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE CASE WHEN c.relrowsecurity THEN row_security_active(c.oid) END`
 
-// A table that inherits is defined by its parents, and a parent reads its children.
 const postgresDefinitions = `
 SELECT n.nspname, c.relname, d.* FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, LATERAL (
 	SELECT '', pg_get_viewdef(c.oid) WHERE c.relkind IN ('v', 'm')
-	UNION ALL SELECT '', string_agg((inhparent::int8 + inhrelid::int8 - c.oid::int8)::oid::regclass::text, ' ') FROM pg_inherits
-		WHERE c.relkind = 'r' AND c.oid IN (inhparent, inhrelid) HAVING count(*) > 0
 	UNION ALL SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
 		WHERE adrelid = c.oid) d
 WHERE c.relkind IN ('r', 'p', 'v', 'm') AND NOT c.relispartition AND n.nspname !~ '^(pg_|information_schema$)'`
+
+const postgresInheritance = `
+SELECT n.nspname, c.relname, kn.nspname, k.relname
+FROM pg_inherits, LATERAL (VALUES (inhparent, inhrelid), (inhrelid, inhparent)) AS pair(own, kin)
+	JOIN pg_class c ON c.oid = pair.own JOIN pg_namespace n ON n.oid = c.relnamespace
+	JOIN pg_class k ON k.oid = pair.kin JOIN pg_namespace kn ON kn.oid = k.relnamespace
+WHERE c.relkind = 'r' AND NOT c.relispartition ORDER BY 3, 4`
+
+const postgresTriggers = `
+SELECT n.nspname, c.relname, f.prosrc FROM pg_trigger t JOIN pg_proc f ON f.oid = t.tgfoid
+	JOIN pg_class c ON c.oid = t.tgrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE NOT t.tgisinternal ORDER BY t.oid`
 
 func (p *postgres) catalog(ctx context.Context) (catalog, error) {
 	ask := askerOf(ctx, p, time.UTC)
@@ -86,7 +96,10 @@ func (p *postgres) catalog(ctx context.Context) (catalog, error) {
 		err = ask.each(postgresRowSecurity, tables, func(t *Table, _ []string) { t.caveat.rowSecurity = true })
 	}
 	if err == nil && p.hides {
-		err = ask.each(postgresDefinitions, tables, setDefinition)
+		err = cmp.Or(
+			ask.each(postgresDefinitions, tables, setDefinition),
+			ask.each(postgresInheritance, tables, func(t *Table, kin []string) { t.sharesRows = append(t.sharesRows, [2]string(kin)) }),
+			ask.each(postgresTriggers, tables, func(t *Table, body []string) { t.triggers = append(t.triggers, body[0]) }))
 	}
 	return catalog{tables: tables}, err
 }

@@ -38,8 +38,11 @@ type Table struct {
 	schema     string
 	qualified  bool // statements must name the schema
 	caveat     caveat
-	definition string // of a view, or of a table that mirrors others; read only for the door
-	partOf     string // the first table of the sheet that it is a later part of
+	definition string   // of a view, or of a table that mirrors others; read only for the door
+	triggers   []string // their bodies; read only for the door
+	// sharesRows lists the schema and name of each table whose hidden parts are
+	// hidden in this one too: the first of its sheet, or its parents and children.
+	sharesRows [][2]string
 }
 
 // A Column is one column of a table.

@@ -40,10 +40,21 @@ func readSQLiteCatalog(ctx context.Context, conn sqliteConn, entries []sqliteEnt
 			t.Columns = mapped(columns, func(name string) Column { return Column{Name: name, Type: "TEXT"} })
 			t.Comment = "Search it with LIKE, not MATCH."
 		}
-		t.partOf = firstOfSheet(conn.book.Report, t.Name)
+		if first := firstOfSheet(conn.book.Report, t.Name); first != "" {
+			t.sharesRows = [][2]string{{"", first}}
+		}
 		tables = append(tables, t)
 	}
 	resolveKeys(tables)
+	triggers, err := askSQLite(ctx, conn.SQLiteConn, "SELECT tbl_name, sql FROM sqlite_schema WHERE type = 'trigger'")
+	if err != nil {
+		return catalog{}, err
+	}
+	for _, trigger := range triggers {
+		if t := findTable(tables, trigger[0]); t != nil {
+			t.triggers = append(t.triggers, trigger[1])
+		}
+	}
 	// A table that was being described when time ran out lacks its columns.
 	return catalog{tables, conn.book}, ctx.Err()
 }
