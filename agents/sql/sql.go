@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
@@ -33,6 +34,8 @@ type Config struct {
 	Candidates int
 	// Font is the path of a TrueType font for charts. Empty means an installed one.
 	Font string
+	// Zone is where the days of an uploaded spreadsheet begin. Nil means UTC.
+	Zone *time.Location
 }
 
 // A Database is one that the expert may query. The caller closes it.
@@ -58,7 +61,7 @@ type expert struct {
 // use one of the databases, or that holds a spreadsheet.
 func New(cfg Config) (*agents.Expert, error) {
 	cfg.SchemaTokens = cmp.Or(cfg.SchemaTokens, 8000)
-	e := &expert{Config: cfg, uploads: newUploads()}
+	e := &expert{Config: cfg, uploads: newUploads(cfg.Zone)}
 	for _, d := range cfg.Databases {
 		if d.DB == nil {
 			return nil, errors.New("sql expert: a Database has no DB")

@@ -27,6 +27,8 @@ const (
 
 // uploads keeps the spreadsheets that were used last loaded as databases.
 type uploads struct {
+	zone *time.Location
+
 	mu     sync.Mutex
 	loaded *simplelru.LRU[string, *loaded]
 	failed *lru.Cache[string, error] // what is wrong with the content, which cannot change
@@ -41,14 +43,14 @@ type loaded struct {
 	db   *database.DB
 }
 
-func newUploads() *uploads {
+func newUploads(zone *time.Location) *uploads {
 	// These fail only for a size below one.
 	failed, _ := lru.New[string, error](maxFailed)
 	cache, _ := simplelru.NewLRU(maxLoaded, func(_ string, l *loaded) {
 		l.idle.Stop()
 		l.leave()
 	})
-	return &uploads{loaded: cache, failed: failed}
+	return &uploads{zone: zone, loaded: cache, failed: failed}
 }
 
 func (l *loaded) leave() {
@@ -71,7 +73,7 @@ func (u *uploads) open(ctx context.Context, upload agents.Upload) (*database.DB,
 		defer u.mu.Unlock()
 		l.leave()
 	}
-	db, err := l.load(ctx, upload)
+	db, err := l.load(ctx, upload, u.zone)
 	if err != nil {
 		if !errors.Is(err, database.ErrUnavailable) {
 			u.failed.Add(upload.ID, err)
@@ -99,7 +101,7 @@ func (u *uploads) borrow(id string) *loaded {
 	return l
 }
 
-func (l *loaded) load(ctx context.Context, upload agents.Upload) (db *database.DB, err error) {
+func (l *loaded) load(ctx context.Context, upload agents.Upload, zone *time.Location) (db *database.DB, err error) {
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()
@@ -109,7 +111,7 @@ func (l *loaded) load(ctx context.Context, upload agents.Upload) (db *database.D
 	if l.db != nil {
 		return l.db, nil
 	}
-	l.db, err = database.FromSheet(ctx, database.Config{Name: upload.Name}, upload.Name, func(ctx context.Context) ([]byte, error) {
+	l.db, err = database.FromSheet(ctx, database.Config{Name: upload.Name, Zone: zone}, upload.Name, func(ctx context.Context) ([]byte, error) {
 		data, err := upload.Read(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("%w: read an upload: %w", database.ErrUnavailable, err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/agents/general"
@@ -125,6 +126,7 @@ func (a *App) route(experts []*agents.Expert) (err error) {
 func (a *App) sqlConfig() sql.Config {
 	c := a.Config
 	cfg := sql.Config{Model: a.model(c.SQL.Model), MaxSteps: c.SQL.MaxSteps, SchemaTokens: c.SQL.SchemaTokens, Candidates: c.SQL.Candidates, Font: c.Bot.Font}
+	cfg.Zone, _ = time.LoadLocation(c.Bot.TimeZone) // the config has been checked
 	for i, d := range c.Databases {
 		cfg.Databases = append(cfg.Databases, sql.Database{DB: a.Databases[i], Glossary: d.Glossary, Definitions: a.definitions[i], Approvers: d.Approvers})
 	}
