@@ -58,6 +58,25 @@ func staffSQL(name string) string {
 	return script + "INSERT INTO undercover_layoffs SELECT name, 'canary_reason' FROM staff;"
 }
 
+// staffDefinitions describe hidden things, and build on them.
+const staffDefinitions = `
+[tables.staff.columns.salary]
+description = "canary_column_meaning"
+[tables.undercover_layoffs]
+description = "canary_table_meaning"
+[metrics.headcount]
+table = "staff"
+sql = "COUNT(*)"
+[metrics.payroll]
+description = "canary_metric_meaning"
+table = "staff"
+sql = "MAX(staff.salary)"
+[dimensions.team]
+sql = "staff.team"
+[dimensions.band]
+sql = "staff.undercover_bonus"
+`
+
 const hideStaff = "hide = ['staff.salary', 'staff.undercover_bonus', 'undercover_layoffs']"
 
 func (w *canaryWorld) sqliteFile(name, script string) {
@@ -74,7 +93,8 @@ func (w *canaryWorld) database(name, url, keys string, a ...any) {
 
 func (w *canaryWorld) plantSQLite() {
 	w.sqliteFile("hr.sqlite", staffSQL(harmless))
-	w.database("hr", "hr.sqlite", "%s\nreviewers = [%q]", hideStaff, w.minjun)
+	w.write("hr.toml", staffDefinitions)
+	w.database("hr", "hr.sqlite", "definitions = 'hr.toml'\n%s\nreviewers = [%q]", hideStaff, w.minjun)
 	w.open = append(w.open, "hr")
 }
 

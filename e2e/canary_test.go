@@ -22,6 +22,7 @@ var canaryFeatures = []func(*canaryWorld){
 	(*canaryWorld).questions,
 	(*canaryWorld).repairs,
 	(*canaryWorld).lookups,
+	(*canaryWorld).definitions,
 	(*canaryWorld).shutAndClosed,
 	(*canaryWorld).approvals,
 	(*canaryWorld).reviews,
@@ -176,6 +177,13 @@ func (w *canaryWorld) lookups() {
 		w.contains("the lookups in "+db, sent, "Some stored values")
 	}
 	w.ask(w.Channel(), w.script("search", call("search_documents", "query", "staff salary")))
+}
+
+func (w *canaryWorld) definitions() {
+	measure := func(metric, by string) model.ToolCall {
+		return call("query_metrics", "database", "hr", "metrics", []string{metric}, "by", []string{by})
+	}
+	w.try(measure("payroll", "team"), measure("headcount", "band"), measure("headcount", "team"))
 }
 
 func (w *canaryWorld) shutAndClosed() {
