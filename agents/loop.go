@@ -11,6 +11,7 @@ import (
 
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -216,10 +217,10 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 	case out.move.Answer != "":
 		text = out.move.Answer
 	case text == "":
-		text = "I could not finish this within my budget of steps. A narrower question may work."
+		text = notice.OutOfSteps.Text(ctx)
 	default:
 		if objection := l.objection(ctx, s, text); objection != "" {
-			drafter(ctx)(Progress{Restart: true, Status: "Checking the answer…"})
+			drafter(ctx)(Progress{Restart: true, Status: notice.CheckingAnswer.Text(ctx)})
 			return update{Reply: &reply.Message, Objection: objection}, nil
 		}
 		if out.move.Vet != nil {
@@ -228,7 +229,7 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 	}
 	answer := Answer{Text: text, Evidence: s.Evidence}
 	if reply.CutOff {
-		answer.Notes = append(answer.Notes, "The answer was cut off at the model's length limit.")
+		answer.Notes = append(answer.Notes, notice.AnswerCutOff.Text(ctx))
 	}
 	if l.Finish != nil {
 		answer, err = l.Finish(ctx, s.Work, answer)

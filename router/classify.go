@@ -72,15 +72,15 @@ func (r *Router) decide(ctx context.Context, q agents.Question) (Decision, strin
 
 var prefixed = regexp.MustCompile(`(?s)^\s*(\w+)\s*[:：]\s*(\S.*)`)
 
-// prefix reads a leading "sql:". The built-in names count even when they are
-// not configured, so that such a question is not answered by a guess.
+// prefix reads a leading name and colon. An expert that is closed here counts
+// too, so that such a question is not answered by a guess.
 func (r *Router) prefix(text string) (name, rest string, ok bool) {
 	m := prefixed.FindStringSubmatch(text)
 	if m == nil {
 		return "", "", false
 	}
 	name = strings.ToLower(m[1])
-	return name, m[2], name == "sql" || name == "search" || slices.ContainsFunc(r.cfg.Experts, func(e *agents.Expert) bool { return e.Name == name })
+	return name, m[2], slices.ContainsFunc(r.cfg.Experts, func(e *agents.Expert) bool { return e.Name == name })
 }
 
 func (r *Router) candidates(ctx context.Context) (open []candidate) {
@@ -93,7 +93,7 @@ func (r *Router) candidates(ctx context.Context) (open []candidate) {
 }
 
 func fallback(open []candidate) int {
-	return max(0, slices.IndexFunc(open, func(c candidate) bool { return c.Name == "general" }))
+	return max(0, slices.IndexFunc(open, func(c candidate) bool { return c.Fallback }))
 }
 
 var routeValue = regexp.MustCompile(`"route"\s*:\s*"([^"]*)"`)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -24,7 +25,7 @@ type Config struct {
 	Model model.Model
 	// Editor rewrites a draft from a reviewer's feedback. Nil means Model.
 	Editor model.Model
-	// Experts have distinct names. The one named "general", or else the first,
+	// Experts have distinct names. The one that is a Fallback, or else the first,
 	// gets the questions that could not be classified.
 	Experts []*agents.Expert
 	// Speculate starts the likeliest expert's first model call beside the router's.
@@ -157,17 +158,15 @@ func (r *Router) route(ctx context.Context, s state) (update, error) {
 		s.Question.Text, u.Question = text, &s.Question
 	}
 	if d.Route == "" {
-		u.Answer = &agents.Answer{Text: unavailable}
+		u.Answer = &agents.Answer{Text: notice.ExpertUnavailable.Text(ctx)}
 	}
 	return u, nil
 }
 
-const unavailable = "Sorry, that expert is not available here. `help` lists those that are."
-
 func consult(e *agents.Expert) graph.Node[state, update] {
 	return func(ctx context.Context, s state) (u update, err error) {
 		if _, open := e.Open(ctx); !open { // it was when the run paused
-			return update{Answer: &agents.Answer{Text: unavailable}}, nil
+			return update{Answer: &agents.Answer{Text: notice.ExpertUnavailable.Text(ctx)}}, nil
 		}
 		if len(agents.ScopeOf(ctx).Reviewers) > 0 {
 			u.Stage = toReview

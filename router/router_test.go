@@ -88,7 +88,7 @@ func TestDecisions(t *testing.T) {
 		{"how many?", "", []string{"sql"}, router.Decision{Route: "sql", By: "only"}},
 		{" SQL： how many?", "", nil, router.Decision{Route: "sql", By: "prefix"}},
 		{"sql: how many?", "", []string{"general"}, router.Decision{By: "prefix"}},
-		{"search: news", "", nil, router.Decision{By: "prefix"}},
+		{"search: news", `{"route":"general"}`, nil, router.Decision{Route: "general", By: "model"}},
 		{"Note: hello", `{"route":"general"}`, nil, router.Decision{Route: "general", By: "model"}},
 	} {
 		g := newRig(t, nil, routesTo(c.reply))

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 func attachment(path string) (adapters.Attachment, error) {
@@ -30,7 +31,7 @@ func attachment(path string) (adapters.Attachment, error) {
 }
 
 // Download reads a file that the person attached.
-func (*Adapter) Download(_ context.Context, _ adapters.Message, file adapters.Attachment, limit int64) ([]byte, error) {
+func (*Adapter) Download(ctx context.Context, _ adapters.Message, file adapters.Attachment, limit int64) ([]byte, error) {
 	f, err := os.Open(file.URL)
 	if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func (*Adapter) Download(_ context.Context, _ adapters.Message, file adapters.At
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, limit+1))
 	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s is over the limit of %d bytes", file.Name, limit)
+		return nil, notice.LocalFileTooLarge.Err(ctx, file.Name, limit)
 	}
 	return data, err
 }

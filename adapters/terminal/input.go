@@ -14,10 +14,11 @@ import (
 	"github.com/peterh/liner"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // parse says what a line means. The error is io.EOF if that is to leave.
-func (a *Adapter) parse(line string, paths []string) (m adapters.Message, err error) {
+func (a *Adapter) parse(ctx context.Context, line string, paths []string) (m adapters.Message, err error) {
 	m.Text = strings.TrimSpace(strings.ToValidUTF8(line, "\uFFFD"))
 	word, rest := cutWord(m.Text)
 	switch click, clicked := a.click(m.Text); {
@@ -28,7 +29,7 @@ func (a *Adapter) parse(line string, paths []string) (m adapters.Message, err er
 	case word == "/attach":
 		var path string
 		if path, m.Text = cutPath(rest); path == "" {
-			return m, errors.New("name a file: /attach PATH [question]")
+			return m, notice.AttachWhat.Err(ctx)
 		}
 		paths = append(slices.Clip(paths), path)
 	case len(word) > 1 && strings.LastIndex(word, "/") == 0: // "/etc/hosts is what?" is a question
@@ -37,7 +38,7 @@ func (a *Adapter) parse(line string, paths []string) (m adapters.Message, err er
 	for _, path := range paths {
 		file, err := attachment(path)
 		if err != nil {
-			return m, fmt.Errorf("cannot attach a file: %w", err)
+			return m, fmt.Errorf("%s: %w", notice.CannotAttach.Text(ctx), err)
 		}
 		m.Attachments = append(m.Attachments, file)
 	}

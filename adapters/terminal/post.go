@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // Split returns r whole.
@@ -47,17 +48,17 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 		a.offer(ctx, c)
 	}
 	a.shown[id] = true
-	if err := a.print(out, layout(out, p.Reply, a.saveAll(p.Files))); err != nil {
+	if err := a.print(out, layout(ctx, out, p.Reply, a.saveAll(ctx, p.Files))); err != nil {
 		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
 	}
 	return id, nil
 }
 
-func (a *Adapter) saveAll(files []adapters.File) (paths []string) {
+func (a *Adapter) saveAll(ctx context.Context, files []adapters.File) (paths []string) {
 	for _, file := range files {
 		path, err := save(a.cfg.FilesDir, file)
 		if err != nil {
-			fmt.Fprintln(a.cfg.Err, oneLine(fmt.Sprintf("could not save %s: %v", file.Name, err)))
+			fmt.Fprintln(a.cfg.Err, oneLine(notice.FileNotSaved.Text(ctx, file.Name, err)))
 			continue
 		}
 		paths = append(paths, path)
@@ -81,16 +82,16 @@ func (a *Adapter) print(out io.Writer, text string) error {
 	return err
 }
 
-func layout(out io.Writer, r adapters.Reply, paths []string) string {
+func layout(ctx context.Context, out io.Writer, r adapters.Reply, paths []string) string {
 	var buttons, notes []string
 	for i, b := range r.Buttons {
 		buttons = append(buttons, fmt.Sprintf("[%d] %s", i+1, oneLine(b.Label)))
 	}
 	if buttons != nil {
-		notes = append(notes, strings.Join(buttons, "   ")+faint(out, "   (reply with a number)"))
+		notes = append(notes, strings.Join(buttons, "   ")+faint(out, "   "+notice.ReplyWithANumber.Text(ctx)))
 	}
 	for _, path := range paths {
-		notes = append(notes, "Saved "+oneLine(path))
+		notes = append(notes, notice.FileSaved.Text(ctx, oneLine(path)))
 	}
 	if r.Footer != "" {
 		notes = append(notes, faint(out, "— "+oneLine(r.Footer)))

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // Config sets up the adapter. The zero Config chats on the standard streams.
@@ -107,7 +108,7 @@ func (a *Adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 }
 
 func (a *Adapter) ask(ctx context.Context) error {
-	m, err := a.parse(a.cfg.Question, a.cfg.Attach)
+	m, err := a.parse(ctx, a.cfg.Question, a.cfg.Attach)
 	if err != nil {
 		return err
 	}
@@ -127,7 +128,7 @@ func (a *Adapter) chat(ctx context.Context) error {
 		read, interrupts = editor.read, make(chan os.Signal, 1)
 		signal.Notify(interrupts, os.Interrupt)
 		defer signal.Stop(interrupts)
-		fmt.Fprintln(a.cfg.Out, faint(a.cfg.Out, "/help lists commands, /attach PATH sends a file, Ctrl-D leaves."))
+		fmt.Fprintln(a.cfg.Out, faint(a.cfg.Out, notice.TerminalWelcome.Text(ctx)))
 	}
 	for {
 		line, err := readUntilDone(ctx, read)
@@ -137,7 +138,7 @@ func (a *Adapter) chat(ctx context.Context) error {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		switch m, err := a.parse(line, nil); {
+		switch m, err := a.parse(ctx, line, nil); {
 		case errors.Is(err, io.EOF):
 			return err
 		case err != nil:

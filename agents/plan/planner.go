@@ -14,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -52,7 +53,7 @@ func (p *planner) plan(ctx context.Context, s state) (update, error) {
 	if s.Plans == maxPlans || s.Plans > 0 && !stuck {
 		return update{}, nil
 	}
-	agents.Status(ctx, "Planning…")
+	agents.Status(ctx, "%s", notice.Planning.Text(ctx))
 	team := p.open(ctx)
 	d, err := p.draft(ctx, s, team)
 	switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -46,7 +47,7 @@ func newReporter(m model.Model) (*agents.Expert, error) {
 }
 
 func (p *planner) report(ctx context.Context, s state) (update, error) {
-	agents.Status(ctx, "Writing the report…")
+	agents.Status(ctx, "%s", notice.WritingReport.Text(ctx))
 	ctx = context.WithValue(ctx, stepsKey{}, s.Steps)
 	written, err := p.reporter.Ask(ctx, s.Question)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/internal/expert/cite"
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // A task is a step that can run, with all that it is given.
@@ -71,7 +72,7 @@ func firstRows(queries []agents.Query) string {
 
 // execute runs one step. Its failure is an outcome, not an error, so that the others go on.
 func (p *planner) execute(ctx context.Context, t task) (update, error) {
-	agents.Status(ctx, "Step %d of %d: %s", t.Number, t.Of, clip.Line(t.Question.Text, 120))
+	agents.Status(ctx, "%s", notice.PlanStep.Text(ctx, t.Number, t.Of, clip.Line(t.Question.Text, 120)))
 	answer, err := p.ask(ctx, t)
 	switch {
 	case errors.Is(err, graph.ErrPaused):

@@ -12,6 +12,7 @@ import (
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/extract"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -31,7 +32,7 @@ func (t *toolbox) searchFiles(ctx context.Context, w agents.Work, args queryArgs
 	if strings.TrimSpace(args.Query) == "" {
 		return result, errEmptyQuery
 	}
-	agents.Status(ctx, "Searching the documents…")
+	agents.Status(ctx, "%s", notice.SearchingDocuments.Text(ctx))
 	var names []string
 	for _, set := range t.sets(agents.ScopeOf(ctx)) {
 		names = append(names, set.Name)
@@ -40,7 +41,7 @@ func (t *toolbox) searchFiles(ctx context.Context, w agents.Work, args queryArgs
 	if len(names) > 0 {
 		if found, err = t.cfg.Index.Search(ctx, args.Query, names, maxPassages); err != nil {
 			slog.ErrorContext(ctx, "document search failed", "error", err)
-			result = unavailable("the document index could not be read.")
+			result = unavailable(ctx, notice.IndexUnreadable.Text(ctx))
 		}
 	}
 	shared, notes := t.searchUploads(ctx, w.Question, args.Query)
@@ -78,7 +79,7 @@ func (t *toolbox) searchUploads(ctx context.Context, q agents.Question, query st
 	for i, file := range slices.Backward(files) {
 		u, err := t.load(ctx, file)
 		if err != nil {
-			u.gaps = "not read, as " + err.Error()
+			u.gaps = notice.SharedFileUnread.Text(ctx, err.Error())
 		}
 		if u.gaps != "" {
 			notes = append(notes, clip.Line(file.Name, 80)+": "+u.gaps+".")
@@ -105,7 +106,7 @@ func (t *toolbox) load(ctx context.Context, file agents.Upload) (upload, error) 
 	data, err := file.Read(ctx)
 	if err != nil {
 		slog.ErrorContext(ctx, "loading a shared file failed", "error", err)
-		return upload{gaps: "not read, as it could not be loaded"}, nil
+		return upload{}, notice.SharedFileUnloaded.Err(ctx)
 	}
 	doc, err := extract.Read(ctx, file.Name, data)
 	if err != nil {

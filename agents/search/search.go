@@ -23,6 +23,7 @@ import (
 	"github.com/switchboard/switchboard/internal/expert/cite"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/web"
 	"github.com/switchboard/switchboard/model"
 )
@@ -41,9 +42,6 @@ var (
 const (
 	outlineTokens = 240 // for all sets together, in the router's prompt
 	cachedUploads = 8
-
-	noteUncited     = "The text cites no source. These are the ones that were read."
-	noteUnsupported = "No source was found to support this answer."
 )
 
 // Config sets up the expert. Each of Web, Pages and Index may be nil.
@@ -143,10 +141,10 @@ func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (a
 	case len(a.Sources) > 0:
 	case len(read) > 0:
 		a.Sources = read
-		a.Add(agents.Evidence{Notes: []string{noteUncited}})
-	case slices.ContainsFunc(a.Notes, func(note string) bool { return strings.HasPrefix(note, noteUnavailable) }):
+		a.Add(agents.Evidence{Notes: []string{notice.NothingCited.Text(ctx)}})
+	case slices.ContainsFunc(w.Messages, reportsOutage): // a note already says why there is no source
 	case len(a.Queries) == 0:
-		a.Add(agents.Evidence{Notes: []string{noteUnsupported}})
+		a.Add(agents.Evidence{Notes: []string{notice.NoSourceFound.Text(ctx)}})
 	}
 	return a, nil
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/web"
 	"github.com/switchboard/switchboard/model"
 )
 
 const (
-	noteUnavailable = "Search is unavailable: "
-	noteWithheld    = "A web search was not sent, as it might have held the team's private data. To search for those words, write them in your question."
+	// outageMark starts what the model is told by a tool that could not search.
+	outageMark = "Search is unavailable: "
 
 	// internalMark heads a page from an allowed private range. A source that
 	// holds it is not public, and a public page gains nothing by forging it.
@@ -41,18 +42,18 @@ func (t *toolbox) searchWeb(ctx context.Context, w agents.Work, args queryArgs) 
 		if query, unknown = vocabularyOf(scope, w).rebuild(query); len(unknown) > 0 {
 			result.Text = "Not sent. This conversation holds private data, so a web query may use only words that a person " +
 				"wrote here or that a web result held. Search again without these:"
-			result.Data, result.Notes = clip.Line(strings.Join(unknown, ", "), 300), []string{noteWithheld}
+			result.Data, result.Notes = clip.Line(strings.Join(unknown, ", "), 300), []string{notice.SearchWithheld.Text(ctx)}
 			return result, nil
 		}
 	}
 	if strings.TrimSpace(query) == "" {
 		return result, errEmptyQuery
 	}
-	agents.Status(ctx, "Searching the web…")
+	agents.Status(ctx, "%s", notice.SearchingWeb.Text(ctx))
 	found, err := t.cfg.Web.Search(ctx, query)
 	switch {
 	case err != nil:
-		return unavailable("the web search provider failed (" + cause(err).Error() + ")."), nil
+		return unavailable(ctx, notice.ProviderFailed.Text(ctx, cause(err).Error())), nil
 	case len(found) == 0:
 		result.Text = "Nothing matched. Try fewer or other words."
 	}
@@ -69,10 +70,14 @@ func (t *toolbox) guarded(scope agents.Scope, w agents.Work) bool {
 	return !t.cfg.AllowPrivate && (scope.Private || w.Question.Private || w.Private || rewritten)
 }
 
-func unavailable(why string) agents.Result {
+func reportsOutage(m model.Message) bool {
+	return m.Role == model.ToolResult && strings.HasPrefix(m.Text, outageMark)
+}
+
+func unavailable(ctx context.Context, why string) agents.Result {
 	return agents.Result{
-		Text:     noteUnavailable + why + " Tell the person so; this does not mean that nothing matches.",
-		Evidence: agents.Evidence{Notes: []string{noteUnavailable + why}},
+		Text:     outageMark + why + " Tell the person so; this does not mean that nothing matches.",
+		Evidence: agents.Evidence{Notes: []string{notice.SearchUnavailable.Text(ctx, why)}},
 	}
 }
 
@@ -91,7 +96,7 @@ func (t *toolbox) read(ctx context.Context, w agents.Work, args pageArgs) (resul
 	if !ok {
 		return result, errors.New("not opened: only an address that a person wrote here or that web_search returned can be read, exactly as it was given")
 	}
-	agents.Status(ctx, "Reading a page…")
+	agents.Status(ctx, "%s", notice.ReadingAPage.Text(ctx))
 	page, err := t.cfg.Pages.Open(ctx, address)
 	if err != nil {
 		return result, fmt.Errorf("the page was not read: %w", err)
@@ -107,7 +112,7 @@ func (t *toolbox) read(ctx context.Context, w agents.Work, args pageArgs) (resul
 	}
 	if gaps := page.Gaps(); gaps != "" {
 		result.Text += " In this document, " + gaps + "."
-		result.Notes = []string{"In a document that was opened, " + gaps + "."}
+		result.Notes = []string{notice.GapsInOpened.Text(ctx, gaps)}
 	}
 	result.Sources = []agents.Source{source}
 	return result, nil

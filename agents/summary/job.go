@@ -10,6 +10,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -23,12 +24,7 @@ var (
 	stepPrompt = prompt.New[task]("summary_step", stepText)
 )
 
-const (
-	parallelCalls = 4
-
-	noteCutOff   = "The summary was cut off at the model's length limit."
-	noteNotesCut = "The model's notes on part of the text were too long and were cut, so details may be missing."
-)
+const parallelCalls = 4
 
 type voice struct{ Tone, Audience, Instructions string }
 
@@ -79,9 +75,9 @@ func (j *job) ask(ctx context.Context, t task) (text string, remarks []string, e
 	text = strings.TrimSpace(reply.Text)
 	switch short := clip.Tokens(text, limit); {
 	case t.Final && reply.CutOff && t.shown:
-		remarks = []string{noteCutOff}
+		remarks = []string{notice.SummaryCutOff.Text(ctx)}
 	case !t.Final && (short != text || reply.CutOff):
-		text, remarks = short, []string{noteNotesCut}
+		text, remarks = short, []string{notice.SummaryNotesCut.Text(ctx)}
 	}
 	return text, remarks, err
 }

@@ -2,7 +2,6 @@ package summary
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/expert/cluster"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const (
@@ -159,9 +159,9 @@ func condense(ctx context.Context, p piece) (change, error) {
 		return change{}, ctx.Err()
 	}
 	if p.Merge {
-		agents.Status(ctx, "Combining the notes…")
+		agents.Status(ctx, "%s", notice.CombiningNotes.Text(ctx))
 	} else {
-		agents.Status(ctx, "Reading part %d of %d…", j.begun.Add(1), p.Of)
+		agents.Status(ctx, "%s", notice.ReadingPart.Text(ctx, j.begun.Add(1), p.Of))
 	}
 	notes, remarks, err := j.ask(ctx, task{Text: p.Text, Part: p.N, Parts: p.Of})
 	return change{Parts: []string{notes}, Notes: remarks}, err
@@ -169,7 +169,7 @@ func condense(ctx context.Context, p piece) (change, error) {
 
 // represent keeps one typical passage of each subject, in the text's order.
 func represent(ctx context.Context, w work) (c change, err error) {
-	agents.Status(ctx, "Grouping %d passages by subject…", len(w.Parts))
+	agents.Status(ctx, "%s", notice.GroupingPassages.Text(ctx, len(w.Parts)))
 	k := min(int(2*math.Sqrt(float64(len(w.Parts)))), mostClusters)
 	embedder := jobOf(ctx).embedder
 	groups, err := cluster.Texts(ctx, embedder, w.Parts, k)
@@ -182,7 +182,7 @@ func represent(ctx context.Context, w work) (c change, err error) {
 		c.Parts = append(c.Parts, w.Parts[g.Representative])
 	}
 	if len(groups) < len(w.Parts) {
-		c.Notes = []string{fmt.Sprintf("The model read %d of the %d parts, one for each subject. Ask for map-reduce to have all of them read.", len(groups), len(w.Parts))}
+		c.Notes = []string{notice.PartsSampled.Text(ctx, len(groups), len(w.Parts))}
 	}
 	return c, err
 }
@@ -204,7 +204,7 @@ func newChain() (*graph.Graph[link, link], error) {
 		return nil
 	})
 	b.Node("next", func(ctx context.Context, l link) (link, error) {
-		agents.Status(ctx, "Working through part %d of %d…", l.Done+1, l.Of)
+		agents.Status(ctx, "%s", notice.RefiningPart.Text(ctx, l.Done+1, l.Of))
 		part := ctx.Value(partsKey{}).([]string)[l.Done]
 		notes, remarks, err := jobOf(ctx).ask(ctx, task{Text: part, Draft: l.Notes, Part: l.Done + 1, Parts: l.Of})
 		remarks = append(remarks, l.Remarks...)
@@ -234,14 +234,14 @@ func refine(chain *graph.Graph[link, link], mapped bool) graph.Node[work, change
 }
 
 func write(ctx context.Context, w work) (change, error) {
-	agents.Status(ctx, "Writing the summary…")
+	agents.Status(ctx, "%s", notice.WritingSummary.Text(ctx))
 	summary, remarks, err := jobOf(ctx).ask(ctx, task{Text: strings.Join(w.Parts, between), Final: true, shown: w.Rounds == 0})
 	return change{Summary: summary, Notes: remarks}, err
 }
 
 // densify is one round of chain of density: more of the facts, at the same length.
 func densify(ctx context.Context, w work) (change, error) {
-	agents.Status(ctx, "Making it denser (%d of %d)…", densityRounds-w.Rounds+1, densityRounds)
+	agents.Status(ctx, "%s", notice.MakingDenser.Text(ctx, densityRounds-w.Rounds+1, densityRounds))
 	summary, remarks, err := jobOf(ctx).ask(ctx, task{Text: strings.Join(w.Parts, between), Draft: w.Summary, Final: true, shown: w.Rounds == 1})
 	return change{Summary: summary, Rounds: -1, Notes: remarks}, err
 }

@@ -2,12 +2,12 @@ package summary
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -39,7 +39,7 @@ type plan struct {
 // newPlan also returns a note that tells the person the method.
 func newPlan(ctx context.Context, m model.Model, o *order, in input) (*plan, string) {
 	scope, window := agents.ScopeOf(ctx), m.Info().ContextTokens
-	p := &plan{Method: o.Method, Dense: o.Dense, Wish: clip.Tokens(o.Wish, wishTokens), Name: in.name}
+	p := &plan{Method: o.Method, Dense: o.Dense, Wish: clip.Tokens(o.Wish, wishTokens), Name: in.name.Text(ctx)}
 	room := window - min(window/4, 8192) - promptTokens - model.Tokens(p.Wish+scope.Instructions+scope.Tone+scope.Audience)
 	p.Size = max(room*3/4, leastTokens)
 	part, tokens := min(p.Size, partTokens), model.Tokens(in.text)
@@ -63,15 +63,15 @@ func newPlan(ctx context.Context, m model.Model, o *order, in input) (*plan, str
 		p.Parts = split(in.text, part)
 	}
 
-	note := fmt.Sprintf("Summarised %s. Method: %s", in.name, p.Method)
+	note := notice.Summarised.Text(ctx, in.name.Text(ctx), p.Method)
 	if len(p.Parts) > 1 {
-		note += fmt.Sprintf(", over %d parts", len(p.Parts))
+		note = notice.OverParts.Text(ctx, note, len(p.Parts))
 	}
 	if p.Dense {
-		note += ", then chain of density"
+		note = notice.ThenDenser.Text(ctx, note)
 	}
 	if o.Method == single && p.Method != single {
-		note += " (it is too long for a single call)"
+		note = notice.TooLongForOneCall.Text(ctx, note)
 	}
 	return p, note + "."
 }

@@ -13,16 +13,16 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/extract"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // An input is the text to summarise. Its notes say what could not be read.
 type input struct {
 	// name is code's own words for the source, so it can stand in a prompt.
-	name, text string
+	name notice.ID
+	text string
 	agents.Evidence
 }
-
-const noteOlder = "Older messages were not read, as there were too many."
 
 // load reads what the order names. Its error is fit for the chat.
 func (c Config) load(ctx context.Context, q agents.Question, o *order) (input, error) {
@@ -32,15 +32,15 @@ func (c Config) load(ctx context.Context, q agents.Question, o *order) (input, e
 	unnamed := source == "" || source == "this"
 	switch {
 	case o.pasted != "":
-		return input{name: "the text", text: o.pasted}, nil
+		return input{name: notice.TheText, text: o.pasted}, nil
 	case unnamed && len(attached) > 0:
 		return files(ctx, attached)
 	case unnamed || source == "thread":
 		return conversation(ctx, scope)
 	case source == "day":
-		return channel(ctx, q, "24 hours", 1)
+		return channel(ctx, q, notice.TheLastDay, 1)
 	case source == "week":
-		return channel(ctx, q, "7 days", 7)
+		return channel(ctx, q, notice.TheLastWeek, 7)
 	}
 	var names []string
 	for _, u := range slices.Backward(scope.Uploads) {
@@ -52,20 +52,20 @@ func (c Config) load(ctx context.Context, q agents.Question, o *order) (input, e
 	if linkPattern().MatchString(o.Source) {
 		return c.page(ctx, q, o.Source)
 	}
-	return input{}, fmt.Errorf("no file here is called %q (shared so far: %s). Give a file's name, a whole link, thread, day or week",
-		clip.Line(o.Source, 80), cmp.Or(clip.Line(strings.Join(names, ", "), 300), "none"))
+	return input{}, notice.NoSuchFile.Err(ctx,
+		clip.Line(o.Source, 80), cmp.Or(clip.Line(strings.Join(names, ", "), 300), notice.NoFilesShared.Text(ctx)))
 }
 
 // conversation joins what people wrote with the bot's memory, which alone has its answers.
 func conversation(ctx context.Context, scope agents.Scope) (input, error) {
-	in := input{name: "this conversation"}
+	in := input{name: notice.ThisConversation}
 	var talk string
 	var err error
 	if scope.Talk != nil {
-		agents.Status(ctx, "Reading the conversation…")
+		agents.Status(ctx, "%s", notice.ReadingConversation.Text(ctx))
 		var more bool
 		if talk, more, err = scope.Talk(ctx, time.Time{}); more {
-			in.Notes = append(in.Notes, noteOlder)
+			in.Notes = append(in.Notes, notice.OlderUnread.Text(ctx))
 		}
 	}
 	var b strings.Builder
@@ -83,73 +83,73 @@ func conversation(ctx context.Context, scope agents.Scope) (input, error) {
 		fmt.Fprintf(&b, "%s: %s\nAssistant: %s\n\n", cmp.Or(turn.Speaker, "Person"), turn.Question, turn.Answer)
 	}
 	if in.text = b.String(); in.text == "" {
-		return in, cmp.Or(err, errors.New("nothing has been said here yet. Give a link, a file, day or week"))
+		return in, cmp.Or(err, notice.NothingSaidYet.Err(ctx))
 	}
 	if err != nil {
-		in.Notes = append(in.Notes, "Only the exchanges with the bot were read: "+strings.TrimSuffix(err.Error(), ".")+".")
+		in.Notes = append(in.Notes, notice.OnlyExchangesRead.Text(ctx, strings.TrimSuffix(err.Error(), ".")))
 	}
 	return in, nil
 }
 
-func channel(ctx context.Context, q agents.Question, span string, days time.Duration) (input, error) {
+func channel(ctx context.Context, q agents.Question, span notice.ID, days time.Duration) (input, error) {
 	talk := agents.ScopeOf(ctx).Talk
 	if talk == nil {
-		return input{}, errors.New("there is no channel to read here. Give a link, a file or thread")
+		return input{}, notice.NoChannelHere.Err(ctx)
 	}
-	agents.Status(ctx, "Reading the channel…")
+	agents.Status(ctx, "%s", notice.ReadingChannel.Text(ctx))
 	text, more, err := talk(ctx, cmp.Or(q.Time, time.Now()).Add(-days*24*time.Hour))
 	if err != nil {
 		return input{}, err
 	}
 	if strings.TrimSpace(text) == "" {
-		return input{}, errors.New("nobody wrote in this channel in the last " + span)
+		return input{}, notice.NobodyWrote.Err(ctx, span.Text(ctx))
 	}
-	in := input{name: "the channel's last " + span, text: text, Evidence: agents.Evidence{Private: true}}
+	in := input{name: span, text: text, Evidence: agents.Evidence{Private: true}}
 	if more {
-		in.Notes = []string{noteOlder}
+		in.Notes = []string{notice.OlderUnread.Text(ctx)}
 	}
 	return in, nil
 }
 
 func (c Config) page(ctx context.Context, q agents.Question, link string) (input, error) {
 	if c.Pages == nil {
-		return input{}, errors.New("this bot does not open links")
+		return input{}, notice.LinksAreOff.Err(ctx)
 	}
 	link, ok := written(agents.ScopeOf(ctx), q, link)
 	if !ok {
-		return input{}, errors.New("only a link that a person wrote here can be opened")
+		return input{}, notice.LinkNotWritten.Err(ctx)
 	}
-	agents.Status(ctx, "Reading the page…")
+	agents.Status(ctx, "%s", notice.ReadingThePage.Text(ctx))
 	page, err := c.Pages.Open(ctx, link)
 	if err != nil {
-		return input{}, fmt.Errorf("the page was not read: %w", err)
+		return input{}, notice.PageUnread.Err(ctx, err.Error())
 	}
-	in := input{name: "the page", text: strings.TrimSpace(page.Title + "\n\n" + page.Text())}
+	in := input{name: notice.ThePage, text: strings.TrimSpace(page.Title + "\n\n" + page.Text())}
 	source := agents.Source{Title: cmp.Or(page.Title, link), URL: link}
 	if page.Internal { // the words of a source that has an address count as public
 		source.Title, in.Private = link, true
 	}
 	in.Sources = []agents.Source{source}
 	if gaps := page.Gaps(); gaps != "" {
-		in.Notes = []string{"In the page, " + gaps + "."}
+		in.Notes = []string{notice.GapsIn.Text(ctx, notice.ThePage.Text(ctx), gaps)}
 	}
 	return in, nil
 }
 
 // files reads the uploads that it can, and fails only if there are none.
 func files(ctx context.Context, uploads []agents.Upload) (input, error) {
-	in := input{name: "the file", Evidence: agents.Evidence{Private: true}}
+	in := input{name: notice.TheFile, Evidence: agents.Evidence{Private: true}}
 	var texts []string
 	for _, u := range uploads {
 		name := clip.Line(u.Name, 80)
-		agents.Status(ctx, "Reading the file…")
+		agents.Status(ctx, "%s", notice.ReadingTheFile.Text(ctx))
 		doc, err := document(ctx, u)
 		if err != nil {
-			in.Notes = append(in.Notes, fmt.Sprintf("%s was not read: %v.", name, err))
+			in.Notes = append(in.Notes, notice.FileNotSummarised.Text(ctx, name, err))
 			continue
 		}
 		if gaps := doc.Gaps(); gaps != "" {
-			in.Notes = append(in.Notes, fmt.Sprintf("In %s, %s.", name, gaps))
+			in.Notes = append(in.Notes, notice.GapsIn.Text(ctx, name, gaps))
 		}
 		texts, in.Sources = append(texts, "# "+name+"\n\n"+doc.Text()), append(in.Sources, agents.Source{Title: name})
 	}
@@ -157,19 +157,19 @@ func files(ctx context.Context, uploads []agents.Upload) (input, error) {
 		return input{}, errors.New(strings.Join(in.Notes, " "))
 	}
 	if in.text = strings.Join(texts, "\n\n"); len(texts) > 1 {
-		in.name = "the files"
+		in.name = notice.TheFiles
 	}
 	return in, nil
 }
 
 func document(ctx context.Context, u agents.Upload) (extract.Document, error) {
 	if u.Kind != agents.Document {
-		return extract.Document{}, fmt.Errorf("only documents can be summarised, so ask a question about this %s instead", u.Kind)
+		return extract.Document{}, notice.OnlyDocuments.Err(ctx, string(u.Kind))
 	}
 	data, err := u.Read(ctx)
 	if err != nil {
 		slog.ErrorContext(ctx, "loading a shared file failed", "error", err)
-		return extract.Document{}, errors.New("it could not be loaded")
+		return extract.Document{}, notice.SharedFileUnloaded.Err(ctx)
 	}
 	return extract.Read(ctx, u.Name, data)
 }

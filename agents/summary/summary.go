@@ -13,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/web"
 	"github.com/switchboard/switchboard/model"
 )
@@ -92,7 +93,7 @@ func build(cfg Config) (*graph.Graph[state, state], error) {
 		b.Node(m.name, func(ctx context.Context, s state) (state, error) {
 			done, err := graph.Call(withJob(ctx, cfg, s.Plan), m.name, g, s.Plan.start())
 			if err == nil && done.Summary == "" {
-				return state{Problem: "The model wrote no summary. Please try again."}, nil
+				return state{Problem: notice.NoSummary.Text(ctx)}, nil
 			}
 			return state{Summary: done.Summary, Evidence: agents.Evidence{Notes: done.Notes}}, err
 		})
@@ -113,7 +114,7 @@ func (c Config) read(ctx context.Context, s state) (state, error) {
 	case ctx.Err() != nil:
 		return state{}, ctx.Err()
 	case err != nil:
-		return state{Problem: "I could not summarise that: " + strings.TrimSuffix(err.Error(), ".") + ".", Evidence: in.Evidence}, nil
+		return state{Problem: notice.NotSummarised.Text(ctx, strings.TrimSuffix(err.Error(), ".")), Evidence: in.Evidence}, nil
 	}
 	p, note := newPlan(ctx, agents.ScopeOf(ctx).ModelOr(c.Model), o, in)
 	in.Notes = append(in.Notes, note)

@@ -12,6 +12,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -56,7 +57,7 @@ func (t thinker) branches(s state) (branches []branch) {
 func (t thinker) propose(ctx context.Context, b branch) (update, error) {
 	m := agents.ScopeOf(ctx).ModelOr(t.Model)
 	if b.Approach == 0 {
-		agents.Status(ctx, "Exploring %d lines of reasoning (round %d of %d)…", t.Breadth, len(b.Best)+1, t.Depth)
+		agents.Status(ctx, "%s", notice.ExploringLines.Text(ctx, t.Breadth, len(b.Best)+1, t.Depth))
 	}
 	hints, err := stepPrompt.Render(ctx, stepData{reasoning(m, b.Best), b.Approach})
 	if err != nil {
@@ -83,7 +84,7 @@ func (t thinker) score(ctx context.Context, s state) (update, error) {
 	if len(s.Candidates) == 1 {
 		return update{Winner: new(0)}, nil
 	}
-	agents.Status(ctx, "Scoring %d lines of reasoning…", len(s.Candidates))
+	agents.Status(ctx, "%s", notice.ScoringLines.Text(ctx, len(s.Candidates)))
 	m := agents.ScopeOf(ctx).ModelOr(t.Model)
 	hints := reasoning(m, s.Best)
 	for i, thought := range s.Candidates {
@@ -105,7 +106,7 @@ func (t thinker) score(ctx context.Context, s state) (update, error) {
 }
 
 func (t thinker) answer(ctx context.Context, s state) (update, error) {
-	agents.Status(ctx, "Writing the answer…")
+	agents.Status(ctx, "%s", notice.WritingAnswer.Text(ctx))
 	m := agents.ScopeOf(ctx).ModelOr(t.Model)
 	req, err := request(ctx, m, s.Question, answerPrompt, reasoning(m, s.Best))
 	if err != nil {
@@ -119,12 +120,12 @@ func (t thinker) answer(ctx context.Context, s state) (update, error) {
 	if a.Text == "" {
 		return update{}, errors.New("the model's answer is empty")
 	}
-	a.Notes = []string{fmt.Sprintf("Lines of reasoning explored: %d. Model calls: %d of a budget of %d.", s.Explored, s.Calls+1, (t.Breadth+1)*t.Depth+1)}
+	a.Notes = []string{notice.LinesExplored.Text(ctx, s.Explored, s.Calls+1, (t.Breadth+1)*t.Depth+1)}
 	if s.Unscored {
-		a.Notes = append(a.Notes, "Some lines could not be scored, so the first of them was followed.")
+		a.Notes = append(a.Notes, notice.LinesUnscored.Text(ctx))
 	}
 	if reply.CutOff {
-		a.Notes = append(a.Notes, "The answer was cut off at the model's length limit.")
+		a.Notes = append(a.Notes, notice.AnswerCutOff.Text(ctx))
 	}
 	return update{Answer: &a, Calls: 1}, nil
 }

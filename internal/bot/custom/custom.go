@@ -11,6 +11,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/expert/mcptools"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -61,7 +62,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	tools, down := e.remoteTools(ctx)
 	brief.Tools = append(brief.Tools, tools...)
 	for _, server := range down {
-		note := "The tools of " + server + " are unavailable right now."
+		note := notice.ToolsUnavailable.Text(ctx, server)
 		brief.Hints, brief.Evidence.Notes = join(brief.Hints, note), append(brief.Evidence.Notes, note)
 	}
 	if e.output != nil {
@@ -96,7 +97,7 @@ func (e *expert) check(ctx context.Context, w agents.Work, answer string) (objec
 func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (_ agents.Answer, err error) {
 	if e.output != nil {
 		if a.Text, err = e.output.render(a.Text); err != nil {
-			a.Text = "The model's answer did not fit the form that this expert requires, so I have not shown it. Please ask again."
+			a.Text = notice.AnswerOutOfForm.Text(ctx)
 			return a, nil
 		}
 	}

@@ -104,7 +104,7 @@ func render(ctx context.Context, p *record.Pause, result router.Result) (reply a
 		addButton(notice.Approve.Text(ctx), record.Yes)
 		addButton(notice.Reject.Text(ctx), record.No)
 	case agents.Review:
-		reply = present.Render(*p.Draft)
+		reply = present.Render(ctx, *p.Draft)
 		reply.Text, reply.Footer = notice.ForReview.Text(ctx, asked)+"\n\n"+reply.Text, notice.AwaitsReviewer.Text(ctx)
 		addButton(notice.Send.Text(ctx), record.Yes)
 		addButton(notice.Reject.Text(ctx), record.No)

@@ -2,6 +2,7 @@ package present
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // What fits a chat. The rest goes in a CSV file.
@@ -22,18 +24,18 @@ const (
 )
 
 // Render lays out an answer: its text, what is in doubt, then the rows, the SQL, the sources and the notes.
-func Render(a agents.Answer) adapters.Reply {
+func Render(ctx context.Context, a agents.Answer) adapters.Reply {
 	var r adapters.Reply
 	sections := markdown.Split(a.Text, math.MaxInt32) // whole, with any open code fence closed
 	for _, w := range a.Warnings {
 		sections = append(sections, aside("⚠️ "+w.Text))
 	}
 	for _, q := range distinct(a.Queries) {
-		section, file := result(q, len(r.Files))
+		section, file := result(ctx, q, len(r.Files))
 		sections, r.Files = append(sections, section, markdown.Code("sql", q.SQL)), append(r.Files, file...)
 	}
 	if len(a.Sources) > 0 {
-		sections = append(sections, sources(a.Sources))
+		sections = append(sections, sources(ctx, a.Sources))
 	}
 	for _, note := range a.Notes {
 		sections = append(sections, aside(note))
@@ -53,7 +55,8 @@ func aside(text string) string {
 // distinct keeps the last run of each statement.
 func distinct(queries []agents.Query) (kept []agents.Query) {
 	for i, q := range queries {
-		if !slices.ContainsFunc(queries[i+1:], func(later agents.Query) bool { return later.SQL == q.SQL && later.Database == q.Database }) {
+		same := func(later agents.Query) bool { return later.SQL == q.SQL && later.Database == q.Database }
+		if !slices.ContainsFunc(queries[i+1:], same) {
 			kept = append(kept, q)
 		}
 	}
@@ -61,10 +64,10 @@ func distinct(queries []agents.Query) (kept []agents.Query) {
 }
 
 // result shows a query's rows, and attaches them if the table leaves any out.
-func result(q agents.Query, attached int) (string, []adapters.File) {
+func result(ctx context.Context, q agents.Query, attached int) (string, []adapters.File) {
 	database := markdown.Escape(q.Database)
 	if len(q.Rows) == 0 {
-		return "No rows in " + database + " matched:", nil
+		return notice.NoRowsMatched.Text(ctx, database), nil
 	}
 	columns := q.Columns[:min(len(q.Columns), tableColumns)]
 	whole := len(q.Rows) <= tableRows && len(columns) == len(q.Columns)
@@ -80,9 +83,9 @@ func result(q agents.Query, attached int) (string, []adapters.File) {
 		}
 		rows = append(rows, cells)
 	}
-	caption := Count(len(q.Rows), "row") + " from " + database
+	caption := notice.RowsFrom.Text(ctx, len(q.Rows), database)
 	if q.Truncated {
-		caption += " (partial: the result reached a limit, and there are more)"
+		caption = notice.RowsPartial.Text(ctx, caption)
 	}
 	var files []adapters.File
 	if !whole {
@@ -90,7 +93,7 @@ func result(q agents.Query, attached int) (string, []adapters.File) {
 		if attached > 0 {
 			name = fmt.Sprintf("result-%d.csv", attached+1)
 		}
-		caption, files = caption+", shown in short here and attached as "+name, []adapters.File{{Name: name, Data: asCSV(q)}}
+		caption, files = notice.RowsAttached.Text(ctx, caption, name), []adapters.File{{Name: name, Data: asCSV(q)}}
 	}
 	return strings.TrimSpace(markdown.Table(columns, rows)) + "\n\n" + caption + ":", files
 }
@@ -133,8 +136,8 @@ func defuse(text string) string {
 
 var inLink = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", "\n", "", "\\", "%5C")
 
-func sources(list []agents.Source) string {
-	lines := []string{"**Sources**"}
+func sources(ctx context.Context, list []agents.Source) string {
+	lines := []string{notice.SourcesHeading.Text(ctx)}
 	for i, s := range list {
 		title := markdown.Escape(clip.Line(s.Title, 120))
 		if s.URL != "" {
@@ -146,12 +149,4 @@ func sources(list []agents.Source) string {
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, title))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Count writes "1 row" or "2 rows".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -40,7 +40,7 @@ func (a *asking) conclude(ctx context.Context, run int64, ended router.Result) (
 
 func withNotes(ctx context.Context, outcome record.Outcome, text string, notes []string) handler.Result {
 	answer := agents.Answer{Text: text, Evidence: agents.Evidence{Notes: notes}}
-	return handler.Result{Outcome: outcome, Answer: answer, Posts: []handler.Post{{Reply: present.Render(answer)}}}
+	return handler.Result{Outcome: outcome, Answer: answer, Posts: []handler.Post{{Reply: present.Render(ctx, answer)}}}
 }
 
 func (a *asking) answer(ctx context.Context, ended router.Result) (handler.Result, error) {
@@ -56,7 +56,7 @@ func (a *asking) answer(ctx context.Context, ended router.Result) (handler.Resul
 		}
 		result.Put = []memory.Item{candidate}
 	}
-	reply := present.Render(answer)
+	reply := present.Render(ctx, answer)
 	reply.Footer = a.footer(ctx, ended)
 	if example != nil || !a.request.Policy.Operator { // at the terminal, a vote that verifies nothing has no reader
 		reply.Buttons = thumbs(a.request.Job.Number)

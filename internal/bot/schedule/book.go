@@ -14,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/model"
 )
@@ -35,12 +36,12 @@ func (b Book) key() memory.Key { return memory.Key{Channel: b.Job.Key.Channel} }
 func (b Book) List(ctx context.Context) (string, error) {
 	lines, err := b.lines(ctx)
 	if len(lines) == 0 {
-		return "Nothing is scheduled here. Ask me, for example: “Every Monday at 9, post last week's revenue by region.”", err
+		return notice.NothingScheduled.Text(ctx), err
 	}
 	for i, line := range lines {
 		lines[i] = "- " + markdown.Escape(line)
 	}
-	return strings.Join(lines, "\n") + "\n\n`unschedule NUMBER` removes one.", err
+	return strings.Join(lines, "\n") + "\n\n" + notice.HowToUnschedule.Text(ctx), err
 }
 
 func (b Book) lines(ctx context.Context) (lines []string, err error) {
@@ -48,17 +49,17 @@ func (b Book) lines(ctx context.Context) (lines []string, err error) {
 	for _, it := range items {
 		var s schedule
 		err = errors.Join(err, json.Unmarshal(it.Value, &s))
-		lines = append(lines, s.describe(it))
+		lines = append(lines, s.describe(ctx, it))
 	}
 	return lines, err
 }
 
 // describe shows two due times, which say more to most people than cron does.
-func (s schedule) describe(it memory.Item) string {
-	const layout = "Mon 2 Jan 2006 15:04"
+func (s schedule) describe(ctx context.Context, it memory.Item) string {
+	layout := notice.DueTimeLayout.Text(ctx) // as package time writes one
 	second, err := Next(s.Cron, s.Zone, it.Due)
 	if err != nil {
-		return fmt.Sprintf("Schedule %s: %v", it.ID, err)
+		return notice.ScheduleBroken.Text(ctx, it.ID, err)
 	}
 	return fmt.Sprintf("Schedule %s: “%s” Next on %s, then %s and so on, %s time (cron %s).",
 		it.ID, s.Ask.Text, it.Due.In(second.Location()).Format(layout), second.Format(layout), s.Zone, s.Cron)
@@ -77,16 +78,16 @@ func (b Book) remove(ctx context.Context, id string) (string, error) {
 func (b Book) Removal(ctx context.Context, id string) (string, []memory.Item, error) {
 	it, err := b.Store.Get(ctx, Kind, id)
 	if it == nil || it.Key != b.key() {
-		return "There is no such schedule here. `schedules` lists them.", nil, err
+		return notice.NoSuchSchedule.Text(ctx), nil, err
 	}
 	var s schedule
 	if err := json.Unmarshal(it.Value, &s); err != nil {
 		return "", nil, err
 	}
 	if !b.Admin && s.Ask.From.ID != b.Asked.From.ID {
-		return "Only its creator or an admin can remove that schedule.", nil, nil
+		return notice.NotYourSchedule.Text(ctx), nil, nil
 	}
-	return fmt.Sprintf("Schedule %s is removed.", id), []memory.Item{*it}, nil
+	return notice.ScheduleRemoved.Text(ctx, id), []memory.Item{*it}, nil
 }
 
 type request struct {
@@ -98,7 +99,8 @@ type request struct {
 }
 
 var tool = sync.OnceValue(func() model.Tool {
-	return agents.NewTool[request]("schedule", "Create, list or remove a question that is answered in this channel at recurring times.", nil).Tool
+	return agents.NewTool[request]("schedule",
+		"Create, list or remove a question that is answered in this channel at recurring times.", nil).Tool
 })
 
 // Tools lets a model keep the book. What it did is confirmed by code, in a note.
@@ -110,7 +112,8 @@ func (b Book) Tools() []agents.Tool {
 		}
 		switch r.Action {
 		case "create":
-			from := Origin{Original: cmp.Or(w.Question.Original, w.Question.Text), Private: w.Private || w.Question.Private || agents.ScopeOf(ctx).Private}
+			from := Origin{Original: cmp.Or(w.Question.Original, w.Question.Text)}
+			from.Private = w.Private || w.Question.Private || agents.ScopeOf(ctx).Private
 			result.Text, err = b.create(ctx, schedule{Cron: r.Cron, Zone: cmp.Or(r.Zone, w.Question.Zone, "UTC"), Origin: from}, r.Question)
 		case "remove":
 			result.Text, err = b.remove(ctx, r.ID)
@@ -150,7 +153,7 @@ func (b Book) create(ctx context.Context, s schedule, question string) (string, 
 	}
 	for n, other := range others {
 		if slices.Equal(other.Value, it.Value) { // the call is being repeated after a crash
-			return s.describe(other), nil
+			return s.describe(ctx, other), nil
 		}
 		if other.ID == it.ID {
 			it.ID = fmt.Sprintf("%d-%d", b.Job.Number, n+2)
@@ -159,5 +162,5 @@ func (b Book) create(ctx context.Context, s schedule, question string) (string, 
 	if len(others) >= maxInChannel {
 		return "", fmt.Errorf("a channel can have %d schedules; one must be removed first", maxInChannel)
 	}
-	return s.describe(it), b.Job.Put(ctx, it)
+	return s.describe(ctx, it), b.Job.Put(ctx, it)
 }

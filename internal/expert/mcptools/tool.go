@@ -18,6 +18,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -65,15 +66,16 @@ func (s *Server) run(ctx context.Context, tool string, arguments json.RawMessage
 	// This comes first so that an approval is not spent on a dead session.
 	l, err := s.answering(ctx, patience)
 	if err != nil {
-		return failed("%s is unavailable right now, so %s cannot be run. If it was approved before, it may already have taken effect.", s.cfg.Name, tool), nil
+		return failed(ctx, notice.ToolServerDown, s.cfg.Name, tool), nil
 	}
 	if !slices.Contains(s.cfg.SafeTools, tool) {
-		action := fmt.Sprintf("Run %s on %s with these arguments?\n%s", markdown.Escape(tool), markdown.Escape(s.cfg.Name), markdown.Code("json", visible(shown.String())))
+		action := notice.ApproveTool.Text(ctx, markdown.Escape(tool), markdown.Escape(s.cfg.Name))
+		action += "\n" + markdown.Code("json", visible(shown.String()))
 		if err := agents.Approve(ctx, action, s.cfg.Approvers); err != nil {
 			return agents.Result{}, err
 		}
 	}
-	agents.Status(ctx, "Running %s on %s…", tool, s.cfg.Name)
+	agents.Status(ctx, "%s", notice.RunningTool.Text(ctx, tool, s.cfg.Name))
 	call, cancel := context.WithTimeout(ctx, s.cfg.Timeout)
 	defer cancel()
 	reply, err := l.session.CallTool(call, &mcp.CallToolParams{Name: tool, Arguments: arguments})
@@ -83,17 +85,17 @@ func (s *Server) run(ctx context.Context, tool string, arguments json.RawMessage
 	case ctx.Err() != nil:
 		return agents.Result{}, ctx.Err()
 	case call.Err() != nil:
-		return failed("%s on %s did not finish within %s. It may or may not have taken effect, and was not repeated.", tool, s.cfg.Name, s.cfg.Timeout), nil
+		return failed(ctx, notice.ToolTimedOut, tool, s.cfg.Name, s.cfg.Timeout), nil
 	case refused(err):
 		return agents.Result{Evidence: agents.Evidence{Private: true}}, s.redact(err.Error())
 	}
 	l.drop()
-	return failed("The connection to %s was lost during %s. It may or may not have taken effect, and was not repeated.", s.cfg.Name, tool), nil
+	return failed(ctx, notice.ToolConnectionLost, s.cfg.Name, tool), nil
 }
 
 // failed tells both the model and the person.
-func failed(format string, a ...any) agents.Result {
-	text := fmt.Sprintf(format, a...)
+func failed(ctx context.Context, why notice.ID, a ...any) agents.Result {
+	text := why.Text(ctx, a...)
 	return agents.Result{Text: "Error: " + text, Evidence: agents.Evidence{Notes: []string{text}}}
 }
 

@@ -13,6 +13,7 @@ package notice
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"golang.org/x/text/feature/plural"
@@ -29,6 +30,9 @@ type ID string
 func (id ID) Text(ctx context.Context, args ...any) string {
 	return embedded().render(LanguageOf(ctx), id, args)
 }
+
+// Err is [ID.Text] as an error, for a function whose errors are shown in the chat.
+func (id ID) Err(ctx context.Context, args ...any) error { return errors.New(id.Text(ctx, args...)) }
 
 // Grouped is an argument that is written with the language's thousands separators.
 type Grouped int64
