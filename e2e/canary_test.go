@@ -183,7 +183,8 @@ func (w *canaryWorld) definitions() {
 	measure := func(metric, by string) model.ToolCall {
 		return call("query_metrics", "database", "hr", "metrics", []string{metric}, "by", []string{by})
 	}
-	w.try(measure("payroll", "team"), measure("headcount", "band"), measure("headcount", "team"))
+	answer, _ := w.try(measure("payroll", "team"), measure("headcount", "band"), measure("headcount", "team"))
+	w.contains("the answer from a metric", answer.Text, "headcount", "South")
 }
 
 func (w *canaryWorld) shutAndClosed() {

@@ -52,7 +52,14 @@ class Connection(socketserver.StreamRequestHandler):
                 if user == "reader":
                     session.query("SET readonly = 1")
                 version = number(26) + number(1) + number(REVISION)
-                self.wfile.write(HELLO + text("chdb") + version + text("UTC") + text("chdb") + number(0))
+                self.wfile.write(
+                    HELLO
+                    + text("chdb")
+                    + version
+                    + text("UTC")
+                    + text("chdb")
+                    + number(0)
+                )
                 while True:
                     self.serve(session)
         except (EOFError, ConnectionError):
@@ -77,11 +84,23 @@ def answer(session: Session, sql: str) -> bytes:
     try:
         block: bytes = session.query(sql, "Native").bytes()
     except RuntimeError as refusal:
-        return EXCEPTION + bytes(4) + text("DB::Exception") + text(str(refusal)) + text("") + b"\0"
+        return (
+            EXCEPTION
+            + bytes(4)
+            + text("DB::Exception")
+            + text(str(refusal))
+            + text("")
+            + b"\0"
+        )
     return BLOCK + text("") + BLOCK_INFO + (block or NO_COLUMNS) + END
 
 
 if __name__ == "__main__":
     socketserver.ThreadingTCPServer.allow_reuse_address = True
-    with Session(sys.argv[2]), socketserver.ThreadingTCPServer(("127.0.0.1", int(sys.argv[1])), Connection) as server:
+    with (
+        Session(sys.argv[2]),
+        socketserver.ThreadingTCPServer(
+            ("127.0.0.1", int(sys.argv[1])), Connection
+        ) as server,
+    ):
         server.serve_forever()

@@ -99,7 +99,8 @@ func (c *clickhouseEngine) query(bounded context.Context, sql string, _ *time.Lo
 // settings checks the account and returns the limits that it may be sent.
 func (c *clickhouseEngine) settings(ctx context.Context, limit time.Duration) (clickhouse.Settings, error) {
 	var level, version string
-	if err := c.conn.QueryRow(ctx, "SELECT value, version() FROM system.settings WHERE name = 'readonly'").Scan(&level, &version); err != nil {
+	row := c.conn.QueryRow(ctx, "SELECT value, version() FROM system.settings WHERE name = 'readonly'")
+	if err := row.Scan(&level, &version); err != nil {
 		return nil, err
 	}
 	major, _, _ := strings.Cut(version, ".")

@@ -44,7 +44,8 @@ func (c *clickhouseEngine) withTextColumns(ctx context.Context, sql string) (_ s
 	for _, column := range described {
 		if undecodable().MatchString(column[1]) {
 			asText = append(asText, column[0])
-			replacements = append(replacements, fmt.Sprintf("if(isNull(%s), NULL, toString(%[1]s)) AS %[1]s", clickhouseDialect.quote(column[0])))
+			name := clickhouseDialect.quote(column[0])
+			replacements = append(replacements, fmt.Sprintf("if(isNull(%s), NULL, toString(%[1]s)) AS %[1]s", name))
 		}
 	}
 	if asText == nil {

@@ -13,7 +13,8 @@ import (
 func (c *clickhouseEngine) inZone(column Column, zone *time.Location) string {
 	name := clickhouseDialect.literal(zone.String())
 	hasOwn := strings.Contains(column.Type, "'")
-	if !clickhouseDialect.isInstant(strings.ToLower(column.Type)) || strings.Contains(column.Type, name) || !hasOwn && c.runsIn(zone) {
+	already := strings.Contains(column.Type, name) || !hasOwn && c.runsIn(zone)
+	if already || !clickhouseDialect.isInstant(strings.ToLower(column.Type)) {
 		return ""
 	}
 	return fmt.Sprintf("toTimeZone(%s, %s)", clickhouseDialect.quote(column.Name), name)

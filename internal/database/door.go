@@ -156,8 +156,9 @@ func (s *sight) groupsPlainly(stmt statement, use tableUse, t *Table) bool {
 		groups = groups || word.is("group")
 		asRow := word.isName() && (word.text == use.table || word.text == use.alias) && (i < use.first || i >= use.end) &&
 			(!stmt.at(i+1).is(".") || t.column(stmt.at(i+2).text) == nil)
-		aliasesJoin := word.is("join") && word.depth > stmt.tokens[0].depth // (a JOIN b) AS j makes a row of both
-		if asRow || aliasesJoin || stmt.isStar(i) || word.is("natural", "table", "&") || s.hidden.has(t.schema, t.Name, word.text) {
+		aliasesJoin := word.is("join") && word.depth > stmt.tokens[0].depth                   // (a JOIN b) AS j makes a row of both
+		unnamed := asRow || aliasesJoin || stmt.isStar(i) || word.is("natural", "table", "&") // U&"…" spells a name in escapes
+		if unnamed || s.hidden.has(t.schema, t.Name, word.text) {
 			return false
 		}
 	}

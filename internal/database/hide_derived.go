@@ -58,7 +58,8 @@ func (h hidden) exposedByColumn(d *dialect, t *Table, c Column, tables []Table) 
 // mirror or log of something hidden. A view whose text the server withholds may be.
 func (h hidden) exposedByTable(d *dialect, t *Table, tables []Table) bool {
 	switch {
-	case slices.ContainsFunc(t.sharesRows, func(other [2]string) bool { return h.has(other[0], other[1]) }), h.copiedInto(d, t, tables):
+	case slices.ContainsFunc(t.sharesRows, func(other [2]string) bool { return h.has(other[0], other[1]) }),
+		h.copiedInto(d, t, tables):
 		return true
 	case t.definition == "":
 		return t.View

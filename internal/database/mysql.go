@@ -64,7 +64,9 @@ func openMySQL(u *url.URL, cfg Config) (engine, error) {
 	}
 	db := sql.OpenDB(connector)
 	db.SetMaxIdleConns(0) // a SELECT can set @variables, which must not reach another's query
-	return &mysqlEngine{db: db, database: c.DBName, allowPrivileged: cfg.AllowPrivileged, hides: len(cfg.Hide) > 0, zone: cfg.Zone}, nil
+	return &mysqlEngine{
+		db: db, database: c.DBName, allowPrivileged: cfg.AllowPrivileged, hides: len(cfg.Hide) > 0, zone: cfg.Zone,
+	}, nil
 }
 
 func (m *mysqlEngine) query(ctx context.Context, statement string, session *time.Location, out *collector) error {

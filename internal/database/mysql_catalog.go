@@ -22,7 +22,8 @@ ORDER BY 2, 3, ordinal_position`
 const mysqlDefinitions = `
 SELECT CAST(table_schema AS CHAR), CAST(table_name AS CHAR), '', CAST(view_definition AS CHAR)
 FROM information_schema.views WHERE table_schema = DATABASE()
-UNION ALL SELECT CAST(table_schema AS CHAR), CAST(table_name AS CHAR), CAST(column_name AS CHAR), CAST(generation_expression AS CHAR)
+UNION ALL SELECT CAST(table_schema AS CHAR), CAST(table_name AS CHAR), CAST(column_name AS CHAR),
+	CAST(generation_expression AS CHAR)
 FROM information_schema.columns WHERE table_schema = DATABASE() AND generation_expression <> ''`
 
 func (m *mysqlEngine) catalog(ctx context.Context) (catalog, error) {

@@ -104,7 +104,8 @@ func parseSQLiteTime(value any, zone *time.Location) (time.Time, bool) {
 		const unixEpoch, lastDay = 2440587.5, 5373484
 		day := asFloat(value)
 		t := time.UnixMilli(int64((day-unixEpoch)*86_400_000 + 0.5)).UTC()
-		return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone), day >= 0 && day <= lastDay
+		t = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
+		return t, day >= 0 && day <= lastDay
 	}
 	if text == "now" {
 		return time.Now(), true

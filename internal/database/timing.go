@@ -32,7 +32,9 @@ func (db *DB) timingOf(s statement, tables []Table) timing {
 		star = star || s.isStar(i) || t.is("table")
 	}
 	reads := func(t *Table, kind clock) bool {
-		return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.clock == kind && (star || words[strings.ToLower(c.Name)]) })
+		return slices.ContainsFunc(t.Columns, func(c Column) bool {
+			return c.clock == kind && (star || words[strings.ToLower(c.Name)])
+		})
 	}
 	m := timing{session: db.Zone()}
 	readsUTC := false

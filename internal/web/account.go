@@ -121,7 +121,8 @@ func (a *account) explain(err error, query string) error {
 	case errors.Is(err, ErrQuota):
 		kind, key, fix = ErrQuota, "api_key", "raise the plan's limit, or add a fallback provider"
 	case errors.Is(err, errLimiter):
-		kind, fix = ErrRateLimited, "set server.limiter to false in the instance's settings.yml, or add the bot's address to pass_ip in its limiter.toml"
+		kind = ErrRateLimited
+		fix = "set server.limiter to false in the instance's settings.yml, or add the bot's address to pass_ip in its limiter.toml"
 	case errors.Is(err, ErrRateLimited):
 		kind, key, fix = ErrRateLimited, "provider", "wait, or add a fallback provider"
 	case errors.Is(err, ErrUnavailable):

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -16,7 +17,8 @@ func brave() service {
 
 func askBrave(ctx context.Context, p Provider, query string) (*http.Request, error) {
 	req, err := get(ctx, p.BaseURL+"/res/v1/web/search", map[string]string{
-		"q": query, "count": strconv.Itoa(maxResults), "text_decorations": "false", "search_lang": braveLanguage(p.Language),
+		"q": query, "count": strconv.Itoa(maxResults), "text_decorations": "false",
+		"search_lang": braveLanguage(p.Language),
 	})
 	if err != nil {
 		return nil, err
@@ -38,7 +40,8 @@ func braveLanguage(code string) string {
 		script, _ := tag.Script()
 		region, _ := tag.Region()
 		own := map[string]string{"ja": "jp", "no": "nb", "nn": "nb", "pt": "pt-pt"}[base.String()]
-		names = append(names, strings.ToLower(base.String()+"-"+script.String()), strings.ToLower(base.String()+"-"+region.String()), base.String(), own)
+		with := func(part fmt.Stringer) string { return strings.ToLower(base.String() + "-" + part.String()) }
+		names = append(names, with(script), with(region), base.String(), own)
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return slices.Contains(known, name) }); i >= 0 {
 		return names[i]
