@@ -17,8 +17,8 @@ var (
 	bracketed = pattern(`^(\(.*\)|\[.*\])$`)
 	rule      = pattern(`^[-=+]{3,}$`)
 
-	totalWords = []string{"total", "totals", "subtotal", "subtotals", "grandtotal", "sum", "summe", "gesamt", "gesamtsumme", "insgesamt",
-		"합계", "소계", "총계", "계", "전체", "合計", "小計", "合计", "总计"}
+	totalWords = []string{"total", "totals", "subtotal", "subtotals", "grandtotal", "sum",
+		"summe", "gesamt", "gesamtsumme", "insgesamt", "합계", "소계", "총계", "계", "전체", "合計", "小計", "合计", "总计"}
 )
 
 // cutUnits drops a row of units or a rule under the column names.

@@ -29,5 +29,5 @@ var (
 )
 
 func errLongRow(line int) error {
-	return fmt.Errorf("line %d starts a row of more than %d MB; shorten it, or close a quotation mark that is open", line, maxRow>>20)
+	return fmt.Errorf("line %d starts a row of more than %d MB; shorten it, or close an open quotation mark", line, maxRow>>20)
 }

@@ -232,7 +232,8 @@ func (c *column) likeliestOrder(all conventions) int {
 		order = mdy
 	}
 	first := &c.dates[ymd]
-	if first.some(eitherEnd) && first.good >= c.dates[order].good && (all.yearFirst || !c.dates[order].fits() || first.every(yearNamed)) {
+	expected := all.yearFirst || !c.dates[order].fits() || first.every(yearNamed)
+	if expected && first.some(eitherEnd) && first.good >= c.dates[order].good {
 		return ymd
 	}
 	return order
