@@ -112,7 +112,7 @@ func (t *toolbox) load(ctx context.Context, file agents.Upload) (upload, error) 
 	if err != nil {
 		return upload{}, err
 	}
-	u := upload{documents.Split(file.Name, doc), doc.Gaps()}
+	u := upload{documents.Split(file.Name, doc), doc.Gaps(ctx)}
 	t.uploads.Add(file.ID, u)
 	return u, nil
 }

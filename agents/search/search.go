@@ -100,7 +100,8 @@ func newToolbox(cfg Config) *toolbox {
 	t.uploads, _ = lru.New[string, upload](cachedUploads) // it fails only for a size below 1
 	t.webSearch = agents.NewTool("web_search", "Search the public web.", t.searchWeb)
 	t.readPage = agents.NewTool("read_page", "Read a web page or PDF whose address the person gave or web_search returned.", t.read)
-	t.searchDocuments = agents.NewTool("search_documents", "Search the team's documents and the files shared in this conversation.", t.searchFiles)
+	t.searchDocuments = agents.NewTool("search_documents",
+		"Search the team's documents and the files shared in this conversation.", t.searchFiles)
 	return t
 }
 

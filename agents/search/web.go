@@ -58,7 +58,8 @@ func (t *toolbox) searchWeb(ctx context.Context, w agents.Work, args queryArgs) 
 		result.Text = "Nothing matched. Try fewer or other words."
 	}
 	for _, r := range found {
-		result.Sources = append(result.Sources, agents.Source{Title: r.Title, URL: r.URL, Text: clip.Tokens(r.Snippet, t.room(ctx)/(len(found)+2))})
+		result.Sources = append(result.Sources, agents.Source{Title: r.Title, URL: r.URL,
+			Text: clip.Tokens(r.Snippet, t.room(ctx)/(len(found)+2))})
 	}
 	return result, nil
 }
@@ -94,7 +95,8 @@ func cause(err error) error {
 func (t *toolbox) read(ctx context.Context, w agents.Work, args pageArgs) (result agents.Result, err error) {
 	address, ok := lookUp(addresses(agents.ScopeOf(ctx), w), args.URL)
 	if !ok {
-		return result, errors.New("not opened: only an address that a person wrote here or that web_search returned can be read, exactly as it was given")
+		return result, errors.New("not opened: only an address that a person wrote here or that web_search returned " +
+			"can be read, exactly as it was given")
 	}
 	agents.Status(ctx, "%s", notice.ReadingAPage.Text(ctx))
 	page, err := t.cfg.Pages.Open(ctx, address)
@@ -110,7 +112,7 @@ func (t *toolbox) read(ctx context.Context, w agents.Work, args pageArgs) (resul
 	if page.Internal {
 		source.Text, result.Private = internalMark+"\n"+source.Text, true
 	}
-	if gaps := page.Gaps(); gaps != "" {
+	if gaps := page.Gaps(ctx); gaps != "" {
 		result.Text += " In this document, " + gaps + "."
 		result.Notes = []string{notice.GapsInOpened.Text(ctx, gaps)}
 	}

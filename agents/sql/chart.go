@@ -8,6 +8,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/chart"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -27,7 +28,7 @@ func (e *expert) drawChart(ctx context.Context, w agents.Work, args drawing) (ag
 	if len(w.Queries) == 0 || querying {
 		return agents.Result{}, errors.New("a chart needs rows: call draw_chart after run_sql has returned them")
 	}
-	agents.Status(ctx, "Drawing a chart…")
+	agents.Status(ctx, "%s", notice.DrawingChart.Text(ctx))
 	drawn, err := e.draw(chart.Spec{Kind: args.Kind, Title: args.Title, X: args.X, Y: args.Y, Series: args.Series}, w.Queries[len(w.Queries)-1])
 	return agents.Result{Text: "The chart is attached. Do not link to it.", Data: strings.Join(drawn.Notes, "\n"), Evidence: drawn}, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 type toolbox struct{ metrics, run, find, list, describe, draw agents.Tool }
@@ -113,7 +114,7 @@ type valueSearch struct {
 }
 
 func findValues(ctx context.Context, t target, _ agents.Work, args valueSearch) (agents.Result, error) {
-	agents.Status(ctx, "Looking up values in %s…", t.name)
+	agents.Status(ctx, "%s", notice.LookingUpValues.Text(ctx, t.name))
 	values, err := t.db.FindValues(ctx, args.Table, args.Column, args.Text)
 	if err != nil || len(values) == 0 {
 		return agents.Result{Text: "No stored value is like that."}, err

@@ -242,6 +242,7 @@ func write(ctx context.Context, w work) (change, error) {
 // densify is one round of chain of density: more of the facts, at the same length.
 func densify(ctx context.Context, w work) (change, error) {
 	agents.Status(ctx, "%s", notice.MakingDenser.Text(ctx, densityRounds-w.Rounds+1, densityRounds))
-	summary, remarks, err := jobOf(ctx).ask(ctx, task{Text: strings.Join(w.Parts, between), Draft: w.Summary, Final: true, shown: w.Rounds == 1})
+	summary, remarks, err := jobOf(ctx).ask(ctx, task{Text: strings.Join(w.Parts, between),
+		Draft: w.Summary, Final: true, shown: w.Rounds == 1})
 	return change{Summary: summary, Rounds: -1, Notes: remarks}, err
 }

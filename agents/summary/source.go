@@ -130,7 +130,7 @@ func (c Config) page(ctx context.Context, q agents.Question, link string) (input
 		source.Title, in.Private = link, true
 	}
 	in.Sources = []agents.Source{source}
-	if gaps := page.Gaps(); gaps != "" {
+	if gaps := page.Gaps(ctx); gaps != "" {
 		in.Notes = []string{notice.GapsIn.Text(ctx, notice.ThePage.Text(ctx), gaps)}
 	}
 	return in, nil
@@ -148,7 +148,7 @@ func files(ctx context.Context, uploads []agents.Upload) (input, error) {
 			in.Notes = append(in.Notes, notice.FileNotSummarised.Text(ctx, name, err))
 			continue
 		}
-		if gaps := doc.Gaps(); gaps != "" {
+		if gaps := doc.Gaps(ctx); gaps != "" {
 			in.Notes = append(in.Notes, notice.GapsIn.Text(ctx, name, gaps))
 		}
 		texts, in.Sources = append(texts, "# "+name+"\n\n"+doc.Text()), append(in.Sources, agents.Source{Title: name})

@@ -28,7 +28,8 @@ The bot's memory and document index are left as they are.`
 func (c *cli) eval() *cobra.Command {
 	var opts eval.Options
 	var asJSON, verified bool
-	cmd := &cobra.Command{Use: "eval {FILE.jsonl | --verified}", Short: "Score routing, SQL or retrieval on labelled questions", Long: evalHelp}
+	cmd := &cobra.Command{Use: "eval {FILE.jsonl | --verified}", Short: "Score routing, SQL or retrieval on labelled questions",
+		Long: evalHelp}
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if verified && len(args) == 0 || !verified && len(args) == 1 {
 			return nil
@@ -56,7 +57,8 @@ func (c *cli) eval() *cobra.Command {
 	flags.StringVar(&opts.Out, "out", "", "add each question's outcome to this `file`, and resume from it")
 	flags.StringVar(&opts.Route, "route", "", "send SQL questions straight to this `expert`")
 	flags.BoolVar(&opts.Floor, "floor", false, "score one plain call to the model in place of the bot, for comparison")
-	flags.StringVar(&opts.Predictions, "predictions", "", "score the SQL in this `file` in place of the bot's: {line, turn, sql, tokens, seconds} on each line")
+	flags.StringVar(&opts.Predictions, "predictions", "",
+		"score the SQL in this `file` in place of the bot's: {line, turn, sql, tokens, seconds} on each line")
 	flags.IntVar(&opts.TableTokens, "tables", 0, "score which tables are picked for a schema of this many `tokens`")
 	flags.BoolVar(&verified, "verified", false, "run the team's verified examples, and fail on any miss")
 	cmd.MarkFlagsMutuallyExclusive("route", "floor", "predictions", "tables")

@@ -22,7 +22,8 @@ func (c *cli) index() *cobra.Command {
 			for _, problem := range r.Problems {
 				fmt.Println("Could not read", problem)
 			}
-			fmt.Printf("%d added, %d changed, %d removed, %d unchanged; %d passages in all.\n", r.Added, r.Changed, r.Removed, r.Unchanged, r.Passages)
+			fmt.Printf("%d added, %d changed, %d removed, %d unchanged; %d passages in all.\n",
+				r.Added, r.Changed, r.Removed, r.Unchanged, r.Passages)
 			return err
 		})}
 }

@@ -110,7 +110,8 @@ func (w *interview) platforms() {
 		w.section("[slack]")
 		w.secret("bot_token", "SLACK_BOT_TOKEN")
 		w.secret("app_token", "SLACK_APP_TOKEN")
-		fmt.Fprintf(&w.links, "\nCreate the Slack app, install it, and make an app-level token with connections:write:\n%s\n", slack.CreateLink(slack.Manifest(command.Describe(context.Background()), "")))
+		fmt.Fprintf(&w.links, "\nCreate the Slack app, install it, and make an app-level token with connections:write:\n%s\n",
+			slack.CreateLink(slack.Manifest(command.Describe(context.Background()), "")))
 	}
 	if w.yes("Answer on Discord?") {
 		w.section("[discord]")

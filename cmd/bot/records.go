@@ -45,7 +45,8 @@ func listTraces(s session, store *memory.Store, out *tabwriter.Writer, limit int
 	for _, row := range rows {
 		t, decodeErr := trace.Decode(row.Data)
 		err = errors.Join(err, decodeErr)
-		fmt.Fprintf(out, "%d\t%s\t%s\t%s\t%d\t%d\t%q\n", row.Number, row.Sent.Format(time.DateTime), cmp.Or(t.Route, "-"), row.Outcome, t.Total, row.Tokens, t.Question)
+		fmt.Fprintf(out, "%d\t%s\t%s\t%s\t%d\t%d\t%q\n",
+			row.Number, row.Sent.Format(time.DateTime), cmp.Or(t.Route, "-"), row.Outcome, t.Total, row.Tokens, t.Question)
 	}
 	return err
 }
@@ -58,7 +59,8 @@ func showTrace(s session, store *memory.Store, out *tabwriter.Writer, number int
 	row := rows[0]
 	t, err := trace.Decode(row.Data)
 	up, down, votesErr := record.Votes(s.ctx, store, number)
-	fmt.Fprintf(out, "Question %d: %q\nFrom %s in %s at %s\n", number, t.Question, row.Asker, conversation(row.Key), row.Sent.Format(time.DateTime))
+	fmt.Fprintf(out, "Question %d: %q\nFrom %s in %s at %s\n",
+		number, t.Question, row.Asker, conversation(row.Key), row.Sent.Format(time.DateTime))
 	fmt.Fprintf(out, "Route %s (by %s), %s on attempt %d; first word %d ms, whole %d ms, %d tokens; thumbs %d up, %d down\n",
 		cmp.Or(t.Route, "-"), cmp.Or(t.By, "-"), row.Outcome, max(t.Attempt, 1), t.FirstWord, t.Total, row.Tokens, up, down)
 	if t.Error != "" {
@@ -86,7 +88,8 @@ func (c *cli) approvals() *cobra.Command {
 }
 
 func (c *cli) export() *cobra.Command {
-	return &cobra.Command{Use: "export [PLATFORM[/WORKSPACE[/CHANNEL[/THREAD]]]]", Short: "Print conversations' turns as JSON lines", Args: cobra.MaximumNArgs(1),
+	return &cobra.Command{Use: "export [PLATFORM[/WORKSPACE[/CHANNEL[/THREAD]]]]",
+		Short: "Print conversations' turns as JSON lines", Args: cobra.MaximumNArgs(1),
 		RunE: c.withStore(func(s session, store *memory.Store, args []string) (err error) {
 			wanted := strings.TrimSuffix(strings.Join(args, ""), "/")
 			parts := strings.SplitN(wanted, "/", 4)
@@ -109,7 +112,8 @@ func (c *cli) backup() *cobra.Command {
 }
 
 func (c *cli) copy() *cobra.Command {
-	return &cobra.Command{Use: "copy-memory POSTGRES_URL", Short: "Copy the SQLite memory into an empty PostgreSQL database", Args: cobra.ExactArgs(1),
+	return &cobra.Command{Use: "copy-memory POSTGRES_URL", Short: "Copy the SQLite memory into an empty PostgreSQL database",
+		Args: cobra.ExactArgs(1),
 		RunE: c.withStore(func(s session, store *memory.Store, args []string) error {
 			if !memory.IsPostgres(args[0]) {
 				return wrongCall{errors.New("give a postgres:// URL")}

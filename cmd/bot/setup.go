@@ -80,7 +80,8 @@ func (c *cli) manifest() *cobra.Command {
 				fmt.Println(strings.TrimSpace(string(manifest)))
 			}
 		}}
-	forSlack.Flags().StringVar(&requestURL, "request-url", "", "take events over HTTP at this public `URL` of /slack/events, not by Socket Mode")
+	forSlack.Flags().StringVar(&requestURL, "request-url", "",
+		"take events over HTTP at this public `URL` of /slack/events, not by Socket Mode")
 	forSlack.Flags().BoolVar(&link, "link", false, "print a link that creates the app")
 	forDiscord := &cobra.Command{Use: "discord", Short: "Print the Discord invite link and the intents", Args: cobra.NoArgs,
 		RunE: c.configured(func(s session, _ []string) error { return printInvite(s, applicationID) })}

@@ -23,7 +23,8 @@ func isPrime(_ context.Context, _ agents.Work, args struct{ N int64 }) (agents.R
 }
 
 func main() {
-	m := must(model.New(model.Config{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"), Name: os.Getenv("OPENAI_MODEL")}))
+	m := must(model.New(model.Config{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"),
+		Name: os.Getenv("OPENAI_MODEL")}))
 	primes := must(agents.New(agents.Config{
 		Profile:      agents.Profile{Name: "primes", Description: "Says whether a number is prime."},
 		Model:        m,

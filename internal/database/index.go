@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/kljensen/snowball/english"
+
+	words "github.com/switchboard/switchboard/internal/text/terms"
 )
 
 // How much a question's word says for a table, by where the table has it.
@@ -176,9 +177,9 @@ func (x *index) rank(question string) []int {
 // particles, become overlapping pairs of characters.
 func stems(text string) []string {
 	var out []string
-	for _, w := range splitWords(text) {
+	for w, script := range words.Runs(words.SplitNames(text)) {
 		switch w = strings.ToLower(w); {
-		case strings.ContainsFunc(w, isCJK):
+		case script != words.Spaced:
 			out = append(out, fragments(w)...)
 		case len(w) > 1 && !english.IsStopWord(w):
 			out = append(out, english.Stem(w, true))
@@ -190,22 +191,10 @@ func stems(text string) []string {
 // valueStems does not split at capitals, which people do not type as stored.
 func valueStems(text string) []string { return stems(strings.ToLower(text)) }
 
-func splitWords(text string) []string {
-	var words []string
-	for _, field := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
-		runes, start := []rune(field), 0
-		for i := 1; i < len(runes); i++ {
-			a, b := runes[i-1], runes[i]
-			endsAcronym := unicode.IsUpper(a) && i+2 < len(runes) && unicode.IsLower(runes[i+1])
-			if unicode.IsUpper(b) && (unicode.IsLower(a) || endsAcronym) || unicode.IsDigit(a) != unicode.IsDigit(b) || isCJK(a) != isCJK(b) {
-				words, start = append(words, string(runes[start:i])), i
-			}
-		}
-		words = append(words, string(runes[start:]))
+// splitWords returns the words of a text or a name, as they are written.
+func splitWords(text string) (found []string) {
+	for w := range words.Runs(words.SplitNames(text)) {
+		found = append(found, w)
 	}
-	return words
-}
-
-func isCJK(r rune) bool {
-	return r >= 0x1100 && (r == 'ー' || unicode.In(r, unicode.Hangul, unicode.Han, unicode.Hiragana, unicode.Katakana))
+	return found
 }

@@ -109,7 +109,7 @@ func (u *update) readFile(ctx context.Context, folder *folder, path string, old 
 		u.note(path, reason(err))
 		return u.remove(ctx, old)
 	}
-	problem := doc.Gaps()
+	problem := doc.Gaps(ctx)
 	if err != nil {
 		problem = err.Error()
 	}

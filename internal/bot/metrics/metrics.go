@@ -32,7 +32,8 @@ func New(store *memory.Store) *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "switchboard_queue_depth", Help: "Messages waiting or being answered, over all replicas."}, func() float64 {
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "switchboard_queue_depth",
+		Help: "Messages waiting or being answered, over all replicas."}, func() float64 {
 		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 		defer cancel()
 		_, total, err := store.Waiting(ctx, "")
@@ -42,9 +43,11 @@ func New(store *memory.Store) *Metrics {
 		return float64(total)
 	})
 	return &Metrics{
-		registry:  registry,
-		questions: add.NewCounterVec(prometheus.CounterOpts{Name: "switchboard_questions_total", Help: "Finished messages."}, []string{"platform", "route", "outcome"}),
-		tokens:    add.NewCounterVec(prometheus.CounterOpts{Name: "switchboard_tokens_total", Help: "Tokens spent on answers."}, []string{"model", "direction"}),
+		registry: registry,
+		questions: add.NewCounterVec(prometheus.CounterOpts{Name: "switchboard_questions_total", Help: "Finished messages."},
+			[]string{"platform", "route", "outcome"}),
+		tokens: add.NewCounterVec(prometheus.CounterOpts{Name: "switchboard_tokens_total", Help: "Tokens spent on answers."},
+			[]string{"model", "direction"}),
 		firstWord: add.NewHistogram(prometheus.HistogramOpts{Name: "switchboard_first_word_seconds",
 			Help: "From the start of work on a question to the first word of its draft.", Buckets: prometheus.ExponentialBuckets(0.125, 2, 10)}),
 	}

@@ -61,7 +61,7 @@ func (s schedule) describe(ctx context.Context, it memory.Item) string {
 	if err != nil {
 		return notice.ScheduleBroken.Text(ctx, it.ID, err)
 	}
-	return fmt.Sprintf("Schedule %s: “%s” Next on %s, then %s and so on, %s time (cron %s).",
+	return notice.ScheduleDescribed.Text(ctx,
 		it.ID, s.Ask.Text, it.Due.In(second.Location()).Format(layout), second.Format(layout), s.Zone, s.Cron)
 }
 
@@ -105,9 +105,9 @@ var tool = sync.OnceValue(func() model.Tool {
 
 // Tools lets a model keep the book. What it did is confirmed by code, in a note.
 func (b Book) Tools() []agents.Tool {
-	return []agents.Tool{{Tool: tool(), Run: func(ctx context.Context, w agents.Work, arguments json.RawMessage) (result agents.Result, err error) {
+	return []agents.Tool{{Tool: tool(), Run: func(ctx context.Context, w agents.Work, raw json.RawMessage) (result agents.Result, err error) {
 		var r request
-		if err := json.Unmarshal(arguments, &r); err != nil {
+		if err := json.Unmarshal(raw, &r); err != nil {
 			return result, err
 		}
 		switch r.Action {
@@ -139,7 +139,8 @@ func (b Book) create(ctx context.Context, s schedule, question string) (string, 
 	if question = strings.TrimSpace(question); question == "" {
 		return "", errors.New("give the question to ask")
 	}
-	s.Ask = adapters.Message{Conversation: b.Asked.Conversation, Parent: b.Asked.Parent, Direct: b.Asked.Direct, From: b.Asked.From, Text: question}
+	s.Ask = adapters.Message{Conversation: b.Asked.Conversation, Parent: b.Asked.Parent, Direct: b.Asked.Direct,
+		From: b.Asked.From, Text: question}
 	s.Ask.Conversation.Thread, s.Ask.From.TimeZone = "", s.Zone
 	it := memory.Item{Kind: Kind, ID: fmt.Sprint(b.Job.Number), Key: b.key(), Due: due, Lasting: true}
 	if it.Value, err = json.Marshal(s); err != nil {

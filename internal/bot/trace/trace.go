@@ -94,7 +94,8 @@ func (r *Recorder) Note(event any) {
 	case agents.ToolRun:
 		r.add(Step{Name: e.Name}, e.Start, e.Duration, e.Err)
 	case model.Call:
-		r.add(Step{Name: e.Purpose, Model: e.Model, Input: e.InputTokens, Output: e.OutputTokens, Cached: e.CachedTokens}, e.Start, e.Duration, e.Err)
+		r.add(Step{Name: e.Purpose, Model: e.Model, Input: e.InputTokens, Output: e.OutputTokens, Cached: e.CachedTokens},
+			e.Start, e.Duration, e.Err)
 	}
 }
 

@@ -102,7 +102,8 @@ func (s *Server) Check(ctx context.Context) error {
 	case err != nil:
 		return fmt.Errorf("mcp_servers.command: %s did not start; check the command and env: %w", s.cfg.Name, err)
 	case len(l.missing) > 0:
-		return fmt.Errorf("mcp_servers.tools: %s has no tool called %s; correct the name or remove it", s.cfg.Name, strings.Join(l.missing, " or "))
+		return fmt.Errorf("mcp_servers.tools: %s has no tool called %s; correct the name or remove it",
+			s.cfg.Name, strings.Join(l.missing, " or "))
 	}
 	return nil
 }

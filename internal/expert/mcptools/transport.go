@@ -25,7 +25,8 @@ const (
 )
 
 // inherited are the only variables of the bot's that a server's process gets.
-var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR", "SYSTEMROOT", "PATHEXT", "TEMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}
+var inherited = []string{"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR",
+	"SYSTEMROOT", "PATHEXT", "TEMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}
 
 // transport reaches the server. A process is stopped when life ends, since a
 // session does not close while a call is waiting.

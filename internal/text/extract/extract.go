@@ -9,6 +9,8 @@ import (
 	"mime"
 	"path/filepath"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // MaxBytes is the size of the largest file that can be read.
@@ -60,29 +62,29 @@ func (d Document) Text() string {
 }
 
 // Gaps says what could not be read, as a clause. It is empty if all was read.
-func (d Document) Gaps() string {
+func (d Document) Gaps(ctx context.Context) string {
 	var gaps []string
 	if len(d.Unread) > 0 {
-		gaps = append(gaps, pageList(d.Unread)+" could not be read (scanned or damaged)")
+		gaps = append(gaps, notice.PagesUnread.Text(ctx, pageList(ctx, d.Unread)))
 	}
 	if d.Truncated {
-		gaps = append(gaps, "the end was left out for its length")
+		gaps = append(gaps, notice.EndLeftOut.Text(ctx))
 	}
 	if d.Garbled {
-		gaps = append(gaps, "some letters may be wrong (if so, save it as UTF-8)")
+		gaps = append(gaps, notice.LettersInDoubt.Text(ctx))
 	}
-	return strings.Join(gaps, ", and ")
+	return strings.Join(gaps, notice.BetweenGaps.Text(ctx))
 }
 
 // pageList spells ascending numbers as "pages 1-3, 7".
-func pageList(pages []int) string {
+func pageList(ctx context.Context, pages []int) string {
 	if len(pages) == 1 {
-		return fmt.Sprint("page ", pages[0])
+		return notice.OnePage.Text(ctx, pages[0])
 	}
 	var runs []string
 	for i := 0; i < len(pages); i++ {
 		if len(runs) == 10 {
-			return fmt.Sprintf("pages %s and %d more", strings.Join(runs, ", "), len(pages)-i)
+			return notice.PagesAndMore.Text(ctx, strings.Join(runs, ", "), len(pages)-i)
 		}
 		first := pages[i]
 		for i+1 < len(pages) && pages[i+1] == pages[i]+1 {
@@ -94,7 +96,7 @@ func pageList(pages []int) string {
 		}
 		runs = append(runs, run)
 	}
-	return "pages " + strings.Join(runs, ", ")
+	return notice.SomePages.Text(ctx, strings.Join(runs, ", "))
 }
 
 func formatOf(name string) format {

@@ -125,13 +125,13 @@ func TestBadFilesNameTheCause(t *testing.T) {
 
 func TestLongTextIsCutAndSaysSo(t *testing.T) {
 	doc := read(t, "a.txt", strings.Repeat("abcdefg\n", 1<<20+10))
-	if !doc.Truncated || len(doc.Text()) != 8<<20-1 || !strings.Contains(doc.Gaps(), "left out") {
-		t.Errorf("kept %d bytes, gaps %q", len(doc.Text()), doc.Gaps())
+	if !doc.Truncated || len(doc.Text()) != 8<<20-1 || !strings.Contains(doc.Gaps(t.Context()), "left out") {
+		t.Errorf("kept %d bytes, gaps %q", len(doc.Text()), doc.Gaps(t.Context()))
 	}
 }
 
 func TestGapsListsRuns(t *testing.T) {
-	if got := (extract.Document{Unread: []int{1, 2, 3, 7}}).Gaps(); !strings.HasPrefix(got, "pages 1-3, 7 could not") {
+	if got := (extract.Document{Unread: []int{1, 2, 3, 7}}).Gaps(t.Context()); !strings.HasPrefix(got, "pages 1-3, 7 could not") {
 		t.Errorf("Gaps = %q", got)
 	}
 }
