@@ -72,10 +72,9 @@ func (s *source) described(schema *database.Schema) *database.Schema {
 	s.fitted.describedFrom = schema
 	s.fitted.described = schema.Edited(func(name string, t *database.Table) (keep bool) {
 		own := set.Table(name)
+		t.Comment = sentences(t.Comment, own.Description)
 		if own.Always != "" { // first, since a long comment is cut
-			t.Comment = sentences("Always filter: "+own.Always, own.Description, t.Comment)
-		} else {
-			t.Comment = sentences(own.Description, t.Comment)
+			t.Comment = sentences("Always filter: "+own.Always, t.Comment)
 		}
 		for i := range t.Columns {
 			c := set.Column(name, t.Columns[i].Name)
