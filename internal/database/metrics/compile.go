@@ -22,6 +22,7 @@ type compiler struct {
 	tests   []test
 	parts   []*part
 	bases   []*definitions.Metric
+	written map[string]string // the SQL of each metric, by its name
 	query   Query
 }
 
@@ -29,7 +30,7 @@ type compiler struct {
 // dimensions that are filtered by, unless that needs approval. Its errors are
 // worded for a model to correct the request from.
 func (c *Catalog) Compile(ctx context.Context, r Request) (Query, error) {
-	k := &compiler{Catalog: c, Request: r}
+	k := &compiler{Catalog: c, Request: r, written: map[string]string{}}
 	if err := k.resolve(ctx); err != nil {
 		return Query{}, err
 	}
@@ -206,7 +207,8 @@ func (k *compiler) selectFrom(ctx context.Context, p *part, values []string) (st
 func (k *compiler) single(ctx context.Context) (string, error) {
 	var values []string
 	for _, m := range k.metrics {
-		values = append(values, k.as(k.value(m, k.parts[0].aggregate), m.Name))
+		k.written[m.Name] = k.value(m, k.parts[0].aggregate)
+		values = append(values, k.as(k.written[m.Name], m.Name))
 	}
 	return k.selectFrom(ctx, k.parts[0], values)
 }
@@ -241,7 +243,8 @@ func (k *compiler) several(ctx context.Context) (string, error) {
 		return sql
 	}
 	for _, m := range k.metrics {
-		selected = append(selected, k.as(k.value(m, merged), m.Name))
+		k.written[m.Name] = k.value(m, merged)
+		selected = append(selected, k.as(k.written[m.Name], m.Name))
 	}
 	stacked := strings.Join(selects, "\nUNION ALL\n")
 	return "SELECT " + strings.Join(selected, ", ") + "\nFROM (\n" + stacked + "\n) AS parts" + k.groupBy(), nil

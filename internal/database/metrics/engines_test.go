@@ -3,6 +3,7 @@ package metrics_test
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,6 +67,7 @@ func TestEveryEngine(t *testing.T) {
 				t.Skip("that server is too old for two joins in a statement; chdb stands for ClickHouse")
 			}
 			cfg := bikeshare.Create(t, engine)
+			cfg.URL = strings.Replace(cfg.URL, "//default@", "//reader@", 1) // chdb takes no settings, and its reader is sent none
 			w := open(t, cfg, bikeDefinitions(t))
 			if err := w.Check(t.Context()); err != nil || w.misfits != nil {
 				t.Fatal(err, w.misfits)

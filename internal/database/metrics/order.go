@@ -55,7 +55,7 @@ func (k *compiler) nullsLast(term, column string) string {
 	case dialect == "PostgreSQL" && descending, dialect == "SQLite" && !descending:
 		return term + " NULLS LAST"
 	case dialect == "MySQL" && !descending:
-		return "-" + k.db.Ident(column) + " DESC"
+		return "(" + k.written[column] + ") IS NULL, " + term
 	}
 	return term
 }
