@@ -46,7 +46,8 @@ func (t target) metricsResult(ctx context.Context, c *metrics.Catalog, s asked.S
 	if mendable && !again {
 		result.Text += " " + inDoubt + " read what follows the rows. If it matters, correct the request, or use run_sql for what metrics cannot do."
 	}
-	result.Evidence = agents.Evidence{Queries: []agents.Query{query}, Notes: notes, Warnings: warnings, Facts: notes}
+	result.Evidence = agents.Evidence{Queries: []agents.Query{query}, Warnings: warnings, Facts: notes}
+	result.Notes = slices.Concat(notes, r.Notes)
 	return result
 }
 

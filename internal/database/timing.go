@@ -47,7 +47,7 @@ func (db *DB) timingOf(s statement, tables []Table) timing {
 		}
 	}
 	asksNow := texts["now"] || slices.ContainsFunc(nowWords, func(word string) bool { return words[word] })
-	m.touches = readsUTC || len(m.instants) > 0 || asksNow
+	m.touches = readsUTC || len(m.instants) > 0 || asksNow || texts["localtime"]
 
 	converts := texts["localtime"] || texts["utc"] || texts["+00:00"]
 	shifts := !converts && texts[offsetModifier(db.Zone())]
