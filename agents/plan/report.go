@@ -53,7 +53,7 @@ func (p *planner) report(ctx context.Context, s state) (update, error) {
 	if err != nil {
 		return update{}, err
 	}
-	answer := agents.Answer{Text: written.Text, Evidence: merged(s.Steps)}
+	answer := agents.Answer{Text: written.Text, Evidence: merged(ctx, s.Steps)}
 	answer.Add(written.Evidence)
 	figures.Flag(&answer, unsupported(ctx, s.Question, written.Evidence, answer.Text))
 	resolveCitations(&answer, s.Question)
@@ -62,7 +62,7 @@ func (p *planner) report(ctx context.Context, s state) (update, error) {
 
 func unsupported(ctx context.Context, q agents.Question, own agents.Evidence, report string) []figures.Figure {
 	steps := stepsOf(ctx)
-	evidence := merged(steps)
+	evidence := merged(ctx, steps)
 	evidence.Add(own)
 	support := figures.SupportFor(agents.ScopeOf(ctx), q, evidence)
 	for _, st := range steps {
@@ -93,12 +93,12 @@ func findings(steps []step, tokens int) string {
 }
 
 // merged joins the evidence of the steps, in their order.
-func merged(steps []step) (all agents.Evidence) {
+func merged(ctx context.Context, steps []step) (all agents.Evidence) {
 	for _, st := range steps {
 		if st.Answer != nil {
 			all.Add(st.Answer.Evidence)
 		} else if st.Failed {
-			all.Notes = append(all.Notes, fmt.Sprintf("A step failed (%s): %s", st.Expert, clip.Line(st.Question, 120)))
+			all.Notes = append(all.Notes, notice.PlanStepFailed.Text(ctx, st.Expert, clip.Line(st.Question, 120)))
 		}
 	}
 	// The steps' texts are not shown, so only the report's own figures can be unchecked.

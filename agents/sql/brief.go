@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/sheet"
 	"github.com/switchboard/switchboard/model"
 )
@@ -90,7 +90,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 		}
 	}
 	if n := len(spreadsheets(ctx)); n > maxUploads {
-		brief.Evidence.Notes = append(brief.Evidence.Notes, fmt.Sprintf("Only the newest %d of this conversation's %d spreadsheets were used. To query more, put them in one workbook.", maxUploads, n))
+		brief.Evidence.Notes = append(brief.Evidence.Notes, notice.OnlyNewestSheets.Text(ctx, maxUploads, n))
 	}
 	// The tools are there even when every database is down: a run that resumes may have a call to finish.
 	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }))
@@ -137,7 +137,7 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 		v.Reading = db.Report().Only(sheet.Warning, sheet.Note).String()
 	case s.DB == nil && !errors.Is(err, database.ErrUnavailable):
 		if v.Problem = prompt.Quote(clip.Line(err.Error(), 400)); attached {
-			v.note = "The file could not be read: " + err.Error()
+			v.note = notice.SheetUnreadable.Text(ctx, err.Error())
 		}
 	default:
 		if v.Problem = "it is unavailable right now."; !hurry || attached {
@@ -162,7 +162,7 @@ func unavailable(ctx context.Context, s *source, cause error) error {
 	if ctx.Err() == nil {
 		slog.WarnContext(ctx, "database unavailable", "database", cmp.Or(s.upload.ID, s.name), "error", cause)
 	}
-	return errors.New(s.name + " is unavailable right now; the bot's log has the cause")
+	return notice.DatabaseUnavailable.Err(ctx, s.name)
 }
 
 // fit shares the tokens among the glossaries, examples and schemas.

@@ -13,6 +13,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 type statement struct {
@@ -37,7 +38,8 @@ func (t target) approve(ctx context.Context, sql string) (context.Context, error
 	if !t.needsApproval() {
 		return ctx, nil
 	}
-	if err := agents.Approve(ctx, fmt.Sprintf("Run this query on %s?\n\n%s", t.name, markdown.Code("sql", sql)), t.Approvers); err != nil {
+	action := notice.ApproveQuery.Text(ctx, t.name) + "\n\n" + markdown.Code("sql", sql)
+	if err := agents.Approve(ctx, action, t.Approvers); err != nil {
 		return ctx, err
 	}
 	return database.Approved(ctx, sql), nil

@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -147,9 +148,9 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	figures.Flag(&a, e.unsupported(ctx, w.Question, a.Evidence, a.Text))
 	switch {
 	case len(a.Queries) == 0 && (a.Unchecked || tries(w) > 0): // it may invent names, which no check finds
-		a.Notes = append(a.Notes, "No query ran for this answer.")
+		a.Notes = append(a.Notes, notice.NoQueryRan.Text(ctx))
 	case a.Unchecked && !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
-		a.Notes = append(a.Notes, "Nothing matched the queries.")
+		a.Notes = append(a.Notes, notice.QueriesMatchedNothing.Text(ctx))
 	}
 	dropMended(w, &a)
 	e.warnOfIgnoredPeriod(ctx, w.Question, &a)

@@ -16,6 +16,8 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 var clickhouseDialect = &dialect{
@@ -89,7 +91,7 @@ func (c *clickhouseEngine) query(bounded context.Context, sql string, _ *time.Lo
 	var network net.Error
 	switch {
 	case errors.As(err, &refusal):
-		return errors.New(clip(refusal.Message, maxMessage))
+		return errors.New(clip.Line(refusal.Message, maxMessage))
 	case bounded.Err() == nil && (errors.As(err, &network) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)):
 		return unavailable(err)
 	}

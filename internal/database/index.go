@@ -7,6 +7,7 @@ import (
 
 	"github.com/kljensen/snowball/english"
 
+	"github.com/switchboard/switchboard/internal/text/clip"
 	words "github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -102,7 +103,7 @@ func (x *index) matches(question string) []map[int]float64 {
 		}
 		all = append(all, weights)
 	}
-	question = clip(question, 2000)
+	question = clip.Line(question, 2000)
 	terms := stems(question)
 	for i, term := range terms {
 		if !slices.Contains(terms[:i], term) {

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 var mysqlDialect = &dialect{
@@ -98,7 +100,7 @@ func explainMySQL(refusal *mysql.MySQLError) error {
 	case shuttingDown, connectionKilled:
 		return unavailable(refusal)
 	}
-	return errors.New(clip(refusal.Message, maxMessage))
+	return errors.New(clip.Line(refusal.Message, maxMessage))
 }
 
 // kill stops a statement, which runs on after its connection is closed. If this

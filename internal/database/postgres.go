@@ -15,6 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 var postgresDialect = &dialect{
@@ -182,7 +184,7 @@ func (p *postgres) explain(ctx context.Context, err error) error {
 	case refusal.Code == "25006":
 		return errReadOnly
 	}
-	return errors.New(clip(strings.Join([]string{refusal.Message + ".", refusal.Detail, refusal.Hint}, " "), maxMessage))
+	return errors.New(clip.Line(strings.Join([]string{refusal.Message + ".", refusal.Detail, refusal.Hint}, " "), maxMessage))
 }
 
 func (p *postgres) close() error {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // A Schema is the visible tables and views of a database. It is shared and
@@ -172,7 +174,7 @@ func (s *Schema) describe(t Table) string {
 		kind = "VIEW"
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "CREATE %s %s (%s\n", kind, t.sqlName(s.dialect.ident), asComment(clip(t.Comment, maxComment)))
+	fmt.Fprintf(&b, "CREATE %s %s (%s\n", kind, t.sqlName(s.dialect.ident), asComment(clip.Line(t.Comment, maxComment)))
 	for i, l := range lines {
 		if i < len(lines)-1 {
 			l.code += ","
@@ -185,7 +187,7 @@ func (s *Schema) describe(t Table) string {
 const maxComment = 300
 
 func (s *Schema) columnCode(t Table, c Column) string {
-	code := strings.TrimSpace(s.dialect.ident(c.Name) + " " + clip(c.Type, maxComment))
+	code := strings.TrimSpace(s.dialect.ident(c.Name) + " " + clip.Line(c.Type, maxComment))
 	if len(t.PrimaryKey) == 1 && t.PrimaryKey[0] == c.Name {
 		code += " PRIMARY KEY"
 	}
@@ -198,7 +200,7 @@ func (s *Schema) columnCode(t Table, c Column) string {
 }
 
 func (s *Schema) columnNote(c Column) string {
-	note := clip(c.Comment, maxComment)
+	note := clip.Line(c.Comment, maxComment)
 	if len(c.Examples) > 0 {
 		note += " e.g. " + strings.Join(mapped(c.Examples, s.dialect.literal), ", ")
 	}
@@ -218,15 +220,4 @@ func asComment(text string) string {
 		return ""
 	}
 	return " -- " + text
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// clip returns text on one line, cut to n characters.
-func clip(text string, n int) string {
-	runes := []rune(oneLine(text))
-	if len(runes) > n {
-		return string(runes[:n]) + "…"
-	}
-	return string(runes)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
+	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/sheet"
 )
 
@@ -156,5 +157,5 @@ func readComments(t *Table, definition string) {
 var commentMarks = strings.NewReplacer("--", " ", "/*", " ", "*/", " ")
 
 func addComment(to *string, gap string) {
-	*to = oneLine(*to + " " + commentMarks.Replace(gap))
+	*to = clip.OneLine(*to + " " + commentMarks.Replace(gap))
 }

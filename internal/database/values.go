@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // Sampling reads the first rows of a table and never sorts or scans it, so its
@@ -123,7 +125,7 @@ func (db *DB) FindValues(ctx context.Context, table, column, text string) ([]str
 	if c == nil {
 		return nil, fmt.Errorf("%s has no column %q; it has %s", t.fullName(), column, strings.Join(mapped(t.Columns, func(c Column) string { return c.Name }), ", "))
 	}
-	text = strings.ToLower(clip(strings.ReplaceAll(textValue(text), "\x00", ""), 100))
+	text = strings.ToLower(clip.Line(strings.ReplaceAll(textValue(text), "\x00", ""), 100))
 	found, err := db.valuesHolding(ctx, t, *c, text)
 	if err == nil && len(found) == 0 && text != "" {
 		found, err = db.valuesHolding(ctx, t, *c, fragments(text)...)

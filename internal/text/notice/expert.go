@@ -21,4 +21,5 @@ const (
 	WritingAnswer      ID = "expert.writing_answer"
 	LinesExplored      ID = "expert.lines_explored"
 	LinesUnscored      ID = "expert.lines_unscored"
+	PlanStepFailed     ID = "expert.plan_step_failed"
 )
