@@ -46,7 +46,7 @@ type Store struct {
 	queue queue
 	// lanes prefixes the lanes of a process that does not serve, to keep them its own.
 	lanes  string
-	health health
+	health *health
 }
 
 // An engine is what differs between the two databases.
@@ -67,7 +67,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		cfg.Logger = slog.Default()
 	}
 	s, open := &Store{}, openSQLite
-	s.health.log = cfg.Logger
+	s.health = &health{log: cfg.Logger}
 	if IsPostgres(cfg.URL) {
 		open = openPostgres
 	}
