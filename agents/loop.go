@@ -40,6 +40,9 @@ type Config struct {
 	// what the model would otherwise decide. Like Brief, it must change nothing.
 	// spent says that no more tools can be used.
 	Steer func(ctx context.Context, w Work, spent bool) Move
+	// Fill, if set, turns what the model wrote into what the person reads, and
+	// returns any evidence that this gave. It is also called on each draft.
+	Fill func(w Work, text string) (string, Evidence)
 	// Check, if set, may object to an answer. The model is given one
 	// objection for each question, and answers again.
 	Check func(ctx context.Context, w Work, answer string) (objection string)
@@ -212,7 +215,8 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 	}
 	reply.Calls = nil
 	s.Add(out.evidence)
-	text := strings.TrimSpace(reply.Text)
+	text, cited := l.filled(s.Work, strings.TrimSpace(reply.Text))
+	s.Add(cited)
 	switch {
 	case out.move.Answer != "":
 		text = out.move.Answer

@@ -55,7 +55,7 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 		if err != nil {
 			return out, err
 		}
-		out.reply, err = stream(ctx, m, req, show)
+		out.reply, err = stream(ctx, m, req, l.filling(s.Work, show))
 		if !errors.Is(err, model.ErrContextOverflow) {
 			break
 		}

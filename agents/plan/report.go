@@ -55,7 +55,7 @@ func (p *planner) report(ctx context.Context, s state) (update, error) {
 	}
 	answer := agents.Answer{Text: written.Text, Evidence: merged(ctx, s.Steps)}
 	answer.Add(written.Evidence)
-	figures.Flag(&answer, unsupported(ctx, s.Question, written.Evidence, answer.Text))
+	figures.Flag(ctx, &answer, unsupported(ctx, s.Question, written.Evidence, answer.Text))
 	resolveCitations(&answer, s.Question)
 	return update{Answer: &answer}, nil
 }
@@ -102,7 +102,8 @@ func merged(ctx context.Context, steps []step) (all agents.Evidence) {
 		}
 	}
 	// The steps' texts are not shown, so only the report's own figures can be unchecked.
-	all.Notes, all.Unchecked = slices.DeleteFunc(all.Notes, func(note string) bool { return note == figures.Note }), false
+	all.Warnings = slices.DeleteFunc(all.Warnings, func(w agents.Warning) bool { return w.Kind == figures.Kind })
+	all.Unchecked = false
 	for i, file := range all.Files {
 		if slices.ContainsFunc(all.Files[:i], func(f agents.File) bool { return f.Name == file.Name }) {
 			ext := path.Ext(file.Name)

@@ -85,7 +85,7 @@ func (p *planner) execute(ctx context.Context, t task) (update, error) {
 	}
 	// Not every expert checks itself, and the report trusts what is left unmarked.
 	if len(answer.Queries) == 0 {
-		figures.Flag(&answer, figures.Unsupported(answer.Text, figures.SupportFor(agents.ScopeOf(ctx), t.Question, answer.Evidence)))
+		figures.Flag(ctx, &answer, figures.Unsupported(answer.Text, figures.SupportFor(agents.ScopeOf(ctx), t.Question, answer.Evidence)))
 	}
 	resolveCitations(&answer, t.Question)
 	answer.Private = answer.Private || t.Question.Private

@@ -66,6 +66,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		return result, r.err
 	}
 
+	r.Result = asAsked(w.Question, r.Result)
 	rows, shown := table(r.Result)
 	result = agents.Result{Text: account(r, shown), Data: rows}
 	if r.sql != sql {
@@ -77,6 +78,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Data += "\n\n" + strings.Join(doubts, "\n")
 	}
 	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
+	result.Queries[0].Meanings = t.meanings(ctx, r)
 	result.Add(t.howReadFor(ctx, r.sql))
 	result.Notes = append(result.Notes, r.Notes...)
 	return result, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -43,6 +44,9 @@ func fromRows(ctx context.Context, q agents.Query) string {
 
 func cellText(q agents.Query, row, column int) string {
 	const mostRunes = 60
+	if amount, converted := figures.Amount(q, row, column); converted {
+		return markdown.Escape(amount)
+	}
 	switch cell := q.Rows[row][column].(type) {
 	case nil:
 		return "NULL"

@@ -88,7 +88,7 @@ func New(cfg Config) (*agents.Expert, error) {
 			Offer: e.offer, Previews: agents.Spreadsheet,
 		},
 		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
-		Brief: e.brief, Steer: e.steer, Check: e.check, Finish: e.finish,
+		Brief: e.brief, Steer: e.steer, Fill: fill, Check: e.check, Finish: e.finish,
 	})
 }
 
@@ -128,9 +128,7 @@ func columnNames(table database.Table) (names []string) {
 func (e *expert) unsupported(ctx context.Context, q agents.Question, evidence agents.Evidence, answer string) []figures.Figure {
 	support := figures.SupportFor(agents.ScopeOf(ctx), q, evidence)
 	support.Texts = append(support.Texts, evidence.Notes...) // they count a file's rows
-	for _, s := range e.sources(ctx) {
-		support.Texts = append(support.Texts, s.Glossary)
-	}
+	e.addSchemas(ctx, &support)
 	return figures.Unsupported(answer, support)
 }
 
@@ -145,7 +143,7 @@ func (e *expert) check(ctx context.Context, w agents.Work, answer string) string
 }
 
 func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
-	figures.Flag(&a, e.unsupported(ctx, w.Question, a.Evidence, a.Text))
+	figures.Flag(ctx, &a, e.unsupported(ctx, w.Question, a.Evidence, a.Text))
 	switch {
 	case len(a.Queries) == 0 && (a.Unchecked || tries(w) > 0): // it may invent names, which no check finds
 		a.Notes = append(a.Notes, notice.NoQueryRan.Text(ctx))

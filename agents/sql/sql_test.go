@@ -164,7 +164,7 @@ func TestFigures(t *testing.T) {
 			if a.Text != c.want || a.Unchecked != (c.note != "") {
 				t.Errorf("answer = %+v, want %q", a, c.want)
 			}
-			has(t, strings.Join(a.Notes, "\n"), c.note)
+			has(t, fmt.Sprint(a.Notes, a.Warnings), c.note)
 			if n := strings.Count(r.last(), "An automatic check"); n != 1 {
 				t.Errorf("the model was corrected %d times", n)
 			}

@@ -84,6 +84,9 @@ func result(ctx context.Context, q agents.Query, attached int) (string, []adapte
 		rows = append(rows, cells)
 	}
 	caption := notice.RowsFrom.Text(ctx, len(q.Rows), database)
+	if len(q.Meanings) > 0 && !slices.ContainsFunc(q.Meanings, func(m agents.Meaning) bool { return !m.Typed }) {
+		caption = notice.RowsTyped.Text(ctx, len(q.Rows), database)
+	}
 	if q.Truncated {
 		caption = notice.RowsPartial.Text(ctx, caption)
 	}

@@ -2,10 +2,8 @@ package figures
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // A reading is one thing that a written number may mean.
@@ -14,47 +12,19 @@ type reading struct {
 	step  float64 // the place of its last written digit
 }
 
-// A number is a numeral in a text, with any word of magnitude after it. Signs
-// are left out, because prose gives them as words: "fell by 12".
+// A number is a numeral in a text, with any word of magnitude after it.
 type number struct {
-	start, end int
-	readings   []reading // "1,234" has two
-	bare       []reading // without the word of magnitude, if there is one
-	percent    bool
-}
-
-type pattern func() *regexp.Regexp
-
-func lazy(expr string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	span
+	readings []reading // "1,234" has two
+	bare     []reading // without the word of magnitude, if there is one
 }
 
 var (
-	numeral  = lazy(`^(?:\d{1,3}(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+\b(?:[.,]\d+)?|\d+(?:\.\d+)?[eE][-+]?\d{1,2}\b|\d*(?:[.,]\d+)+|\d+)`)
-	pointed  = lazy(`^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?$`)
-	commaed  = lazy(`^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$`)
-	nextWord = lazy(`^[ \x{a0}\x{202f}]?(mil millones|[\p{Latin}\p{Cyrillic}]+)`)
-	percent  = lazy(`(?i)^[ \x{a0}\x{202f}]?(?:[%％]|(?:per ?cent|pct|pp\b|prozent|pour ?cent|por ?cien?to|процент|퍼센트|프로|パーセント))`)
+	numeral = lazy(`^(?:\d{1,3}(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+\b(?:[.,]\d+)?|` +
+		`\d+(?:\.\d+)?e[-+]?\d{1,2}\b|\d*(?:[.,]\d+)+|\d+)`)
+	pointed = lazy(`^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:e[-+]?\d+)?$`)
+	commaed = lazy(`^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$`)
 )
-
-// magnitudes gives the power of ten for each word. Some differ by language.
-var magnitudes = sync.OnceValue(func() map[string][]int {
-	words := map[string][]int{}
-	for power, list := range map[int]string{
-		2:  "hundred",
-		3:  "k,thousand,tsd,tausend,mil,mille,mila,тыс,тысяч,тысячи,nghìn,ribu",
-		5:  "lakh,lakhs",
-		6:  "m,mm,mn,mil,mln,mio,million,millions,millionen,millón,millones,milhão,milhões,milione,milioni,млн,миллиона,миллионов,triệu,juta",
-		7:  "crore,crores,cr",
-		9:  "b,bn,billion,billions,mrd,md,mld,milliard,milliards,milliarde,milliarden,miliardi,mil millones,bilhão,bilhões,млрд,tỷ",
-		12: "tn,trillion,trillions,billionen,billones",
-	} {
-		for word := range strings.SplitSeq(list, ",") {
-			words[word] = append(words[word], power)
-		}
-	}
-	return words
-})
 
 // myriads are the Korean, Japanese and Chinese units.
 var myriads = map[rune]float64{
@@ -62,7 +32,7 @@ var myriads = map[rune]float64{
 	'만': 1e4, '万': 1e4, '萬': 1e4, '억': 1e8, '億': 1e8, '亿': 1e8, '조': 1e12, '兆': 1e12,
 }
 
-// numbers finds the numbers of a text, in order.
+// numbers finds the numbers of a folded text, in order.
 func numbers(text string) (found []number) {
 	for at := 0; at < len(text); {
 		// ".5" is a number, but "end.5" is the end of a sentence.
@@ -71,13 +41,12 @@ func numbers(text string) (found []number) {
 			continue
 		}
 		n := numberAt(text, at)
-		found, at = append(found, n), n.end
+		if n.readings != nil {
+			found = append(found, n)
+		}
+		at = n.end
 	}
 	return found
-}
-
-func isDigit(text string, at int) bool {
-	return 0 <= at && at < len(text) && '0' <= text[at] && text[at] <= '9'
 }
 
 // inNumeral reports whether the offset falls between two digits of one numeral.
@@ -93,40 +62,47 @@ func ahead(text string, at int) string { return text[at:min(at+64, len(text))] }
 
 func numberAt(text string, at int) number {
 	digits := numeral().FindString(ahead(text, at))
-	n := number{start: at, end: at + len(digits), readings: read(digits)}
+	n := number{span: span{at, at + len(digits)}, readings: read(digits)}
 	if n.readings == nil || inNumeral(text, at) { // a list without spaces: 1,2,3
 		digits = digits[:1+strings.IndexAny(digits[1:]+",", ",.")]
 		n.end, n.readings = at+len(digits), read(digits)
 	}
 	if whole, end := readMyriads(text, at); end > n.end {
 		n.bare, n.readings, n.end = n.readings, []reading{whole}, end
-	} else if m := nextWord().FindStringSubmatch(ahead(text, n.end)); m != nil {
-		n.scale(m[1], len(m[0]))
-	}
-	if sign := percent().FindString(ahead(text, n.end)); sign != "" {
-		n.percent = true
-		if strings.ContainsAny(sign, "%％") {
-			n.end += len(sign)
-		}
+	} else if word := magnitude.after(text, n.end); word.found() && !isDigit(text, word.end) {
+		n.scale(word.of(text))
+		n.end = word.end
 	}
 	return n
 }
 
-// scale applies the word that follows n, if it is one of magnitude.
-func (n *number) scale(word string, width int) {
-	powers := magnitudes()[strings.ToLower(word)]
-	if powers == nil {
-		return
-	}
-	n.bare, n.readings, n.end = n.readings, nil, n.end+width
-	for _, r := range n.bare {
-		for _, power := range powers {
-			n.readings = append(n.readings, reading{r.value * math.Pow10(power), r.step * math.Pow10(power)})
+// scale applies a word of magnitude, which may differ by language.
+func (n *number) scale(word string) {
+	n.bare, n.readings = n.readings, nil
+	for _, e := range lexicon()[magnitude] {
+		if h := e.match(word, 0); h.end == len(word) {
+			n.readings = append(n.readings, times(n.bare, math.Pow10(h.number()))...)
 		}
 	}
-	if word == "m" || word == "mm" || word == "B" && width > 1 { // also metres and bytes
-		n.readings = append(n.readings, n.bare...)
+}
+
+func times(readings []reading, factor float64) (scaled []reading) {
+	for _, r := range readings {
+		scaled = append(scaled, reading{r.value * factor, r.step * factor})
 	}
+	return scaled
+}
+
+// value is the likeliest reading.
+func (n number) value() float64 { return n.readings[0].value }
+
+// whole returns the value of a numeral that is a few digits and nothing else, and otherwise -1.
+func (n number) whole(text string) int {
+	value, err := strconv.ParseUint(n.of(text), 10, 31)
+	if err != nil {
+		return -1
+	}
+	return int(value)
 }
 
 // read gives a numeral's meanings with a decimal point and with a decimal comma.
@@ -139,7 +115,7 @@ func read(digits string) (all []reading) {
 	}, digits)
 	add := func(plain string) {
 		value, err := strconv.ParseFloat(plain, 64)
-		mantissa, exponent, _ := strings.Cut(strings.ToLower(plain), "e")
+		mantissa, exponent, _ := strings.Cut(plain, "e")
 		_, decimals, _ := strings.Cut(mantissa, ".")
 		power, _ := strconv.Atoi(exponent)
 		if err == nil {
@@ -155,7 +131,8 @@ func read(digits string) (all []reading) {
 	return all
 }
 
-var myriadTerm = lazy(`^ ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?: ?([십十백百천千]))?(?: ?([만万萬억億亿조兆]))?`)
+var myriadTerm = lazy(`^ ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)` +
+	`(?: ?([십十백百천千]))?(?: ?([만万萬억億亿조兆]))?`)
 
 // readMyriads reads a number such as 1억 2천만 or 3万5000. It returns at as the
 // end if there is none.
@@ -168,7 +145,7 @@ func readMyriads(text string, at int) (whole reading, end int) {
 			break
 		}
 		term := read(m[1])
-		small, large := unit(m[2]), unit(m[3])
+		small, large := myriad(m[2]), myriad(m[3])
 		if term == nil || term[0].value*small >= last || large > 1 && whole.value > 0 && large >= whole.value {
 			break
 		}
@@ -182,7 +159,7 @@ func readMyriads(text string, at int) (whole reading, end int) {
 	return whole, end
 }
 
-func unit(name string) float64 {
+func myriad(name string) float64 {
 	for _, r := range name {
 		return myriads[r]
 	}

@@ -1,0 +1,7 @@
+package notice
+
+// What the checks on figures say.
+const (
+	Unverified ID = "figures.unverified"
+	RowsTyped  ID = "figures.rows_typed"
+)
