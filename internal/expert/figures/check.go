@@ -115,7 +115,7 @@ func (c *claim) beside() string {
 		return c.header.of(text)
 	}
 	after := text[min(c.outer.end, c.clause.end):c.clause.end]
-	after = after[:strings.IndexAny(after+"0", "0123456789")]
+	after = after[:strings.IndexAny(after+"0", "0123456789·•")]
 	words := wordsOf(after)
 	words = words[:min(len(words), 2)]
 	if c.unit.kind == "" && len(words) > 0 && isSpaced(runeAt(words[0], 0)) && !link.is(words[0]) && !mean.is(words[0]) {
