@@ -60,6 +60,9 @@ type Brief struct {
 	Tools []Tool
 	// MustCall makes the model begin with a tool call, where its server can.
 	MustCall bool
+	// Past, unless nil, stands before the question in place of the conversation's
+	// turns, if it fits. It lets an expert show a small model what to imitate.
+	Past []model.Message
 	// Timeless leaves the clock out from beside the question, where a small
 	// model takes it for part of what is asked.
 	Timeless bool

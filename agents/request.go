@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	_ "embed"
+	"slices"
 
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
@@ -71,7 +72,11 @@ func request(ctx context.Context, w Work, brief Brief, tokens int) (req model.Re
 	if spare < 0 {
 		return req, model.ErrContextOverflow
 	}
-	req.Messages = append(history(scope.History, spare), req.Messages...)
+	past := brief.Past
+	if past == nil || (model.Request{Messages: past}).Tokens() > spare {
+		past = history(scope.History, spare)
+	}
+	req.Messages = slices.Concat(past, req.Messages)
 	return req, nil
 }
 

@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -78,8 +79,8 @@ func resolve(parameters json.RawMessage) (*jsonschema.Resolved, error) {
 
 func parse[A any](arguments json.RawMessage, schema *jsonschema.Resolved) (args A, err error) {
 	var given any
-	if err := json.Unmarshal(arguments, &given); err != nil {
-		return args, err
+	if json.Unmarshal(arguments, &given) != nil {
+		return args, errors.New("they are not whole JSON; if they were cut off, make them much shorter")
 	}
 	if err := schema.Validate(given); err != nil {
 		return args, err

@@ -61,6 +61,9 @@ func held(req Request) Request {
 		case Assistant:
 			plain = Message{Role: Assistant, Text: asStep(m, len(req.Schema) > 0)}
 		case ToolResult:
+			if m.Text == "" { // as in a worked example
+				continue
+			}
 			plain.Text = "Result: " + m.Text
 		}
 		// Some chat templates insist that the roles alternate.

@@ -48,7 +48,7 @@ type view struct {
 	Previous string
 	// Held says that the model's steps are held to a schema, so that it is probably small.
 	Held bool
-	// Named outlines, for such a model, the one table that the question speaks of.
+	// Named is, for such a model, the one table that the question speaks of.
 	Named string
 	// Periods spell out those that the question names. Today is set for a Held model, which is not given the clock.
 	Periods []string
@@ -99,9 +99,12 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	for _, v := range usable {
 		v.Held = brief.Timeless
 		if v.Held && v.Previous == "" && len(v.schema.Tables) > 1 {
-			v.Named = clip.Line(v.schema.Named(q.Text), 300)
+			v.Named = clip.Line(v.schema.Named(q.Text), 100)
 		}
 		v.date(q)
+	}
+	if brief.Timeless && len(sources) == 1 {
+		brief.Past = pastSteps(usable, agents.ScopeOf(ctx).History, tokens)
 	}
 	if brief.Instructions, err = instructions.Render(ctx, views); err != nil {
 		return brief, err

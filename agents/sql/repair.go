@@ -30,6 +30,10 @@ func (t target) diagnose(r run) database.Diagnosis {
 		return schema.Diagnose(r.sql, "")
 	}
 	d := schema.Diagnose(r.sql, r.err.Error())
+	if failure := strings.ToLower(r.err.Error()); strings.Contains(failure, "aggregate") || strings.Contains(failure, "group function") {
+		d.Advice = append(d.Advice, "An aggregate needs GROUP BY, and cannot stand in WHERE or in another aggregate. "+
+			"To rank, write: GROUP BY … ORDER BY count(*) DESC")
+	}
 	if len(d.Advice) == 0 {
 		d.Advice = []string{fmt.Sprintf("The dialect is %s. Tables: %s", t.db.Dialect(), clip.Tokens(tablesNamedIn(r.sql, schema), 300))}
 	}

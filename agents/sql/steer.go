@@ -38,7 +38,7 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 	// People may have rejected the query, and then it must not be pressed.
 	guarded := slices.ContainsFunc(e.sources(ctx), (*source).needsApproval)
 	mayPress := !spent && tried < maxForcedTries && !guarded
-	again := agents.Move{Without: distractions(ctx, w.Question), MustCall: true, Varied: tried > 1, Vet: move.Vet}
+	again := agents.Move{Without: distractions(ctx, w.Question), MustCall: true, Varied: len(w.Queries) == 0, Vet: move.Vet}
 	switch {
 	case tried == 0 && e.fitsMetrics(ctx, w):
 		move.Without, move.MustCall = append(again.Without, "run_sql", "list_tables", "describe_tables"), true

@@ -18,6 +18,10 @@ type Diagnosis struct {
 // or "" for a statement that ran, whose joins may still ignore the keys.
 func (s *Schema) Diagnose(sql, failure string) (d Diagnosis) {
 	const mostFaults = 6
+	// A model that forgets to close a JSON string goes on to close the object inside it.
+	if before, _, found := strings.Cut(sql, "}}"); found && failure != "" && !strings.Contains(before, "{") {
+		sql, d.Advice = before, []string{"The query ends before the braces."}
+	}
 	for range mostFaults {
 		stmt, err := parse(s.dialect, sql)
 		if err != nil {
@@ -154,9 +158,14 @@ func (d diagnostician) checkQualified(b *selectBlock, i int) (advice, corrected 
 	if d.failure == "" || d.at(i-3).is(".") || item != nil && (item.table == nil || item.table.column(column) != nil) {
 		return "", ""
 	}
+	// A qualifier that names a table which was never joined means that table.
+	meant := findTable(d.schema.Tables, d.at(i-2).text)
+	if item == nil && meant != nil && meant.column(column) != nil && !slices.Contains(tablesOf(b.sources), meant) {
+		return d.lookElsewhere(b, i, i-2, meant)
+	}
 	owners := b.having(column)
 	if len(owners) == 0 {
-		return d.lookElsewhere(b, i, i-2)
+		return d.lookElsewhere(b, i, i-2, nil)
 	}
 	owner := d.raw(owners[0].name)
 	if len(owners) == 1 && !d.inCondition(b, i) {
@@ -182,13 +191,16 @@ func (d diagnostician) checkBare(b *selectBlock, i int) (advice, corrected strin
 	if b.mayHave(column) || d.at(i).is("select") || !d.blames(column) {
 		return "", ""
 	}
-	return d.lookElsewhere(b, i, i)
+	return d.lookElsewhere(b, i, i, nil)
 }
 
-// lookElsewhere finds the column at token i, whose reference starts at token from, in tables that b lacks.
-func (d diagnostician) lookElsewhere(b *selectBlock, i, from int) (advice, corrected string) {
+// lookElsewhere finds the column at token i, whose reference starts at token from, in the
+// table that is meant or, if that is nil, in any that b lacks.
+func (d diagnostician) lookElsewhere(b *selectBlock, i, from int, meant *Table) (advice, corrected string) {
 	column := d.at(i).text
-	paths := d.schema.shortestPaths(tablesOf(b.sources), func(t *Table) bool { return t.column(column) != nil })
+	paths := d.schema.shortestPaths(tablesOf(b.sources), func(t *Table) bool {
+		return t == meant || meant == nil && t.column(column) != nil
+	})
 	if len(paths) == 0 {
 		return d.schema.lookAlikes(d.raw(i), tablesOf(b.sources)), ""
 	}
@@ -196,6 +208,9 @@ func (d diagnostician) lookElsewhere(b *selectBlock, i, from int) (advice, corre
 	target := path[len(path)-1].to
 	joins, _ := d.schema.joinSQL(path, d.nameOf(b, path[0].from), "")
 	joins = strings.TrimSpace(joins)
+	if d.at(i+1).is("is") && d.at(i+2).is("null") { // it looks for the rows that have no match
+		joins = strings.ReplaceAll(joins, "JOIN ", "LEFT JOIN ")
+	}
 	if len(paths) == 1 && !d.inCondition(b, i) {
 		reference := target.sqlName(d.dialect.ident) + "." + d.raw(i)
 		end := d.at(b.fromEnd - 1).end

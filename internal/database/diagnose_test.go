@@ -45,6 +45,11 @@ func TestDiagnose(t *testing.T) {
 			"SELECT x.id FROM staff x UNION SELECT x.name FROM albums x JOIN artists y ON y.id = x.artist_id", "no such column: x.name", "write y.name",
 			"SELECT x.id FROM staff x UNION SELECT y.name FROM albums x JOIN artists y ON y.id = x.artist_id",
 		},
+		{
+			"SELECT title FROM albums WHERE tracks.id IS NULL", "no such column: tracks.id", "id is in tracks",
+			"SELECT title FROM albums LEFT JOIN tracks ON albums.id = tracks.album WHERE tracks.id IS NULL",
+		},
+		{"SELECT id FROM staff}}} # That's it {", `unrecognized token: "}"`, "ends before", "SELECT id FROM staff"},
 		// Where the schema leaves a choice, the model makes it.
 		{"SELECT name FROM gigs", "no such column: name", "name is in artists", ""},
 		{"SELECT id FROM tracks JOIN albums ON albums.id = tracks.album", "ambiguous column name: id", "say whose", ""},
@@ -78,8 +83,8 @@ func FuzzDiagnose(f *testing.F) {
 
 func TestNamedFindsTheOneTableOfAQuestion(t *testing.T) {
 	for question, want := range map[string]string{
-		"Names of the artists, by country?":    "artists(name, country)",
-		"What is the highest fee?":             "gigs(fee)",
+		"Names of the artists, by country?":    "artists",
+		"What is the highest fee?":             "gigs",
 		"Titles of albums by a Korean artist?": "",
 		"Which name is longest?":               "",
 		"How many tracks are there?":           "",

@@ -1,12 +1,9 @@
 package database
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
-// Named outlines the one table that a question speaks of, with the columns that
-// it names. It is empty if the question's words lead to any other table as well.
+// Named returns the one table whose columns a question speaks of. It is empty if
+// the question's words lead to any other table as well.
 // A small model that is told this leaves out needless joins.
 func (s *Schema) Named(question string) string {
 	asked := stems(question)
@@ -26,18 +23,18 @@ func (s *Schema) Named(question string) string {
 			return ""
 		}
 	}
-	if len(best.columns) == 0 {
+	if !best.byColumn {
 		return ""
 	}
-	return best.table.fullName() + "(" + strings.Join(best.columns, ", ") + ")"
+	return best.table.fullName()
 }
 
 // A naming is how a question speaks of one table.
 type naming struct {
-	table   *Table
-	byName  bool
-	columns []string
-	words   []string // the question's stems that the table accounts for
+	table    *Table
+	byName   bool
+	byColumn bool
+	words    []string // the question's stems that the table accounts for
 }
 
 func nameIn(t *Table, asked []string) naming {
@@ -53,7 +50,7 @@ func nameIn(t *Table, asked []string) naming {
 		// In the table pets, "type" is enough to name pet_type, and "pet" is not.
 		particular := slices.DeleteFunc(stems(c.Name), func(word string) bool { return slices.Contains(own, word) })
 		if isAsked(particular) {
-			n.columns, n.words = append(n.columns, c.Name), append(n.words, particular...)
+			n.byColumn, n.words = true, append(n.words, particular...)
 		}
 	}
 	n.words = slices.Compact(slices.Sorted(slices.Values(n.words)))
