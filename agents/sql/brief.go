@@ -98,7 +98,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	brief.Timeless = e.held(ctx)
 	for _, v := range usable {
 		v.Held = brief.Timeless
-		if v.Held && v.Previous == "" && len(v.schema.Tables) > 1 {
+		if v.Held && v.Previous == "" && v.Metrics == "" && len(v.schema.Tables) > 1 {
 			v.Named = clip.Line(v.schema.Named(q.Text), 100)
 		}
 		v.date(q)

@@ -99,6 +99,9 @@ func TestAFollowUpIsGivenTheQueryToChange(t *testing.T) {
 	r := start(t, store(t), step("SELECT 1 FROM sales"))
 	r.askHeld(t, "Only Matcha.", agents.Turn{Question: "Sales?", Answer: "47", Note: "SQL on store: SELECT sum(amount) FROM sales"})
 	has(t, r.Requests()[0].LastUser(), "SELECT sum(amount) FROM sales", "change that query")
+	messages := r.Requests()[0].Messages
+	has(t, messages[len(messages)-2].Text, `{"name": "run_sql", "arguments": {"query": "SELECT sum(amount) FROM sales"}}`)
+	has(t, messages[1].Text, "FROM products") // a worked example
 }
 
 func TestWithNoQueryAGuessIsNeverTheAnswer(t *testing.T) {

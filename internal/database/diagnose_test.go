@@ -95,3 +95,21 @@ func TestNamedFindsTheOneTableOfAQuestion(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkedExamplesAgreeWithTheSchema(t *testing.T) {
+	schema := musicSchema().Edited(func(_ string, t *Table) bool {
+		for i, c := range t.Columns {
+			t.Columns[i].Type = map[string]string{"name": "TEXT", "title": "TEXT", "seconds": "INTEGER"}[c.Name]
+		}
+		return true
+	})
+	examples := schema.Worked()
+	if len(examples) != 6 || examples[0].SQL != "SELECT name FROM tracks ORDER BY seconds DESC;" {
+		t.Fatalf("examples = %q", examples)
+	}
+	for _, example := range examples {
+		if d := schema.Diagnose(example.SQL, "no such column"); len(d.Advice) > 0 || strings.Contains(example.Question, "%") {
+			t.Errorf("%q: %q", example, d.Advice)
+		}
+	}
+}
