@@ -145,7 +145,7 @@ TOML
 # by asking questions whose answers may take one token. They fail, and the prompts stay cached.
 warm_up() {
   { local_model 1; sources warm-up.db; } >"$work/warm-up.toml"
-  for question in 'sql: How many orders are there?' 'Hello'; do
+  for question in 'sql: What was the revenue?' 'Hello'; do
     ./bot ask --config "$work/warm-up.toml" -- "$question" </dev/null &>/dev/null || true
   done
   rm -f "$work"/warm-up.*
@@ -165,8 +165,8 @@ introduce() {
   say '
 This is a coffee and tea shop with two years of orders. Try:
   Which five products earned the most last month?
-  And the month before?
-  채널별 주문 수를 알려 줘.
+  And only in the app?
+  지난달 채널별 매출을 알려 줘.
   Write a two-line thank-you note for our customers.
 Under each answer about the shop stand the rows and the SQL that it came from.
 '

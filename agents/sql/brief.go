@@ -98,7 +98,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	brief.Timeless = e.held(ctx)
 	for _, v := range usable {
 		v.Held = brief.Timeless
-		if v.Held && v.Previous == "" && v.Metrics == "" && len(v.schema.Tables) > 1 {
+		if v.coached() && v.Previous == "" && len(v.schema.Tables) > 1 {
 			v.Named = clip.Line(v.schema.Named(q.Text), 100)
 		}
 		v.date(q)
@@ -149,6 +149,11 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	}
 	return v
 }
+
+// coached reports whether code may make up hints and examples from the schema. They
+// would mislead beside metrics, and they put names outside the delimiters, where
+// those of an upload do not belong.
+func (v *view) coached() bool { return v.Held && v.Metrics == "" && v.source.DB != nil }
 
 // date works out the days that the question speaks of.
 func (v *view) date(q agents.Question) {

@@ -36,10 +36,10 @@ func lastQuery(turn agents.Turn) (database, sql string) {
 
 // pastSteps is what a small model sees before the question: worked examples, and
 // then the latest turns, all as the calls that it is to imitate. It is nil where
-// the examples would mislead: beside other databases, a partial schema, or metrics.
+// the examples would mislead: beside other databases, or a partial schema.
 func pastSteps(views []*view, history []agents.Turn, tokens int) (past []model.Message) {
 	const latest = 3
-	if len(views) != 1 || !views[0].Whole || views[0].Metrics != "" {
+	if len(views) != 1 || !views[0].Whole || !views[0].coached() {
 		return nil
 	}
 	asCall := func(question, sql, result string) []model.Message {
