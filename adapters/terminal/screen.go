@@ -1,22 +1,18 @@
 package terminal
 
 import (
-	"html"
 	"io"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
-	"charm.land/glamour/v2"
-	"charm.land/glamour/v2/styles"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/peterh/liner"
 	"golang.org/x/term"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/markdown"
 )
 
 // size reports whether w is a terminal that understands escapes, and has room to draw in.
@@ -48,62 +44,15 @@ func faint(w io.Writer, text string) string {
 	return ansi.Style{}.Faint().Styled(text)
 }
 
-var (
-	entity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&#?\w+;?`) })
-	// escape matches a colour, a hyperlink, or a lone control character.
-	escape = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\x1b\[[0-9;:]*m|\x1b\]8;[^\a\x1b]*(?:\a|\x1b\\)|[^\P{Cc}\n\t]`)
-	})
-)
-
 // render lays Markdown out for w if it is a terminal, and otherwise only cleans it.
-func render(w io.Writer, markdown string) string {
-	markdown = clean(markdown)
+func render(w io.Writer, text string) string {
+	const widest = 120
 	columns, _, ok := size(w)
-	if !ok || markdown == "" {
-		return markdown
+	if !ok {
+		return clean(text)
 	}
-	r, err := glamour.NewTermRenderer(style(), glamour.WithWordWrap(min(columns, 120)-1), glamour.WithPreservedNewLines())
-	if err != nil {
-		return markdown
-	}
-	// glamour decodes entities, which can spell the characters that clean removed.
-	out, err := r.Render(entity().ReplaceAllStringFunc(markdown, func(e string) string {
-		if decoded := html.UnescapeString(e); clean(decoded) != decoded {
-			return "\uFFFD"
-		}
-		return e
-	}))
-	if err != nil {
-		return markdown
-	}
-	lines := strings.Split(escape().ReplaceAllStringFunc(out, func(e string) string {
-		if strings.HasPrefix(e, "\x1b[") {
-			return e
-		}
-		return "" // a link's address is printed beside it
-	}), "\n")
-	for i, line := range lines { // glamour pads each line, which spoils a copy or a resize
-		if visible := ansi.StringWidth(strings.TrimRight(ansi.Strip(line), " ")); visible == 0 {
-			lines[i] = ""
-		} else {
-			lines[i] = ansi.Truncate(line, visible, "")
-		}
-	}
-	return strings.Trim(strings.Join(lines, "\n"), "\n")
-}
-
-func style() glamour.TermRendererOption {
-	switch {
-	case os.Getenv("NO_COLOR") != "":
-		return glamour.WithStandardStyle(styles.NoTTYStyle)
-	case os.Getenv("GLAMOUR_STYLE") != "":
-		return glamour.WithEnvironmentConfig()
-	}
-	s := styles.DarkStyleConfig
-	s.Document.Color = nil // the terminal's own colour can be read on any background
-	s.Document.Margin = nil
-	return glamour.WithStyles(s)
+	screen := markdown.Screen{Width: min(columns, widest) - 1, Styled: os.Getenv("NO_COLOR") == "", Clean: clean}
+	return screen.Render(clean(text))
 }
 
 // A draft is the part of the screen that is redrawn as an answer is written.

@@ -27,6 +27,7 @@ func speed(command []string) []figure {
 	ready := s.start()
 	time.Sleep(1500 * time.Millisecond)
 	idle, _ := s.usage()
+	anonymous := s.anonymous()
 
 	room := s.slack.Channel()
 	s.latency(200, func() *testserver.Place { return room })
@@ -59,6 +60,7 @@ func speed(command []string) []figure {
 	return []figure{
 		{"Start to ready, ms", ready},
 		{"Idle memory, MB", idle},
+		{"Of that, anonymous, MB", anonymous},
 		{"First word with a 400 ms model, ms", firstWord},
 		{"Added latency, median ms", added},
 		{"Replies a second, 64 conversations", replies / took.Seconds()},

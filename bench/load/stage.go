@@ -160,6 +160,17 @@ func (s *stage) usage() (resident, cpu float64) {
 	return field(pages) * float64(os.Getpagesize()) / 1e6, (field(userTicks) + field(systemTicks)) * 10
 }
 
+// anonymous returns the resident megabytes that are the bot's alone. The rest are
+// pages of its program, which the kernel shares, and takes back when it needs them.
+func (s *stage) anonymous() float64 {
+	statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", s.bot.PID()))
+	check(err)
+	var size, resident, shared float64
+	_, err = fmt.Sscan(string(statm), &size, &resident, &shared)
+	check(err)
+	return (resident - shared) * float64(os.Getpagesize()) / 1e6
+}
+
 func (s *stage) storedMegabytes() (size float64) {
 	files, err := filepath.Glob(filepath.Join(s.dir, "memory.db*"))
 	check(err)
