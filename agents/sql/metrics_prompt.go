@@ -80,7 +80,8 @@ func (s *source) described(schema *database.Schema) *database.Schema {
 			c := set.Column(name, t.Columns[i].Name)
 			unit, values := c.Unit, ""
 			if c.Scale != 0 && c.Scale != 1 {
-				unit = strings.TrimSuffix(fmt.Sprintf("multiply by %s for %s", strconv.FormatFloat(c.Scale, 'f', -1, 64), unit), " for ")
+				unit = strings.TrimSuffix(fmt.Sprintf("multiply by %s for %s", strconv.FormatFloat(c.Scale, 'f', -1, 64),
+					unit), " for ")
 			}
 			if len(c.Values) > 0 {
 				values = "one of " + strings.Join(c.Values, ", ")
@@ -88,7 +89,10 @@ func (s *source) described(schema *database.Schema) *database.Schema {
 			t.Columns[i].Comment = sentences(unit, c.Description, values, t.Columns[i].Comment)
 		}
 		for _, j := range set.Joins {
-			known := slices.ContainsFunc(t.ForeignKeys, func(k database.ForeignKey) bool { return slices.Equal(k.Columns, j.FromColumns) })
+			known := slices.ContainsFunc(t.ForeignKeys, func(k database.ForeignKey) bool {
+				return slices.Equal(k.Columns,
+					j.FromColumns)
+			})
 			if j.From == name && !known {
 				t.ForeignKeys = append(t.ForeignKeys, database.ForeignKey{Columns: j.FromColumns, Table: j.To, To: j.ToColumns})
 			}

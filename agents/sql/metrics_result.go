@@ -15,7 +15,8 @@ import (
 
 // metricsResult tells the model and the person what was computed, and what is
 // in doubt. The model is asked to mend that, unless it has been asked before.
-func (t target) metricsResult(ctx context.Context, c *metrics.Catalog, s asked.Settled, q metrics.Query, r run, again bool) agents.Result {
+func (t target) metricsResult(ctx context.Context, c *metrics.Catalog, s asked.Settled, q metrics.Query, r run,
+	again bool) agents.Result {
 	rows, shown := table(r.Result)
 	query := agents.Query{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}
 	var notes []string
@@ -97,7 +98,8 @@ func metricWarnings(ctx context.Context, s asked.Settled, q metrics.Query) (warn
 	for _, u := range q.Unmatched {
 		text := notice.MetricNoValue.Text(ctx, u.Dimension, clip.Line(u.Value, mostRunes))
 		if len(u.Others) > 0 {
-			text = notice.MetricOtherValues.Text(ctx, u.Dimension, clip.Line(u.Value, mostRunes), clip.Line(strings.Join(u.Others, ", "), 3*mostRunes))
+			text = notice.MetricOtherValues.Text(ctx, u.Dimension, clip.Line(u.Value, mostRunes),
+				clip.Line(strings.Join(u.Others, ", "), 3*mostRunes))
 		}
 		warnings, mendable = append(warnings, agents.Warning{Kind: "spelling", Text: text}), true
 	}
@@ -112,7 +114,8 @@ func splitSpellings(ctx context.Context, q metrics.Query, rows [][]any) (warning
 			value, isText := row[i].(string)
 			other, twice := seen[metrics.Key(value)]
 			if isText && twice && other != value {
-				warnings = append(warnings, agents.Warning{Kind: "spelling", Text: notice.MetricSplitValue.Text(ctx, column.Name, other, value)})
+				warnings = append(warnings, agents.Warning{Kind: "spelling",
+					Text: notice.MetricSplitValue.Text(ctx, column.Name, other, value)})
 				break
 			}
 			if isText {

@@ -70,8 +70,9 @@ func (t toolbox) offerMetrics(sources []*source) []agents.Tool {
 	text := func(description string) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "string", Description: description}
 	}
-	filter := &jsonschema.Schema{Type: "object", Required: []string{"dimension", "op", "values"}, PropertyOrder: []string{"dimension", "op", "values"},
-		Properties: map[string]*jsonschema.Schema{"dimension": one(dimensions), "op": one(metrics.Ops), "values": list(text(""))}}
+	filter := &jsonschema.Schema{Type: "object", Required: []string{"dimension", "op", "values"},
+		PropertyOrder: []string{"dimension", "op", "values"},
+		Properties:    map[string]*jsonschema.Schema{"dimension": one(dimensions), "op": one(metrics.Ops), "values": list(text(""))}}
 	schema := &jsonschema.Schema{Type: "object", Required: []string{"metrics"},
 		PropertyOrder: []string{"metrics", "by", "where", "period", "from", "to", "order", "limit"},
 		Properties: map[string]*jsonschema.Schema{

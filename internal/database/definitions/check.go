@@ -107,7 +107,8 @@ func (s *Set) checkFormula(m *Metric, above []*Metric, sound map[*Metric]bool) e
 		return err
 	}
 	names := Names(m.Formula)
-	if tokens, _ := Scan(m.Formula); len(names) == 0 || slices.ContainsFunc(tokens, func(t Token) bool { return t.Subquery > 0 }) {
+	if tokens, _ := Scan(m.Formula); len(names) == 0 ||
+		slices.ContainsFunc(tokens, func(t Token) bool { return t.Subquery > 0 }) {
 		return errors.New("formula: want arithmetic on other metrics")
 	}
 	for _, name := range names {

@@ -176,7 +176,8 @@ func (s *Set) overlay(file *Set) {
 			s.Tables = append(s.Tables, t)
 			continue
 		}
-		own.Description, own.Key, own.Time = cmp.Or(t.Description, own.Description), cmp.Or(t.Key, own.Key), cmp.Or(t.Time, own.Time)
+		own.Description, own.Key, own.Time = cmp.Or(t.Description, own.Description), cmp.Or(t.Key, own.Key), cmp.Or(t.Time,
+			own.Time)
 		own.Always, own.Instead, own.Origin = t.Always, t.Instead, t.Origin
 		for name, c := range t.Columns {
 			if own.entry(name).Values != nil && c.Values == nil {

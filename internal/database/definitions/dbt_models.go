@@ -122,13 +122,15 @@ func (m *semanticModel) join(entity string, to *semanticModel) (Join, bool) {
 	own, has := find(m.Entities, entity)
 	key, _ := find(to.Entities, entity)
 	versioned := slices.ContainsFunc(to.Dimensions, func(d element) bool { return d.Params.Validity != nil })
-	j := Join{From: m.table(), To: to.table(), FromColumns: []string{own.column()}, ToColumns: []string{key.column()}, Origin: semanticFile}
+	j := Join{From: m.table(), To: to.table(), FromColumns: []string{own.column()}, ToColumns: []string{key.column()},
+		Origin: semanticFile}
 	for _, d := range m.Dimensions {
 		if other, shared := find(to.Dimensions, d.Name); shared && d.Partition && other.Partition {
 			j.FromColumns, j.ToColumns = append(j.FromColumns, d.column()), append(j.ToColumns, other.column())
 		}
 	}
-	return j, has && key.isKey() && !versioned && j.From != j.To && !slices.Contains(slices.Concat(j.FromColumns, j.ToColumns), "")
+	return j, has && key.isKey() && !versioned && j.From != j.To &&
+		!slices.Contains(slices.Concat(j.FromColumns, j.ToColumns), "")
 }
 
 func (sm semanticManifest) addTo(s *Set) {
@@ -180,7 +182,8 @@ func (sm semanticManifest) addDimensions(s *Set) {
 	for _, m := range sm.Models {
 		for _, d := range m.Dimensions {
 			sql, err := m.value(d)
-			out := &Dimension{Name: d.Name, Description: d.Description, SQL: sql, Synonyms: synonyms(d.Name, d.Label), Origin: semanticFile}
+			out := &Dimension{Name: d.Name, Description: d.Description, SQL: sql, Synonyms: synonyms(d.Name, d.Label),
+				Origin: semanticFile}
 			if uses[d.Name] > 1 || checkName(d.Name) != nil || s.Metric(d.Name) != nil {
 				out.Name = m.primary() + "__" + d.Name
 			}

@@ -213,8 +213,10 @@ func (f *fitter) addForeignKeys() {
 	for i, t := range f.schema.Tables {
 		for _, k := range t.ForeignKeys {
 			to, err := f.table(k.Table)
-			if err == nil && !slices.ContainsFunc(declared, func(j Join) bool { return j.From == f.names[i] && j.To == f.names[to] }) {
-				f.out.Joins = append(f.out.Joins, Join{From: f.names[i], To: f.names[to], FromColumns: k.Columns, ToColumns: k.To})
+			if err == nil && !slices.ContainsFunc(declared,
+				func(j Join) bool { return j.From == f.names[i] && j.To == f.names[to] }) {
+				f.out.Joins = append(f.out.Joins, Join{From: f.names[i], To: f.names[to], FromColumns: k.Columns,
+					ToColumns: k.To})
 			}
 		}
 	}

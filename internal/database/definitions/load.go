@@ -159,7 +159,8 @@ func explain(name, text string, err error) error {
 		var all []error
 		for _, e := range unknown.Errors {
 			line, _ := e.Position()
-			all = append(all, fmt.Errorf("%s:%d: unknown key %s; docs/definitions.md lists the keys", name, line, strings.Join(e.Key(), ".")))
+			all = append(all, fmt.Errorf("%s:%d: unknown key %s; docs/definitions.md lists the keys", name, line,
+				strings.Join(e.Key(), ".")))
 		}
 		return errors.Join(all...)
 	}

@@ -96,7 +96,8 @@ func holds(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-var clockUnits = map[string]clock{"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9, "yyyymmdd": digitsClock}
+var clockUnits = map[string]clock{"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9,
+	"yyyymmdd": digitsClock}
 
 // clockOf goes by a column's unit, or else by its type and one of its values.
 func (c *Catalog) clockOf(ctx context.Context, table string, column database.Column) (clock, error) {
@@ -125,7 +126,8 @@ func (c *Catalog) clockOf(ctx context.Context, table string, column database.Col
 	} else if c.db.Dialect() == "SQLite" {
 		given = "NOT IN ('', 0)"
 	}
-	result, err := c.db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s %[3]s LIMIT 1", name, c.db.TableName(c.tables[table]), given))
+	result, err := c.db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s %[3]s LIMIT 1", name,
+		c.db.TableName(c.tables[table]), given))
 	switch {
 	case err != nil:
 		return 0, err

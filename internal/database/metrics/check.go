@@ -35,7 +35,8 @@ func (c *Catalog) Check(ctx context.Context) error {
 	for _, d := range c.Dimensions {
 		i := slices.IndexFunc(working, func(m *definitions.Metric) bool { return c.Splits(m, d) })
 		if i >= 0 {
-			report(d.Origin, "dimension "+d.Name, c.attempt(ctx, Request{Metrics: []string{working[i].Name}, By: []string{d.Name}, Limit: 1}))
+			report(d.Origin, "dimension "+d.Name, c.attempt(ctx,
+				Request{Metrics: []string{working[i].Name}, By: []string{d.Name}, Limit: 1}))
 		}
 		for _, m := range working {
 			if err := c.try(m, d); errors.Is(err, errTwoWays) {
@@ -71,10 +72,12 @@ func (c *Catalog) checkUnique(ctx context.Context, table string, columns []strin
 		keys, p.conditions = append(keys, key), append(p.conditions, key+" IS NOT NULL")
 	}
 	from := p.from()
-	sql := fmt.Sprintf("SELECT 1 %s WHERE %s GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1", from, strings.Join(p.conditions, " AND "), strings.Join(keys, ", "))
+	sql := fmt.Sprintf("SELECT 1 %s WHERE %s GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1", from,
+		strings.Join(p.conditions, " AND "), strings.Join(keys, ", "))
 	result, err := c.db.Query(database.Approved(ctx, sql), sql)
 	if len(result.Rows) > 0 {
-		return fmt.Errorf("%s is not unique, so the join would count rows twice; a join leads from many rows to one", strings.Join(keys, ", "))
+		return fmt.Errorf("%s is not unique, so the join would count rows twice; a join leads from many rows to one",
+			strings.Join(keys, ", "))
 	}
 	return err
 }

@@ -150,7 +150,10 @@ func (k *compiler) place(base *definitions.Metric) {
 	for _, p := range k.parts {
 		// The joins must be the same too, since each brings its always condition.
 		if p.home == own.home && p.filter == own.filter && p.time == own.time && len(p.joins) == len(own.joins) &&
-			!slices.ContainsFunc(own.joins, func(j definitions.Join) bool { return !slices.Equal(p.chain(j.To), own.chain(j.To)) }) {
+			!slices.ContainsFunc(own.joins, func(j definitions.Join) bool {
+				return !slices.Equal(p.chain(j.To),
+					own.chain(j.To))
+			}) {
 			p.bases = append(p.bases, base)
 			return
 		}
@@ -253,7 +256,8 @@ func (k *compiler) several(ctx context.Context) (string, error) {
 // startsAtZero reports whether a metric is a sum or a count, which no rows make zero.
 func startsAtZero(m *definitions.Metric) bool {
 	expr, _ := definitions.Scan(m.SQL) // a Set holds only what scans
-	return !m.KeepsNull && (expr[0].Is("sum", "count") && operand(expr) == len(expr) || expr[0].Is("coalesce") && expr[len(expr)-2].Is("0"))
+	return !m.KeepsNull && (expr[0].Is("sum", "count") && operand(expr) == len(expr) || expr[0].Is("coalesce") &&
+		expr[len(expr)-2].Is("0"))
 }
 
 // value writes a metric in its unit, given how to write one without a formula in stored units.

@@ -43,7 +43,8 @@ var dialects = map[string]*dialect{
 	},
 	"PostgreSQL": {
 		grains: map[string]string{
-			"day": "to_char(%s, 'YYYY-MM-DD')", "week": "to_char(date_trunc('week', %s), 'YYYY-MM-DD')", "month": "to_char(%s, 'YYYY-MM')",
+			"day": "to_char(%s, 'YYYY-MM-DD')", "week": "to_char(date_trunc('week', %s), 'YYYY-MM-DD')",
+			"month":   "to_char(%s, 'YYYY-MM')",
 			"quarter": `to_char(%s, 'YYYY-"Q"Q')`, "year": "to_char(%s, 'YYYY')",
 		},
 		epoch: "to_timestamp(%s)", parse: "CAST(%s AS timestamp)", digits: "to_date(CAST(%s AS text), 'YYYYMMDD')",
@@ -53,7 +54,8 @@ var dialects = map[string]*dialect{
 	"MySQL": {
 		grains: map[string]string{
 			"day": "DATE_FORMAT(%s, '%%Y-%%m-%%d')", "week": "DATE_FORMAT(SUBDATE(%[1]s, WEEKDAY(%[1]s)), '%%Y-%%m-%%d')",
-			"month": "DATE_FORMAT(%s, '%%Y-%%m')", "quarter": "CONCAT(YEAR(%[1]s), '-Q', QUARTER(%[1]s))", "year": "DATE_FORMAT(%s, '%%Y')",
+			"month": "DATE_FORMAT(%s, '%%Y-%%m')", "quarter": "CONCAT(YEAR(%[1]s), '-Q', QUARTER(%[1]s))",
+			"year": "DATE_FORMAT(%s, '%%Y')",
 		},
 		epoch:  "CONVERT_TZ(TIMESTAMPADD(SECOND, FLOOR(%s), TIMESTAMP '1970-01-01 00:00:00'), '+00:00', ZONE)",
 		digits: "DATE(%s)",
@@ -67,7 +69,8 @@ var dialects = map[string]*dialect{
 		},
 		epoch: "toDateTime(toInt64(%s), ZONE)", digits: "YYYYMMDDToDate(%s)",
 		parse: "parseDateTimeBestEffortOrNull(%s, ZONE)", rezone: "toTimeZone(%s, ZONE)",
-		text: "toString(%s)", lower: "lowerUTF8(%s)", contains: "position(%s, %s) > 0", one: "1.0", nullable: "toNullable(%s)", noNumber: "NULL",
+		text: "toString(%s)", lower: "lowerUTF8(%s)", contains: "position(%s, %s) > 0", one: "1.0",
+		nullable: "toNullable(%s)", noNumber: "NULL",
 		openings: map[string]string{"sum": "sumOrNull(", "avg": "avgOrNull(", "min": "minOrNull(", "max": "maxOrNull("},
 	},
 }

@@ -83,7 +83,8 @@ func (c *Catalog) path(from, to string) ([]definitions.Join, error) {
 	case 1:
 		return ways[0], nil
 	case 2:
-		return nil, fmt.Errorf("%s leads to %s in two ways, by %s and by %s; %w", from, to, route(ways[0]), route(ways[1]), errTwoWays)
+		return nil, fmt.Errorf("%s leads to %s in two ways, by %s and by %s; %w", from, to, route(ways[0]), route(ways[1]),
+			errTwoWays)
 	}
 	for _, t := range c.Tables {
 		if reach := c.reach(t.Name); reach[from] != nil && reach[to] != nil {

@@ -50,7 +50,8 @@ func operand(expr tokens) int {
 	depth := 0
 	for i, t := range expr {
 		depth += nesting(t)
-		goesOn := t.Kind == definitions.Function || t.Is("-", "+", "::", "filter") || i+1 < len(expr) && expr[i+1].Is("::", "filter")
+		goesOn := t.Kind == definitions.Function || t.Is("-", "+", "::", "filter") || i+1 < len(expr) &&
+			expr[i+1].Is("::", "filter")
 		if depth <= 0 && !goesOn {
 			return i + 1
 		}
@@ -211,7 +212,8 @@ func (r *measurer) call(function string, arguments []tokens) measure {
 	case slices.Contains([]string{"coalesce", "ifnull", "greatest", "least"}, function):
 		return r.alike(arguments, r.sum)
 	}
-	keeps := []string{"sum", "avg", "min", "max", "median", "total", "stddev", "abs", "round", "cast", "nullif", "tofloat", "todecimal"}
+	keeps := []string{"sum", "avg", "min", "max", "median", "total", "stddev", "abs", "round", "cast", "nullif", "tofloat",
+		"todecimal"}
 	if slices.ContainsFunc(keeps, func(name string) bool { return strings.HasPrefix(function, name) }) {
 		return r.sum(arguments[0])
 	}

@@ -88,7 +88,8 @@ func (c *Catalog) spelt(d *definitions.Dimension) []string {
 }
 
 // distinct reads a dimension's values, or those that pass a condition.
-func (c *Catalog) distinct(ctx context.Context, d *definitions.Dimension, condition func(string) string) (values []any, complete bool) {
+func (c *Catalog) distinct(ctx context.Context, d *definitions.Dimension, condition func(string) string) (values []any,
+	complete bool) {
 	if !c.db.ShowsValues() {
 		return nil, false
 	}
@@ -177,7 +178,8 @@ func (c *Catalog) lowered(sql string) string {
 }
 
 // oneOf writes the test for being one of the wanted values, in any of their stored spellings.
-func (c *Catalog) oneOf(ctx context.Context, d *definitions.Dimension, wanted []string) (write func(string) string, unmatched []string) {
+func (c *Catalog) oneOf(ctx context.Context, d *definitions.Dimension, wanted []string) (write func(string) string,
+	unmatched []string) {
 	wanted = slices.Clone(wanted)
 	var lower []any
 	for i, value := range wanted {

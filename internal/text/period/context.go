@@ -25,7 +25,8 @@ const (
 
 var (
 	listGap  = newCue(`^_(?:,|,?_(?:and|or|&|vs\.?|versus|against|compared (?:to|with))|와|과|이?랑|하고|및|대비)_(?:in )?$`)
-	rangeGap = newCue(`^(?:_` + dash + `_|_\.\._| (?:up )?(?:to|through|thru|until|till) (?:and including )?(?:` + edge + `)?|_초?_(?:부터|에서)_)$`)
+	rangeGap = newCue(`^(?:_` + dash + `_|_\.\._| (?:up )?(?:to|through|thru|until|till) (?:and including )?(?:` + edge +
+		`)?|_초?_(?:부터|에서)_)$`)
 	andGap   = newCue(`^ and (?:` + edge + `)?$`)
 	yearGap  = newCue(`^(?: \pL+){1,2} (?:in|for|of) $`)
 	between  = newCue(`\bbetween (?:` + edge + `)?$`)
@@ -35,7 +36,8 @@ var (
 
 	timeBefore = newCue(`\b(?:in|during|throughout|since|before|after|until|till|through|year|` +
 		`(?:all|whole|rest|start|beginning|end|as|days?|weeks?|months?|quarters?) of) $`)
-	maybeBefore = newCue(`(?:^_|\b(?:for|of|from|between|by|to|and|or|vs\.?|versus|with|about|was|were|` + measures + `),? |\p{Hangul} )$`)
+	maybeBefore = newCue(`(?:^_|\b(?:for|of|from|between|by|to|and|or|vs\.?|versus|with|about|was|were|` + measures +
+		`),? |\p{Hangul} )$`)
 	ownerBefore = newCue(`\b(?:our|the|my|their) $`)
 	countBefore = newCue(`(?:[-#$€£₩.,/:=<>\d]|[#$€£₩=<>] |\b(?:id|number|code|price|prices|priced|total|value|amount|quantity|` +
 		`count|score|limit|equal|equals|costs?|costing|번호|코드)(?: \pL+)? )$`)
@@ -263,7 +265,8 @@ type openEnd struct {
 var openEnds = []openEnd{
 	{newCue(`\b(?:(?:on|in) or before|until|till|through|up (?:to|until)(?: and including)?|(?:by|before|up to|until|through) the end of) $`),
 		newCue(`^_말?_까지`), func(of days, _ time.Time) days { return days{last: of.last} }},
-	{newCue(`\b(?:(?:on|in) or after|starting(?: from| in| on)?) $`), newCue(`^(?: onwards?\b| (?:and|or) later\b|_초?_(?:부터|이후|이래))`),
+	{newCue(`\b(?:(?:on|in) or after|starting(?: from| in| on)?) $`),
+		newCue(`^(?: onwards?\b| (?:and|or) later\b|_초?_(?:부터|이후|이래))`),
 		func(of days, _ time.Time) days { return days{first: of.first} }},
 	{newCue(`\b(?:before|prior to|earlier than) (?:the (?:start|beginning) of )?$`), newCue(`^_(?:이전|전(?:에|까지|$| ))`),
 		func(of days, _ time.Time) days { return days{last: of.first.AddDate(0, 0, -1)} }},

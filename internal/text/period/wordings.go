@@ -115,7 +115,8 @@ func (f fields) number(name string) int {
 		return n
 	}
 	if strings.HasPrefix(name, "month") && len(word) >= 3 {
-		return 1 + slices.IndexFunc(strings.Split(monthNames, "|"), func(month string) bool { return strings.HasPrefix(month, word) })
+		return 1 + slices.IndexFunc(strings.Split(monthNames, "|"),
+			func(month string) bool { return strings.HasPrefix(month, word) })
 	}
 	return numbers()[word]
 }

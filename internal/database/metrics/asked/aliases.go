@@ -24,7 +24,8 @@ var countries = sync.OnceValue(func() map[string][]string {
 		if !region.IsCountry() || english == "" || region.Canonicalize() != region {
 			continue
 		}
-		names := append([]string{english, region.String(), region.ISO3(), display.Korean.Regions().Name(region)}, informal[region.String()]...)
+		names := append([]string{english, region.String(), region.ISO3(), display.Korean.Regions().Name(region)},
+			informal[region.String()]...)
 		for _, name := range names {
 			all[metrics.Key(name)] = names
 		}

@@ -47,7 +47,8 @@ func (q *Question) followsOn(r *reading) bool {
 	}
 	named := r.names(sense.isMetric) || slices.ContainsFunc(q.catalog.Metrics, r.hints)
 	dated := r.names(func(s sense) bool { return s.period != nil })
-	return !named || !dated && (refersBack.in(r.words) || slices.ContainsFunc(r.words, func(w word) bool { return strings.HasSuffix(w.folded, "만") }))
+	return !named || !dated && (refersBack.in(r.words) ||
+		slices.ContainsFunc(r.words, func(w word) bool { return strings.HasSuffix(w.folded, "만") }))
 }
 
 func (q *Question) last() *reading { return q.thread[len(q.thread)-1] }

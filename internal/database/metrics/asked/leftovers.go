@@ -43,7 +43,8 @@ func (s *settler) leftovers() (left leftovers) {
 				left.strong = append(left.strong, at)
 			case denyBefore.has(w) || denyAfter.has(w):
 				// "Without test accounts" is already so if the definition has a word for them.
-				if !slices.ContainsFunc(r.words[i+1:min(len(r.words), i+3)], func(next word) bool { return read[next.stem] && !s.speaksOf(next) }) {
+				if !slices.ContainsFunc(r.words[i+1:min(len(r.words), i+3)],
+					func(next word) bool { return read[next.stem] && !s.speaksOf(next) }) {
 					left.strong = append(left.strong, at)
 				}
 			case w.filler(), read[w.stem]:
@@ -59,7 +60,8 @@ func (s *settler) leftovers() (left leftovers) {
 	return left
 }
 
-// restricts reports whether a word follows a preposition or a pronoun, or describes something that is read: "from abroad", "big orders".
+// restricts reports whether a word follows a preposition or a pronoun, or describes
+// something that is read: "from abroad", "big orders".
 func (at place) restricts(read map[string]bool) bool {
 	words, before := at.words, at.i-1
 	if before > 0 && articles.has(words[before]) {
@@ -69,7 +71,8 @@ func (at place) restricts(read map[string]bool) bool {
 		return true
 	}
 	next, named := at.at(at.i + 1)
-	return at.i+1 < len(words) && !words[at.i+1].pause && (named && next.senses[0].isMetric() || read[words[at.i+1].stem] && !words[at.i+1].filler())
+	return at.i+1 < len(words) && !words[at.i+1].pause &&
+		(named && next.senses[0].isMetric() || read[words[at.i+1].stem] && !words[at.i+1].filler())
 }
 
 // splitsByOther reports whether a word asks for a breakdown that is no dimension: "per supplier".
@@ -78,7 +81,8 @@ func (s *settler) splitsByOther(at place) bool {
 	next, _ := at.at(at.i + 1)
 	describesNext := len(next.senses) > 0 && next.senses[0].isDimension() // "each customer segment"
 	ownWording := cued && cue != at.i && at.words[cue].folded == "per" && s.speaksOf(at.words[cue])
-	return cued && !s.named(at) && !at.words[at.i].filler() && !describesNext && !ownWording && (cue >= at.i-1 || count(at.words[at.i-1]) > 0)
+	return cued && !s.named(at) && !at.words[at.i].filler() && !describesNext && !ownWording &&
+		(cue >= at.i-1 || count(at.words[at.i-1]) > 0)
 }
 
 func (r *reading) splitsBy(m mention) bool {
@@ -231,9 +235,11 @@ func (s *settler) keepGuesses() {
 			guess(Describe(f))
 		}
 	}
-	wantsSplit := foreign || slices.ContainsFunc(open, func(at place) bool { return s.splitsByOther(at) && !inSchema[at.words[at.i].stem] })
+	wantsSplit := foreign || slices.ContainsFunc(open,
+		func(at place) bool { return s.splitsByOther(at) && !inSchema[at.words[at.i].stem] })
 	for _, name := range s.unnamedSplits() {
-		if d := s.catalog.Dimension(name); wantsSplit && !has(s.By, name) && (d != nil && s.splits(d) || isGrain(name) && s.dated()) {
+		if d := s.catalog.Dimension(name); wantsSplit && !has(s.By, name) &&
+			(d != nil && s.splits(d) || isGrain(name) && s.dated()) {
 			s.By = append(s.By, name)
 			guess(name)
 		}

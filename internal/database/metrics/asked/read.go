@@ -179,7 +179,8 @@ func (r *reading) cuesGrain(i int) bool {
 	if i == 0 {
 		return false
 	}
-	listed := i > 1 && (joiners.has(r.words[i-1]) && splitBefore.in(r.words[max(0, i-5):i]) || r.words[i].pause && splitBefore.has(r.words[i-2]))
+	listed := i > 1 && (joiners.has(r.words[i-1]) && splitBefore.in(r.words[max(0, i-5):i]) || r.words[i].pause &&
+		splitBefore.has(r.words[i-2]))
 	return listed || splitBefore.has(r.words[i-1]) || ranks(r.words[i-1:i])
 }
 
@@ -245,7 +246,8 @@ func (r *reading) cue(m mention) (int, bool) {
 			return 0, false
 		case named && !before.senses[0].isMetric(), w.folded == "the" && !ranks(r.words[i:m.from]):
 			return 0, false
-		case splitBefore.has(w), ranks(r.words[i:i+1]) && i > 0 && !r.words[i+1].filler(), w.folded == "top", w.folded == "what" && i == m.from-1:
+		case splitBefore.has(w), ranks(r.words[i:i+1]) && i > 0 &&
+			!r.words[i+1].filler(), w.folded == "top", w.folded == "what" && i == m.from-1:
 			return i, true
 		case w.filler() && !joiners.has(w):
 			return 0, false
@@ -276,13 +278,15 @@ func (r *reading) denial(m mention) (int, bool) {
 		case denyBefore.has(w), w.folded == "than" && (previous == "other" || previous == "rather"),
 			w.folded == "out" && slices.Contains([]string{"leave", "leaving", "left", "take", "taking", "filter"}, previous),
 			w.folded == "from" && (previous == "apart" || previous == "aside"),
-			w.folded == "but" && slices.Contains([]string{"all", "everyone", "everything", "everywhere", "anything", "anywhere"}, previous):
+			w.folded == "but" && slices.Contains([]string{"all", "everyone", "everything", "everywhere", "anything",
+				"anywhere"}, previous):
 			return i, true
 		default:
 			free++
 		}
 	}
-	if last := r.words[m.to-1].folded; slices.ContainsFunc([]string{"말고", "빼고", "제외", "외"}, func(e string) bool { return strings.HasSuffix(last, e) }) {
+	if last := r.words[m.to-1].folded; slices.ContainsFunc([]string{"말고", "빼고", "제외", "외"},
+		func(e string) bool { return strings.HasSuffix(last, e) }) {
 		return m.to - 1, true
 	}
 	for i := m.to; i < min(len(r.words), m.to+3); i++ {
@@ -290,7 +294,8 @@ func (r *reading) denial(m mention) (int, bool) {
 		switch {
 		case denyAfter.has(r.words[i]):
 			return i, true
-		case named && next.senses[0].isValue() && next.senses[0].dimension == m.senses[0].dimension && r.words[i].script != terms.Spaced:
+		case named && next.senses[0].isValue() && next.senses[0].dimension == m.senses[0].dimension &&
+			r.words[i].script != terms.Spaced:
 			return r.denial(next)
 		case named && !next.senses[0].isDimension(), r.words[i].pause:
 			return 0, false

@@ -126,33 +126,35 @@ var (
 	splitBefore = lex(`by per each every which across 각 어느 어떤`)
 	splitAfter  = lex(`breakdown split wise 별* 마다`)
 	joiners     = lex(`and or plus nor vs versus 및 그리고 또는 와 과 랑 이랑 하고`)
-	denyBefore  = lex(`not no non t never neither except excluding exclude excl without besides outside minus ignoring ignore skip skipping
-		omit omitting barring`)
+	denyBefore  = lex(`not no non t never neither except excluding exclude excl without besides outside minus ignoring
+		ignore skip skipping omit omitting barring`)
 	denyAfter   = lex(`excluded aside 제외* 빼* 뺀 말고 아닌 아니* 외 이외*`)
 	articles    = lex(`a an the our their`)
 	restricting = lex(`from in with via through for on at among to using who that which whose were`)
 	together    = lex(`together combined altogether 합쳐* 합친 합치* 합산* 합해* 합한 통틀어`)
 	compares    = lex(`compar* vs versus against 비교* 대비`)
 	// derives are what is made of several results.
-	derives = lex(`grow* grew change* increase* decrease* drop dropped rise rose fell differen* share percent* proportion fraction ratio
-		yoy mom 증가* 감소* 성장* 증감* 변화* 차이* 비율* 비중* 퍼센트* 늘었* 줄었*`)
+	derives = lex(`grow* grew change* increase* decrease* drop dropped rise rose fell differen* share percent*
+		proportion fraction ratio yoy mom 증가* 감소* 성장* 증감* 변화* 차이* 비율* 비중* 퍼센트* 늘었* 줄었*`)
 	trends  = lex(`trend* over timeline history chart graph plot 추이* 추세* 흐름* 차트* 그래프*`)
 	highest = lex(`top most highest best biggest largest busiest leading 상위* 가장 제일 최고* 최대* 많은`)
 	lowest  = lex(`bottom least lowest worst smallest fewest quietest 하위* 최저* 최소* 적은 낮은 적게`)
 	// computes are aggregates and conditions that a request has no place for.
-	computes = lex(`average avg mean median maximum minimum max min cumulative running distinct unique ever never first repeat returning
-		twice fiscal weekday* weekend* hour* 평균* 중앙값* 누적* 처음* 첫 재구매* 이상* 이하* 미만* 초과* 주말* 평일* 시간대*`)
+	computes = lex(`average avg mean median maximum minimum max min cumulative running distinct unique ever never first
+		repeat returning twice fiscal weekday* weekend* hour* 평균* 중앙값* 누적* 처음* 첫 재구매* 이상* 이하* 미만* 초과* 주말*
+		평일* 시간대*`)
 	refersBack = lex(`same those these them that it instead now again only just meant 그중* 그걸* 그것* 그거* 그럼 거기* 같은 대신*`)
 	// plain words add nothing to a request.
-	plain = lex(`many much number count total sum amount value figure figures whole overall entire everyone everything anywhere ones one
-		show give tell list get got see know want need like please thanks thank hi hello hey can could would let us look check find pull
-		make made bring brought come came go went take took generate* earn* spend spent place placed open opened receive* create* record*
-		people money data name names day days date dates time period included including inclusive far break broken down leave leaving left out
-		apart rather counting sort* order ordered rank* table result results exactly roughly sorry ok okay also instead meant s d ll ve re
-		did didn doesn don wasn weren hasn haven isn aren
-		얼마* 몇* 알려* 보여* 궁금* 정리* 나눠* 나누* 구해* 뽑아* 확인* 조회* 계산* 부탁* 주세요 줘* 주실* 좀 총 총액 총합 전체* 전부* 모두* 모든 합계* 건 개 명 번 원
-		수 건수 개수 금액* 얼만* 어때* 어떻* 어떤* 어디* 뭐* 무엇* 우리* 저희* 동안* 기간* 기준* 중 대한 대해* 해* 했* 한 하는* 하나* 할 있* 없* 되* 됐*
-		된 나온 나왔* 들어* 발생* 기록* 다른 각각* 순 순서* 순위* 현황* 실적* 결과* 고객* 것 거 지금* 현재*`)
+	plain = lex(`many much number count total sum amount value figure figures whole overall entire everyone
+		everything anywhere ones one show give tell list get got see know want need like please thanks thank
+		hi hello hey can could would let us look check find pull make made bring brought come came go went
+		take took generate* earn* spend spent place placed open opened receive* create* record* people money
+		data name names day days date dates time period included including inclusive far break broken down
+		leave leaving left out apart rather counting sort* order ordered rank* table result results exactly
+		roughly sorry ok okay also instead meant s d ll ve re did didn doesn don wasn weren hasn haven isn
+		aren 얼마* 몇* 알려* 보여* 궁금* 정리* 나눠* 나누* 구해* 뽑아* 확인* 조회* 계산* 부탁* 주세요 줘* 주실* 좀 총 총액 총합 전체* 전부* 모두* 모든 합계*
+		건 개 명 번 원 수 건수 개수 금액* 얼만* 어때* 어떻* 어떤* 어디* 뭐* 무엇* 우리* 저희* 동안* 기간* 기준* 중 대한 대해* 해* 했* 한 하는* 하나* 할 있*
+		없* 되* 됐* 된 나온 나왔* 들어* 발생* 기록* 다른 각각* 순 순서* 순위* 현황* 실적* 결과* 고객* 것 거 지금* 현재*`)
 )
 
 // grains are the words for splits by time. Those with a cue need one, as a dimension does.
@@ -187,6 +189,7 @@ func (w word) filler() bool {
 	if w.script == terms.Hangul && onlyEndings(w.folded) {
 		return true
 	}
-	return terms.Filler(w.folded) || slices.ContainsFunc([]lexicon{plain, splitBefore, splitAfter, joiners, together, compares, trends, refersBack},
+	return terms.Filler(w.folded) || slices.ContainsFunc([]lexicon{plain, splitBefore, splitAfter, joiners, together,
+		compares, trends, refersBack},
 		func(l lexicon) bool { return l.has(w) })
 }
