@@ -69,7 +69,9 @@ func (db *DB) sampleTable(ctx context.Context, t *Table) error {
 	defer cancel()
 	rows, err := db.ask(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(selected, ", "), t.sqlName(d.quote), sampleRows))
 	for i, c := range columns {
-		c.values, c.Examples = summarize(mapped(rows, func(row []string) string { return row[i] }))
+		if sample := mapped(rows, func(row []string) string { return row[i] }); !Private(c.Name, sample) {
+			c.values, c.Examples = summarize(sample)
+		}
 	}
 	return err
 }
@@ -129,11 +131,11 @@ func (db *DB) FindValues(ctx context.Context, table, column, text string) ([]str
 	found, err := db.valuesHolding(ctx, t, *c, text)
 	if err == nil && len(found) == 0 && text != "" {
 		found, err = db.valuesHolding(ctx, t, *c, fragments(text)...)
-		found = slices.DeleteFunc(found, func(v string) bool { return similarity(text, v) < 0.3 })
+		found = slices.DeleteFunc(found, func(v string) bool { return Similarity(text, v) < 0.3 })
 	}
 	scores := map[string]float64{}
 	for _, v := range found {
-		scores[v] = similarity(text, v)
+		scores[v] = Similarity(text, v)
 	}
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
 	return found[:min(len(found), maxFound)], err
@@ -170,8 +172,8 @@ func bigrams(text string) []string {
 	return pairs
 }
 
-// similarity is the Dice coefficient of two texts' character pairs, from 0 to 1.
-func similarity(a, b string) float64 {
+// Similarity is the Dice coefficient of two texts' character pairs, from 0 to 1.
+func Similarity(a, b string) float64 {
 	left, right := bigrams(" "+strings.ToLower(a)+" "), bigrams(" "+strings.ToLower(b)+" ")
 	shared := 0
 	for _, pair := range left {

@@ -4,6 +4,7 @@
 package bikeshare
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	_ "embed"
@@ -22,7 +23,8 @@ import (
 )
 
 // Engines are those that [Create] knows.
-var Engines = []string{"sqlite", "postgres", "mysql", "clickhouse"}
+// "chdb" is a current ClickHouse, while "clickhouse" is too old for CTEs and for more than one join.
+var Engines = []string{"sqlite", "postgres", "mysql", "mariadb", "clickhouse"}
 
 //go:embed definitions.toml
 var definitionsText string
@@ -55,10 +57,15 @@ func Create(t testing.TB, engine string) database.Config {
 	t.Helper()
 	address, admin := empty(t, engine)
 	for _, table := range tables() {
-		exec(t, admin, table.create(engine))
-		exec(t, admin, table.insert(engine))
+		exec(t, admin, table.create(Family(engine)))
+		exec(t, admin, table.insert(Family(engine)))
 	}
 	return database.Config{Name: "bikes", URL: address, AllowPrivileged: true}
+}
+
+// Family returns the engine whose SQL one of the Engines speaks.
+func Family(engine string) string {
+	return cmp.Or(map[string]string{"mariadb": "mysql", "chdb": "clickhouse"}[engine], engine)
 }
 
 func empty(t testing.TB, engine string) (address string, admin *sql.DB) {
@@ -73,13 +80,13 @@ func empty(t testing.TB, engine string) (address string, admin *sql.DB) {
 	u, err := url.Parse(dbtest.URL(t, strings.ToUpper(engine)))
 	must(t, err)
 	dial := func() *sql.DB {
-		if engine == "clickhouse" {
-			return connect(t, engine, u.String())
+		if Family(engine) == "clickhouse" {
+			return connect(t, "clickhouse", u.String())
 		}
 		c := mysql.NewConfig()
 		c.Net, c.Addr, c.User, c.DBName = "tcp", u.Host, u.User.Username(), strings.TrimPrefix(u.Path, "/")
 		c.Passwd, _ = u.User.Password()
-		return connect(t, engine, c.FormatDSN())
+		return connect(t, "mysql", c.FormatDSN())
 	}
 	server, name := dial(), "bikes_"+strings.ToLower(rand.Text()[:12])
 	exec(t, server, "CREATE DATABASE "+name)
@@ -118,6 +125,9 @@ func (t *table) create(engine string) string {
 }
 
 func (t *table) insert(engine string) string {
+	if engine == "clickhouse" {
+		return t.insertArrays()
+	}
 	var rows []string
 	for _, row := range t.rows {
 		var cells []string
@@ -127,6 +137,20 @@ func (t *table) insert(engine string) string {
 		rows = append(rows, "("+strings.Join(cells, ", ")+")")
 	}
 	return "INSERT INTO " + t.name + " VALUES " + strings.Join(rows, ", ")
+}
+
+// insertArrays is for ClickHouse, whose native protocol takes no VALUES as text.
+func (t *table) insertArrays() string {
+	var names, arrays []string
+	for i := range t.columns {
+		var cells []string
+		for _, row := range t.rows {
+			cells = append(cells, literal(row[i], "clickhouse"))
+		}
+		names = append(names, fmt.Sprint("c", i))
+		arrays = append(arrays, "["+strings.Join(cells, ",")+"] AS "+names[i])
+	}
+	return fmt.Sprintf("INSERT INTO %s SELECT %s FROM system.one ARRAY JOIN %s", t.name, strings.Join(names, ", "), strings.Join(arrays, ", "))
 }
 
 func literal(cell any, engine string) string {
