@@ -151,6 +151,9 @@ func (db *DB) Dialect() string { return db.dialect.name }
 // Zone returns the reporting zone, which is never nil.
 func (db *DB) Zone() *time.Location { return db.cfg.Zone }
 
+// Timeout returns the time limit of one query.
+func (db *DB) Timeout() time.Duration { return db.cfg.Timeout }
+
 // Close stops running queries and releases the connections.
 func (db *DB) Close() error {
 	db.end()

@@ -188,7 +188,7 @@ func (b *block) convert(kind string, n gjson.Result) *expr {
 		e.sub.isTest = e.name != ""
 		e.to = s.seek(at.from, "(") + 1
 	case "CollateClause":
-		e.args, e.to = b.exprs(n.Get("arg")), at.to+1
+		e.name, e.args, e.to = "collate", b.exprs(n.Get("arg")), at.to+1
 	default:
 		e.args = b.exprs(n.Get("arg"), n.Get("args"), n.Get("elements"), n.Get("content"))
 	}

@@ -16,6 +16,8 @@ type relation struct {
 	block   *block
 	name    string // its alias, or else its own name
 	aliased bool
+	written string // its name as the statement writes it; empty for a subquery without one
+	whole   span   // with its alias
 
 	stored    bool            // it is a table, though the schema may not list it
 	tableName string          // as in the schema's Names, or else as written
@@ -53,13 +55,16 @@ func (c column) origin() column {
 }
 
 // String names a table's column as "table.column".
-func (c column) String() string { return cmp.Or(c.rel.tableName, c.rel.name) + "." + c.name }
+func (c column) String() string { return c.rel.title() + "." + c.name }
 
 // stored returns the schema's account of a table's column.
 func (c column) stored() database.Column {
 	columns := c.rel.table.Columns
 	return columns[slices.IndexFunc(columns, func(own database.Column) bool { return own.Name == c.name })]
 }
+
+// title names the relation for a person.
+func (r *relation) title() string { return cmp.Or(r.tableName, r.name) }
 
 func (r *relation) columnNames() (names []string) {
 	if r.table != nil {
@@ -82,6 +87,11 @@ func (r *relation) column(name string) column {
 		}
 	}
 	return column{}
+}
+
+// replace returns the edit that puts a subquery in the place of a table, under the same name.
+func (r *relation) replace(subquery string) edit {
+	return edit{r.whole, "(" + subquery + ") AS " + r.written}
 }
 
 // from adds the relations of one item of a FROM clause, and returns them.
@@ -109,8 +119,17 @@ func (b *block) from(item gjson.Result) []*relation {
 	default: // a function or a sample, which may read anything
 		r.stored = true
 	}
+	r.whole = r.span
+	if r.name != "" {
+		r.written = s.text(span{r.to - 1, r.to})
+	}
 	if alias := n.Get("alias.aliasname").Str; alias != "" {
 		r.name, r.aliased = alias, true
+		r.whole.to++
+		if s.is(r.to, "as") {
+			r.whole.to++
+		}
+		r.written = s.text(span{r.whole.to - 1, r.whole.to})
 	}
 	b.relations = append(b.relations, r)
 	return []*relation{r}

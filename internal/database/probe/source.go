@@ -19,6 +19,9 @@ const (
 	maxRetries = 8
 )
 
+// errNotSelect marks a statement that describes the database, and so has nothing to check.
+var errNotSelect = errors.New("it is not a SELECT")
+
 // A source is the text of a statement. PostgreSQL's parser reads a respelling
 // of it, token for token, so each place in the tree is a place in the text,
 // and probes are edits of the text in its own dialect.
@@ -63,6 +66,9 @@ func read(schema *database.Schema, sql string) (*source, gjson.Result, error) {
 	s := &source{sql: sql}
 	for _, t := range raw {
 		s.add(t)
+	}
+	if s.is(0, "pragma", "show", "explain", "describe", "desc", "exists") {
+		return nil, gjson.Result{}, errNotSelect
 	}
 	if !s.pair() {
 		return nil, gjson.Result{}, errors.New("the parentheses do not match")

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,7 +57,7 @@ func parse(schema *database.Schema, sql string) (*statement, error) {
 		return nil, fmt.Errorf("parse: %w", err)
 	}
 	if !tree.Exists() {
-		return nil, errors.New("parse: it is not a SELECT")
+		return nil, errNotSelect
 	}
 	s := &statement{source: text, schema: schema}
 	s.top = s.block(tree, nil, nil)
@@ -127,10 +126,8 @@ func (b *block) selection(n gjson.Result) {
 	for _, item := range n.Get("fromClause").Array() {
 		b.from(item)
 	}
-	var outputs []output
 	for _, target := range n.Get("targetList.#.ResTarget").Array() {
-		outputs = append(outputs, b.target(target)...)
-		b.outputs = outputs
+		b.outputs = append(b.outputs, b.target(target)...)
 	}
 	b.where, b.having = b.expr(n.Get("whereClause")), b.expr(n.Get("havingClause"))
 	for _, group := range b.exprs(n.Get("groupClause")) {
