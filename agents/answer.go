@@ -121,6 +121,16 @@ type Query struct {
 	Truncated bool `json:"truncated"`
 	// Meanings, unless empty, has one entry for each of the Columns.
 	Meanings []Meaning `json:"meanings,omitempty"`
+	// Doubts is nil unless the statement was checked against the data.
+	Doubts *Doubts `json:"doubts,omitempty"`
+}
+
+// Doubts tie warnings and notes to the query that they are about, so that they can go if it is corrected.
+type Doubts struct {
+	// Texts are those of the warnings and notes.
+	Texts []string `json:"texts,omitempty"`
+	// Seen is how many of the answer's queries had returned when this one was written.
+	Seen int `json:"seen,omitempty"`
 }
 
 // A Meaning is what code knows about a column of a result. The zero Meaning says nothing.

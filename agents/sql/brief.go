@@ -44,6 +44,8 @@ type view struct {
 	Examples string
 	// Reading, if set, says what was left out of a spreadsheet or converted in it.
 	Reading string
+	// Facts are what the data is known to hold that bears on the question.
+	Facts string
 	// Previous is the conversation's last query, if it was made here.
 	Previous string
 	// Held says that the model's steps are held to a schema, so that it is probably small.
@@ -180,11 +182,12 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 	for _, v := range views {
 		v.Glossary = clip.Tokens(strings.TrimSpace(v.source.Glossary), tokens/3/len(views))
 		v.Examples = examples(ctx, v.source, q.Text, tokens/5/len(views))
+		v.Facts = v.facts(ctx, q.Text, tokens/10/len(views))
 		if v.Reading != "" {
 			v.Reading = prompt.Quote(clip.Tokens(v.Reading, tokens/5/len(views)))
 		}
 		v.define(q.Text, tokens/4/len(views))
-		spare -= model.Tokens(v.Metrics+v.MetricSQL) + model.Tokens(v.Reading) + model.Tokens(v.Glossary) + model.Tokens(v.Examples)
+		spare -= model.Tokens(v.Metrics+v.MetricSQL+v.Facts) + model.Tokens(v.Reading) + model.Tokens(v.Glossary) + model.Tokens(v.Examples)
 		if v.Name == queried {
 			v.Previous = prompt.Quote(clip.Tokens(previous, tokens/4))
 		}
@@ -201,7 +204,7 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 	bySize := slices.SortedStableFunc(slices.Values(views), func(a, b *view) int { return len(a.schema.Tables) - len(b.schema.Tables) })
 	for i, v := range bySize {
 		share := spare / (len(views) - i)
-		text, _, whole := v.schema.Pick(topic, share, model.Tokens)
+		text, _, whole := v.source.Profile.Annotate(ctx, v.schema).Pick(topic, share, model.Tokens)
 		v.Tables, v.Whole = prompt.Quote(strings.TrimSpace(text)), whole
 		spare -= model.Tokens(text)
 	}

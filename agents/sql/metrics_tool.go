@@ -181,11 +181,15 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 		return result, err
 	}
 	agents.Status(ctx, "%s", notice.Querying.Text(ctx, t.name))
+	checking := t.startCheck(ctx, w.Question, query.SQL, true)
+	defer checking.stop()
 	r := t.run(ctx, query.SQL)
 	if r.err != nil {
 		return result, r.err
 	}
-	return t.metricsResult(ctx, c, settled, query, r, doubted(w)), nil
+	result = t.metricsResult(ctx, c, settled, query, r, doubted(w))
+	attach(&result, checking.report(ctx, r), w)
+	return result, nil
 }
 
 // fitsMetrics reports whether a question is for the metrics of one source, by its words alone.

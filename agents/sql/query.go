@@ -11,6 +11,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/database/probe"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -55,6 +56,8 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		return result, err
 	}
 	agents.Status(ctx, "Querying %s…", t.name)
+	checking := t.startCheck(ctx, w.Question, sql, false)
+	defer checking.stop()
 	r := t.run(ctx, sql)
 	if e.Candidates > 1 && !t.needsApproval() && !errors.Is(r.err, database.ErrUnavailable) {
 		r = e.vote(ctx, t, w, r)
@@ -73,12 +76,14 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Text += " The query below ran in place of yours, after a correction or a vote."
 		result.Data = r.sql + "\n\n" + rows
 	}
-	if doubts := t.doubts(w.Question, r); len(doubts) > 0 {
+	report := checking.report(ctx, r)
+	if doubts := t.doubts(w.Question, r, report); len(doubts) > 0 {
 		result.Text += " " + inDoubt + " read what follows the rows, and correct the query if it applies."
 		result.Data += "\n\n" + strings.Join(doubts, "\n")
 	}
 	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
 	result.Queries[0].Meanings = t.meanings(ctx, r)
+	attach(&result, report, w)
 	result.Add(t.howReadFor(ctx, r.sql))
 	result.Notes = append(result.Notes, r.Notes...)
 	return result, nil
@@ -136,14 +141,14 @@ func account(r run, shown int) string {
 }
 
 // doubts lists what speaks against a statement that ran.
-func (t target) doubts(q agents.Question, r run) []string {
-	doubts := t.diagnose(r).Advice
+func (t target) doubts(q agents.Question, r run, report probe.Report) []string {
+	doubts := slices.Concat(t.diagnose(r).Advice, mendable(report))
 	if schema := t.db.Cached(); schema != nil {
 		if span, ignored := ignoredPeriod(periodsFor(q, schema, t.db.Zone()), r.sql); ignored {
 			doubts = append(doubts, "The query has no condition on the period. "+bounds(span))
 		}
 	}
-	if nothing(r.Rows) && strings.ContainsAny(r.sql, `'"`) {
+	if len(report.Findings) == 0 && nothing(r.Rows) && strings.ContainsAny(r.sql, `'"`) {
 		doubts = append(doubts, "Nothing matched. A filter may be wrong: check which column holds its value, and how it is spelt.")
 	}
 	return doubts

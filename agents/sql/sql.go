@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
+	"github.com/switchboard/switchboard/internal/database/profile"
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -46,6 +47,8 @@ type Database struct {
 	Glossary string
 	// Definitions, if any, are its metrics, units and joins, as they were loaded.
 	Definitions *definitions.Set
+	// Profile, if any, knows what it holds. The caller closes it.
+	Profile *profile.Keeper
 	// Approvers, if any, are the users of whom one must approve each query.
 	// The model then sees no stored value that an approved query did not return.
 	Approvers []string
@@ -143,6 +146,7 @@ func (e *expert) check(ctx context.Context, w agents.Work, answer string) string
 }
 
 func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
+	dropCorrected(ctx, w.Question, &a)
 	figures.Flag(ctx, &a, e.unsupported(ctx, w.Question, a.Evidence, a.Text))
 	switch {
 	case len(a.Queries) == 0 && (a.Unchecked || tries(w) > 0): // it may invent names, which no check finds

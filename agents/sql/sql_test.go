@@ -176,7 +176,7 @@ func TestAnEmptyResultLeadsToTheStoredValue(t *testing.T) {
 	r := start(t, shop(t), query(sum+" WHERE city = 'busan'"), call("find_values", "table", "orders", "column", "city", "text", "busan"), say("Done."))
 	r.ask(t, agents.Scope{}, "Sales in busan?")
 	results := r.Requests()[2].ToolResults()
-	has(t, results[0], "A filter may be wrong")
+	has(t, results[0], "also holds 'Busan'")
 	has(t, results[1], "Busan")
 }
 

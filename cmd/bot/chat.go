@@ -99,7 +99,7 @@ func printAnswer(r dispatch.Report, files []string) error {
 		r.Answer.Sources[i].Text = ""
 	}
 	for i := range r.Answer.Queries {
-		r.Answer.Queries[i].Meanings = nil
+		r.Answer.Queries[i].Meanings, r.Answer.Queries[i].Doubts = nil, nil
 	}
 	return printJSON(struct {
 		Answer   string           `json:"answer"`

@@ -18,6 +18,7 @@ import (
 	"github.com/switchboard/switchboard/internal/bot/handler"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
+	"github.com/switchboard/switchboard/internal/database/profile"
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/expert/mcptools"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
@@ -45,6 +46,7 @@ type App struct {
 	added       Additions
 	experts     []*agents.Expert
 	prompts     prompt.Overrides
+	profiles    []*profile.Keeper  // one for each database
 	definitions []*definitions.Set // one for each database, or nil
 }
 
@@ -77,6 +79,9 @@ func (a *App) Snapshot() *handler.Snapshot {
 
 // Close releases the databases, the index and the MCP servers.
 func (a *App) Close() (err error) {
+	for _, keeper := range a.profiles {
+		keeper.Close()
+	}
 	for _, db := range a.Databases {
 		err = errors.Join(err, db.Close())
 	}
@@ -149,6 +154,7 @@ func (a *App) openDatabases() error {
 			return err
 		}
 		a.Databases = append(a.Databases, db)
+		a.profiles = append(a.profiles, profile.Keep(db, a.profileFile(d)))
 	}
 	return nil
 }

@@ -128,7 +128,8 @@ func (a *App) sqlConfig() sql.Config {
 	cfg := sql.Config{Model: a.model(c.SQL.Model), MaxSteps: c.SQL.MaxSteps, SchemaTokens: c.SQL.SchemaTokens, Candidates: c.SQL.Candidates, Font: c.Bot.Font}
 	cfg.Zone, _ = time.LoadLocation(c.Bot.TimeZone) // the config has been checked
 	for i, d := range c.Databases {
-		cfg.Databases = append(cfg.Databases, sql.Database{DB: a.Databases[i], Glossary: d.Glossary, Definitions: a.definitions[i], Approvers: d.Approvers})
+		cfg.Databases = append(cfg.Databases, sql.Database{DB: a.Databases[i], Glossary: d.Glossary, Definitions: a.definitions[i],
+			Profile: a.profiles[i], Approvers: d.Approvers})
 	}
 	return cfg
 }
