@@ -26,7 +26,7 @@ func (t target) startCheck(ctx context.Context, q agents.Question, sql string, c
 		return &checking{}
 	}
 	request := probe.Request{
-		DB: t.db, Schema: schema, Definitions: t.defined(schema), Profile: t.Profile.Profile(ctx, schema),
+		DB: t.db, Schema: schema, Definitions: t.defined(schema), Profile: t.Profile.Profile(ctx),
 		Question: q.Text, SQL: sql, Compiled: compiled,
 	}
 	return &checking{request, probe.Start(ctx, request)}

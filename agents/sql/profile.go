@@ -11,7 +11,11 @@ const maxFactTokens = 200
 
 // facts returns, within so many tokens, what the database's profile says that bears on a question.
 func (v *view) facts(ctx context.Context, question string, tokens int) string {
-	text := v.source.Profile.Hints(ctx, v.schema, v.source.defined(v.schema), question, min(tokens, maxFactTokens))
+	own := v.source.cached()
+	if own == nil {
+		return ""
+	}
+	text := v.source.Profile.Hints(ctx, v.schema, v.source.defined(own), question, min(tokens, maxFactTokens))
 	if text == "" {
 		return ""
 	}

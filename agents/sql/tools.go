@@ -156,5 +156,6 @@ func describeTables(ctx context.Context, t target, _ agents.Work, args tableList
 	if err != nil {
 		return agents.Result{}, err
 	}
-	return agents.Result{Data: clip.Tokens(t.described(schema).Describe(args.Tables...), maxLookupTokens)}, nil
+	schema = t.Profile.Annotate(ctx, t.described(schema))
+	return agents.Result{Data: clip.Tokens(schema.Describe(args.Tables...), maxLookupTokens)}, nil
 }

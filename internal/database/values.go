@@ -183,3 +183,6 @@ func Similarity(a, b string) float64 {
 	}
 	return 2 * float64(shared) / float64(len(left)+len(right))
 }
+
+// Clipped is the SQL for the first n characters of a column, as text.
+func (db *DB) Clipped(c Column, n int) string { return db.shortText(c, n) }

@@ -87,7 +87,7 @@ func BenchmarkTenMillionRows(b *testing.B) {
 	schema, _ := db.Schema(b.Context())
 	defs, _ := (&definitions.Set{Tables: []*definitions.Table{{Name: "rides", Always: "voided = 0"}}}).For(schema)
 	keeper := profile.Keep(db, "")
-	r := probe.Request{DB: db, Schema: schema, Definitions: defs, Profile: keeper.Profile(b.Context(), schema)}
+	r := probe.Request{DB: db, Schema: schema, Definitions: defs, Profile: keeper.Profile(b.Context())}
 	keeper.Close()
 	const march = "SELECT SUM(fare) FROM rides WHERE began >= '2024-03-01' AND began < '2024-04-01' AND "
 	for _, q := range []struct {

@@ -47,7 +47,7 @@ func company(t testing.TB, cfg database.Config) probe.Request {
 	t.Cleanup(keeper.Close)
 	r := probe.Request{DB: db, Schema: schema, Definitions: defs}
 	for len(r.Profile) < len(schema.Tables) || !refined(r.Profile) {
-		r.Profile = keeper.Profile(t.Context(), schema)
+		r.Profile = keeper.Profile(t.Context())
 		time.Sleep(time.Millisecond)
 	}
 	return r

@@ -15,17 +15,26 @@ const maxListed, maxListBytes = 8, 120
 // values after "only" if it is complete and after "e.g." if not, the keys of JSON,
 // and the unit of times since 1970. The text stays the same until the data changes.
 func (k *Keeper) Annotate(ctx context.Context, schema *database.Schema) *database.Schema {
-	if len(k.Profile(ctx, schema)) == 0 {
+	if len(k.Profile(ctx)) == 0 {
 		return schema
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.adopt(schema)
-	if k.annotated == nil {
-		k.annotated = schema.Annotated(func(table string, c database.Column) ([]string, string) {
-			return k.note(k.profile.Column(table, c.Name), c.Examples)
-		})
+	if k.annotated != nil && k.plain == schema {
+		return k.annotated
 	}
+	k.plain = schema
+	k.annotated = schema.Edited(func(name string, t *database.Table) (keep bool) {
+		for i := range t.Columns {
+			c := &t.Columns[i]
+			examples, note := k.note(k.profile.Column(name, c.Name), c.Examples)
+			if !strings.Contains(c.Comment, note) {
+				c.Comment = strings.TrimSpace(c.Comment + " " + note)
+			}
+			c.Examples = examples
+		}
+		return true
+	})
 	return k.annotated
 }
 

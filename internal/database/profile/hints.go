@@ -22,7 +22,7 @@ const maxPlaces = 3
 // first, and within so many tokens. There may be none. They quote stored values,
 // so they are untrusted text. The definitions are those fitted to the schema.
 func (k *Keeper) Hints(ctx context.Context, schema *database.Schema, defs *definitions.Set, question string, budget int) string {
-	p := k.Profile(ctx, schema)
+	p := k.Profile(ctx)
 	if len(p) == 0 {
 		return ""
 	}

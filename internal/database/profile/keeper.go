@@ -38,7 +38,8 @@ type Keeper struct {
 	mu        sync.Mutex
 	schema    *database.Schema // the one that profile was last checked against
 	profile   Profile
-	annotated *database.Schema // nil after a change
+	plain     *database.Schema // the one that Annotate was last given
+	annotated *database.Schema // what it made of that; nil after a change
 	reading   bool             // a round is under way
 	resting   time.Time        // no round begins before this
 	sketched  chan struct{}    // closed when the latest round has only long scans left
@@ -60,14 +61,18 @@ func (k *Keeper) Close() {
 	k.work.Wait()
 }
 
-// Profile returns what is known of the database's current schema, and has the
-// rest read in the background. It waits a moment for tables never read before.
-func (k *Keeper) Profile(ctx context.Context, schema *database.Schema) Profile {
+// Profile returns what is known of the database's schema as last loaded, and has
+// the rest read in the background. It waits a moment for tables never read before.
+func (k *Keeper) Profile(ctx context.Context) Profile {
 	if k == nil {
 		return nil
 	}
 	if !k.db.ShowsValues() {
 		k.file.save(nil)
+		return nil
+	}
+	schema := k.db.Cached()
+	if schema == nil {
 		return nil
 	}
 	k.mu.Lock()
@@ -84,7 +89,6 @@ func (k *Keeper) Profile(ctx context.Context, schema *database.Schema) Profile {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.adopt(schema)
 	return k.profile
 }
 

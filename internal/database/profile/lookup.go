@@ -96,7 +96,7 @@ func (b *phrasebook) find(value string) (phrase, bool) {
 // Lookup returns the stored values that a question names, in its order. A phrase
 // that is part of a longer one that matches is left out.
 func (k *Keeper) Lookup(ctx context.Context, schema *database.Schema, question string) (matches []Match) {
-	p, book := k.Profile(ctx, schema), newPhrasebook(question)
+	p, book := k.Profile(ctx), newPhrasebook(question)
 	ctx, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
 	for i, table := range schema.Names() {

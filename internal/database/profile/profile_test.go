@@ -24,7 +24,7 @@ func keep(t *testing.T, db *database.DB, file string, ready func(*profile.Table)
 		t.Fatal(err)
 	}
 	for {
-		p := k.Profile(t.Context(), schema)
+		p := k.Profile(t.Context())
 		if !slices.ContainsFunc(schema.Names(), func(name string) bool { return p[name] == nil || !ready(p[name]) }) {
 			return k, schema
 		}
@@ -107,15 +107,15 @@ func TestAStoredProfileIsUsedButShowsNothingThatIsHiddenSince(t *testing.T) {
 		return string(data)
 	}
 	db, _, _ := bikeshare.Open(t, cfg)
-	first, schema := keep(t, db, file, refined)
-	made := first.Profile(t.Context(), schema)["rides"].Made
+	first, _ := keep(t, db, file, refined)
+	made := first.Profile(t.Context())["rides"].Made
 	first.Close()
 	expect(t, stored(), []string{"Zurich", "tyre"}, []string{"post.example", "+41"})
 
 	cfg.Hide = []string{"riders.town", "repairs"}
 	db, _, defs := bikeshare.Open(t, cfg)
 	second, schema := keep(t, db, file, refined)
-	if again := second.Profile(t.Context(), schema)["rides"].Made; !again.Equal(made) {
+	if again := second.Profile(t.Context())["rides"].Made; !again.Equal(made) {
 		t.Errorf("rides was read again at %v", again)
 	}
 	told := second.Hints(t.Context(), schema, defs, "tyres in Zurich", 200) + second.Annotate(t.Context(), schema).Describe()
@@ -123,7 +123,7 @@ func TestAStoredProfileIsUsedButShowsNothingThatIsHiddenSince(t *testing.T) {
 	expect(t, told+stored(), []string{"cargo"}, []string{"Zurich", "tyre"})
 
 	db.RequireApproval()
-	if p := profile.Keep(db, file).Profile(t.Context(), schema); p != nil || stored() != "" {
+	if p := profile.Keep(db, file).Profile(t.Context()); p != nil || stored() != "" {
 		t.Errorf("with approvers, the profile is %v and the file holds %q", p, stored())
 	}
 }
@@ -148,8 +148,8 @@ func TestALargeTableIsSampledFromEndToEnd(t *testing.T) {
 	t.Parallel()
 	db := sqlite(t, `CREATE TABLE events AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 210000)
 		SELECT CASE WHEN i > 190000 THEN 'late' ELSE 'early' END AS phase FROM n`)
-	k, schema := keep(t, db, "", func(*profile.Table) bool { return true })
-	if p := k.Profile(t.Context(), schema); !p.Large("events") || len(p.Column("events", "phase").Values) != 2 {
+	k, _ := keep(t, db, "", func(*profile.Table) bool { return true })
+	if p := k.Profile(t.Context()); !p.Large("events") || len(p.Column("events", "phase").Values) != 2 {
 		t.Errorf("events has %d rows, and the phases %v", p["events"].Rows, p.Column("events", "phase").Values)
 	}
 }

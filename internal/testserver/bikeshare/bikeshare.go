@@ -23,7 +23,7 @@ import (
 )
 
 // Engines are those that [Create] knows.
-// "chdb" is a current ClickHouse, while "clickhouse" is too old for CTEs and for more than one join.
+// The ClickHouse of the test servers is too old for CTEs and for most joins.
 var Engines = []string{"sqlite", "postgres", "mysql", "mariadb", "clickhouse"}
 
 //go:embed definitions.toml
@@ -65,7 +65,7 @@ func Create(t testing.TB, engine string) database.Config {
 
 // Family returns the engine whose SQL one of the Engines speaks.
 func Family(engine string) string {
-	return cmp.Or(map[string]string{"mariadb": "mysql", "chdb": "clickhouse"}[engine], engine)
+	return cmp.Or(map[string]string{"mariadb": "mysql"}[engine], engine)
 }
 
 func empty(t testing.TB, engine string) (address string, admin *sql.DB) {
