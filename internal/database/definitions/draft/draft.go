@@ -30,14 +30,14 @@ func Write(ctx context.Context, db *database.DB) (string, error) {
 	}
 	keeper := profile.Keep(db, "")
 	defer keeper.Close()
-	d := &drafter{schema: schema, profile: keeper.Profile(ctx, schema), taken: slices.Clone(definitions.Grains)}
+	d := &drafter{schema: schema, profile: keeper.Profile(ctx), taken: slices.Clone(definitions.Grains)}
 	for end := time.Now().Add(patience); db.ShowsValues() && len(d.profile) < len(schema.Tables) && time.Now().Before(end); {
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case <-time.After(time.Second):
 		}
-		d.profile = keeper.Profile(ctx, schema)
+		d.profile = keeper.Profile(ctx)
 	}
 	d.line("# A draft. Delete what nobody will ask for, and settle the lines that begin with #. docs/definitions.md explains the keys.")
 	for i, name := range schema.Names() {

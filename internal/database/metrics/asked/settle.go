@@ -7,6 +7,7 @@ import (
 
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/metrics"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 func filterOn(filters []metrics.Filter, d *definitions.Dimension) int {
