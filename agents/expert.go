@@ -16,6 +16,9 @@ type Profile struct {
 	// Description says what the expert is for. With none, the router never
 	// picks it, and a question reaches it only by starting with "name:".
 	Description string
+	// Kind is a plain word for the messages that it takes, such as "fact". A small
+	// model chooses better among these than among names. Empty means the Name.
+	Kind string
 	// Examples are questions that belong to it.
 	Examples []string
 	// Offer, if set, says whether the expert is open to the conversation whose

@@ -3,10 +3,10 @@ package router
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
@@ -46,40 +46,46 @@ type questionData struct {
 }
 
 // A match is the words of a question that name things which an expert has.
-type match struct{ Name, Words string }
+type match struct{ Name, Label, Words string }
 
 // request asks for the route of q. Every question waits for it, so it is kept short.
 func (r *Router) request(ctx context.Context, q agents.Question, open []candidate) (req model.Request, err error) {
-	share := min(r.cfg.Model.Info().ContextTokens/8, 1000)
+	info := r.cfg.Model.Info()
+	share := min(info.ContextTokens/8, 1000)
+	asked := outline(ctx, q, open, share)
+	if info.Held {
+		req, err = requestByKind(ctx, open, asked)
+		req.Purpose = routerNode
+		return req, err
+	}
 	if req.System, err = describe(ctx, q, open, share); err != nil {
 		return req, err
 	}
-	text, err := questionPrompt.Render(ctx, outline(ctx, q, open, share))
-	if err != nil {
-		return req, err
-	}
-	var names []string
-	for _, c := range open {
-		names = append(names, c.Name)
-	}
-	enum, err := json.Marshal(names)
+	text, err := questionPrompt.Render(ctx, asked)
 	req.Purpose, req.Messages = routerNode, []model.Message{{Role: model.User, Text: text}}
 	req.Schema = fmt.Appendf(nil,
-		`{"type":"object","properties":{"route":{"type":"string","enum":%s}},"required":["route"],"additionalProperties":false}`, enum)
+		`{"type":"object","properties":{"route":%s},"required":["route"],"additionalProperties":false}`, oneOf(open, nameOf))
 	return req, err
+}
+
+// mostExamples bounds each expert's in a prompt. The semantic router uses them all.
+const mostExamples = 8
+
+// shownExamples keeps the last, which are the operator's own and matter most.
+func (c candidate) shownExamples() (shown []string) {
+	for _, example := range c.Examples[max(0, len(c.Examples)-mostExamples):] {
+		shown = append(shown, clip.Line(example, 200))
+	}
+	return shown
 }
 
 // describe writes the system message. The examples come first because they are
 // the same in every conversation, and so stay in a server's cache.
 func describe(ctx context.Context, q agents.Question, open []candidate, share int) (string, error) {
-	const mostExamples = 8 // of each expert's; the semantic router uses them all
 	examples := make([]exampleData, len(open))
 	for i, c := range open {
-		open[i].Detail, examples[i].Name = clip.Tokens(c.Detail, share), c.Name
-		// The operator's own come last, and matter most.
-		for _, example := range c.Examples[max(0, len(c.Examples)-mostExamples):] {
-			examples[i].Examples = append(examples[i].Examples, clip.Line(example, 200))
-		}
+		open[i].Detail = clip.Tokens(c.Detail, share)
+		examples[i] = exampleData{c.Name, c.shownExamples()}
 	}
 	shown, err := examplesPrompt.Render(ctx, examples)
 	if err != nil {
@@ -103,12 +109,20 @@ func outline(ctx context.Context, q agents.Question, open []candidate, share int
 	}
 	asked := keywords(data.Text)
 	for _, c := range open {
-		// A word or two in a long text is chance.
-		if found := c.knows(asked); len(found) > 0 && 4*len(found) >= len(asked) {
-			data.Matches = append(data.Matches, match{c.Name, strings.Join(found, ", ")})
+		if found := c.knows(asked); telling(found, asked) {
+			data.Matches = append(data.Matches, match{c.Name, c.Label(), strings.Join(found, ", ")})
 		}
 	}
 	return data
+}
+
+// commonplace holds the words that nearly every schema has.
+var commonplace = sync.OnceValue(func() []string { return keywords("name date time year number type code id title") })
+
+// telling reports whether the words that an expert knows of a message are more than chance.
+func telling(found, asked []string) bool {
+	distinctive := slices.ContainsFunc(found, func(word string) bool { return !slices.Contains(commonplace(), word) })
+	return distinctive && 5*len(found) >= len(asked)
 }
 
 // ends leaves out the middle of a long message: what it asks for stands at its start or its end.

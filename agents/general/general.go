@@ -30,13 +30,14 @@ type Config struct {
 func New(cfg Config) (*agents.Expert, error) {
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
-			Name: "general",
-			Description: "Chat, writing, translation, advice, code, maths problems, summaries and recurring posts: " +
-				"any task that brings its own text or numbers.",
+			Name: "general", Kind: "task",
+			Description: "Anything that needs nothing looked up: writing, translation, advice, programming, puzzles, " +
+				"maths problems, work on a text in the message, summaries, recurring posts and chat.",
 			Examples: []string{
 				"Write a polite note to move our meeting.",
-				"A crate holds 24 jars and 5 broke. How many are left?",
-				"이 문장을 더 자연스럽게 고쳐 줘.",
+				"A shop buys 24 jars at $3 each and 5 break. How much did it lose?",
+				"Explain what makes this sentence passive: The ball was kicked.",
+				"문자열을 뒤집는 파이썬 함수를 짜 줘.",
 			},
 		},
 		Model: cfg.Model, Tools: cfg.Tools, MaxSteps: cfg.MaxSteps,

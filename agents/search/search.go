@@ -68,12 +68,12 @@ func New(cfg Config) (*agents.Expert, error) {
 	tools := newToolbox(cfg)
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
-			Name:        "search",
-			Description: "Looks up facts about people, places, events and news.",
+			Name: "search", Kind: "fact",
+			Description: "Looks up facts about people, companies, products, places, events and news, and reads documents and policies.",
 			Examples: []string{
 				"Who is the current mayor of Lyon?",
 				"How many visitors did the Louvre have last year?",
-				"광안대교는 언제 개통되었나요?",
+				"광안대교는 어느 회사가 지었나요?",
 			},
 			Offer: tools.offer,
 		},
@@ -161,6 +161,7 @@ func (t *toolbox) offer(ctx context.Context) (offer agents.Offer, open bool) {
 		for _, file := range slices.Backward(files) {
 			names = append(names, file.Name)
 		}
+		offer.Words = names
 		lines = append(lines, "the files shared here:\n"+prompt.Quote(clip.Line(strings.Join(names, "; "), 200)))
 	}
 	sets := t.sets(scope)

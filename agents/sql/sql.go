@@ -81,8 +81,8 @@ func New(cfg Config) (*agents.Expert, error) {
 	e.tools = e.newToolbox()
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
-			Name:        "sql",
-			Description: "Counts, lists, totals and charts of the records in the team's own tables.",
+			Name: "sql", Kind: "ours",
+			Description: "Answers from the records that are stored in the team's own tables, with charts.",
 			Examples: []string{
 				"How many orders did we get last month?",
 				"Which supplier has the code 'KX'?",

@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/bot/trace"
+	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/model"
 	"github.com/switchboard/switchboard/router"
 )
@@ -85,14 +86,22 @@ func (e *Evaluation) checkRoutes() error {
 	return nil
 }
 
-// begin sets the scene for a question. Every question has one of the file's
-// databases on offer, so that having one does not give the route away.
-// The scope has no verified examples: they may be the answers.
+// databaseFor returns the one database on offer for a line, or nil if all are.
+// Every line has one of the file's, so that having one does not give the route away.
+func (e *Evaluation) databaseFor(l *line) *database.DB {
+	if len(e.databases) == 0 || e.suite.verified {
+		return nil
+	}
+	return cmp.Or(e.databases[l.Database], e.app.Databases[l.number%len(e.app.Databases)])
+}
+
+// begin sets the scene for a question. The scope has no verified examples: they may be the answers.
 func (e *Evaluation) begin(ctx context.Context, q question) (context.Context, agents.Question) {
 	bot := e.app.Config.Bot
-	scope := agents.Scope{History: q.history, Private: len(q.history) > 0, Instructions: bot.Instructions, Tone: bot.Tone, Audience: bot.Audience}
-	if len(e.databases) > 0 && !e.suite.verified {
-		open := cmp.Or(e.databases[q.line.Database], e.app.Databases[q.Line%len(e.app.Databases)])
+	scope := agents.Scope{
+		History: q.history, Private: len(q.history) > 0, Instructions: bot.Instructions, Tone: bot.Tone, Audience: bot.Audience,
+	}
+	if open := e.databaseFor(q.line); open != nil {
 		for _, db := range e.app.Databases {
 			if db != open {
 				scope.Closed = append(scope.Closed, db.Name())

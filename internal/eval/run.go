@@ -190,7 +190,11 @@ func (e *Evaluation) run(ctx context.Context) error {
 	for _, l := range e.lines {
 		total += len(l.Turns)
 	}
-	for _, l := range e.lines {
+	// Those on one database come together, so that a local server reads its schema once.
+	lines := slices.SortedStableFunc(slices.Values(e.lines), func(a, b line) int {
+		return cmp.Compare(slices.Index(e.app.Databases, e.databaseFor(&a)), slices.Index(e.app.Databases, e.databaseFor(&b)))
+	})
+	for _, l := range lines {
 		q := question{line: &l}
 		for i, t := range l.Turns {
 			q.turn, q.place = t, place{l.number, i + 1}
