@@ -62,6 +62,9 @@ type budget struct {
 	calls  map[string][]time.Time // the latest, by method, oldest first
 	held   map[limit]time.Time    // until when Slack has asked for silence
 	drafts map[string]draft       // by key
+	// unsure is until when no draft may spend, because the last process was cut
+	// off among its own, and may not have saved its latest calls.
+	unsure time.Time
 	// changed is signalled when something that a restart must know has changed.
 	changed chan struct{}
 }
@@ -116,7 +119,7 @@ func (b *budget) affords(method string, urgent bool) bool {
 // spare is what is left of this minute's calls once every claim is met.
 func (b *budget) spare(method string) int {
 	now := time.Now()
-	if now.Before(b.held[limit{method: method}]) {
+	if now.Before(b.held[limit{method: method}]) || method == updateMessage && now.Before(b.unsure) {
 		return 0
 	}
 	calls := b.calls[method]

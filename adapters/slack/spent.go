@@ -86,6 +86,9 @@ func (b *budget) restore(s *spent) {
 		}
 		slices.SortFunc(b.calls[method], time.Time.Compare)
 	}
+	if edits := b.calls[updateMessage]; len(s.Drafts) > 0 && len(edits) > 0 {
+		b.unsure = edits[len(edits)-1].Add(time.Minute)
+	}
 	for key, streaming := range s.Drafts {
 		if _, known := b.drafts[key]; !known {
 			b.drafts[key] = draft{key: key, streaming: streaming, inherited: true, touched: time.Now()}
