@@ -78,6 +78,8 @@ type Brief struct {
 type Move struct {
 	// Answer, if set, ends the work with no further model call.
 	Answer string
+	// Call, if set, is made with no model call.
+	Call *model.ToolCall
 	// Without names tools that are not offered for this step.
 	Without []string
 	// MustCall makes the step a tool call, where the model's server can.

@@ -45,10 +45,16 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 	if out.move.Answer != "" {
 		return out, nil
 	}
+	m := ScopeOf(ctx).ModelOr(l.Model)
+	if out.move.Call != nil {
+		brief, err := l.brief(ctx, s.Question, room(m))
+		out.reply.Message = model.Message{Role: model.Assistant, Calls: []model.ToolCall{*out.move.Call}}
+		out.evidence = brief.Evidence.without(s.Evidence)
+		return out, err
+	}
 	if out.move.Vet != nil {
 		show = func(Progress) {}
 	}
-	m := ScopeOf(ctx).ModelOr(l.Model)
 	for tokens, try := room(m), 0; try < 4; try++ {
 		var req model.Request
 		req, out.evidence, err = l.prepare(ctx, s, out.move, m, tokens)
@@ -65,7 +71,9 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 }
 
 // prepare writes the request for a step, in the given number of tokens.
-func (l *loop) prepare(ctx context.Context, s state, move Move, m model.Model, tokens int) (req model.Request, evidence Evidence, err error) {
+func (l *loop) prepare(
+	ctx context.Context, s state, move Move, m model.Model, tokens int,
+) (req model.Request, evidence Evidence, err error) {
 	brief, err := l.brief(ctx, s.Question, tokens)
 	if err != nil {
 		return req, evidence, err

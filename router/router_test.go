@@ -204,3 +204,29 @@ func TestASlowEmbeddingsServerIsNeitherAwaitedNorCutOff(t *testing.T) {
 		t.Errorf("decision %+v, request cut off = %t", got, wasCutOff)
 	}
 }
+
+func TestASmallModelIsAskedForTheKindAndToldOfMatches(t *testing.T) {
+	g := newRig(t, func(g *rig, cfg *router.Config) {
+		cfg.Experts[0].Kind = "ours"
+		var err error
+		if cfg.Model, err = model.New(model.Config{BaseURL: g.sim.URL, Name: "sim", Tools: "schema"}); err != nil {
+			t.Fatal(err)
+		}
+	}, routesTo(`{"kind": "ours", "route": "sql"}`))
+	if got := g.r.Classify(t.Context(), agents.Question{Text: "How many invoices?"}); got.Route != "sql" || got.By != "model" {
+		t.Errorf("decision = %+v", got)
+	}
+	sent := g.sim.Requests()[0]
+	var texts []string
+	for _, m := range sent.Messages {
+		texts = append(texts, m.Text)
+	}
+	want := []string{
+		"Message: write a poem", `{"kind": "general", "route": "general"}`,
+		"Message: count the orders", `{"kind": "ours", "route": "sql"}`,
+		"Message: How many invoices?\n(ours has data on: invoic)",
+	}
+	if !slices.Equal(texts, want) || strings.Contains(sent.Body, "database shop") {
+		t.Errorf("sent %q in %s", texts, sent.Body)
+	}
+}

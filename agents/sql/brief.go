@@ -111,8 +111,10 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	if brief.Instructions, err = instructions.Render(ctx, views); err != nil {
 		return brief, err
 	}
-	if e.held(ctx) && e.fitsMetrics(ctx, agents.Work{Question: q}) {
-		return brief, nil // the hints are for writing SQL, and a small model reads slowly
+	if e.held(ctx) {
+		if _, fits := e.fitsMetrics(ctx, agents.Work{Question: q}); fits {
+			return brief, nil // the hints are for writing SQL, and a small model reads slowly
+		}
 	}
 	brief.Hints, err = hints.Render(ctx, usable)
 	return brief, err

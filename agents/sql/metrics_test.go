@@ -37,13 +37,22 @@ func takings(more ...any) modelsim.Response {
 
 func lastRows(a agents.Answer) string { return fmt.Sprint(a.Queries[len(a.Queries)-1].Rows) }
 
-func TestSmallModelOnlyPicksTheMetric(t *testing.T) {
-	r := start(t, kiosk(t), say(`{"name": "query_metrics", "arguments": {"metrics": ["takings"], "by": ["day"], "period": "soon"}}`))
+func TestAQuestionThatNamesAllNeedsNoSmallModel(t *testing.T) {
+	r := start(t, kiosk(t))
 	a := r.askHeld(t, "Takings at the north desk last month?")
-	if lastRows(a) != "[[2.25]]" || len(a.Warnings) > 0 || len(r.Requests()) != 1 || a.Queries[0].Meanings[0].Unit != "EUR" {
+	if lastRows(a) != "[[2.25]]" || len(a.Warnings) > 0 || len(r.Requests()) > 0 || !a.Private || a.Queries[0].Meanings[0].Unit != "EUR" {
 		t.Errorf("after %d calls: %+v", len(r.Requests()), a)
 	}
-	has(t, strings.Join(a.Notes, "\n"), "takings (EUR): Money in the desk", "2026-02; desk = north", "Added from the question: desk = north")
+	has(t, strings.Join(a.Notes, "\n"), "takings (EUR): Money in the desk", "2026-02; desk = north")
+}
+
+func TestSmallModelOnlyPicksTheMetric(t *testing.T) {
+	r := start(t, kiosk(t), say(`{"name": "query_metrics", "arguments": {"metrics": ["takings"], "by": ["day"], "period": "soon"}}`))
+	a := r.askHeld(t, "What takings did we pocket at the north desk last month?")
+	if lastRows(a) != "[[2.25]]" || len(r.Requests()) != 1 {
+		t.Errorf("after %d calls: %+v", len(r.Requests()), a)
+	}
+	has(t, strings.Join(a.Notes, "\n"), "2026-02; desk = north", "Added from the question: desk = north")
 	lacks(t, r.last(), "Run one read-only", "Gratuities", "tips", "slips_old")
 }
 

@@ -192,17 +192,29 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	return result, nil
 }
 
-// fitsMetrics reports whether a question is for the metrics of one source, by its words alone.
-func (e *expert) fitsMetrics(ctx context.Context, w agents.Work) bool {
-	return slices.ContainsFunc(e.sources(ctx), func(s *source) bool {
+// fitsMetrics reports whether a question is for a source's metrics, by its words alone.
+// If those leave nothing to choose, it also returns the call that answers it.
+func (e *expert) fitsMetrics(ctx context.Context, w agents.Work) (call *model.ToolCall, fits bool) {
+	for _, s := range e.sources(ctx) {
 		if s.Definitions == nil {
-			return false
+			continue
 		}
 		schema, err := s.schemaSoon(ctx, s.DB)
 		if err != nil {
-			return false
+			continue
 		}
-		_, fits := s.read(ctx, s.catalog(schema), w).Suggest()
-		return fits
-	})
+		request, fit := s.read(ctx, s.catalog(schema), w).Suggest()
+		switch {
+		case fit == asked.None:
+			continue
+		case fits: // the model must choose between two sources
+			return nil, true
+		case fit == asked.Exact && w.Question.Context == "" && len(w.Question.Uploads) == 0:
+			// The rest of the request is taken from the question when the call runs.
+			arguments, _ := json.Marshal(metricsCall{addressed: addressed{Database: s.name}, Metrics: request.Metrics})
+			call = &model.ToolCall{ID: "call_metrics", Name: metricsTool, Arguments: string(arguments)}
+		}
+		fits = true
+	}
+	return call, fits
 }

@@ -39,9 +39,13 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 	guarded := slices.ContainsFunc(e.sources(ctx), (*source).needsApproval)
 	mayPress := !spent && tried < maxForcedTries && !guarded
 	again := agents.Move{Without: distractions(ctx, w.Question), MustCall: true, Varied: len(w.Queries) == 0, Vet: move.Vet}
+	if tried == 0 && !spent {
+		if call, fits := e.fitsMetrics(ctx, w); fits {
+			without := append(again.Without, "run_sql", "list_tables", "describe_tables")
+			return agents.Move{Call: call, Without: without, MustCall: true, Vet: move.Vet}
+		}
+	}
 	switch {
-	case tried == 0 && e.fitsMetrics(ctx, w):
-		move.Without, move.MustCall = append(again.Without, "run_sql", "list_tables", "describe_tables"), true
 	case len(w.Queries) == 0 && (tried == 0 || guarded):
 		move.Without = again.Without
 	case len(w.Queries) == 0 && mayPress:

@@ -31,6 +31,8 @@ type outcome struct {
 	Route      string `json:"route,omitempty"`
 	By         string `json:"by,omitempty"`
 	Difficulty string `json:"difficulty,omitempty"`
+	// Warnings are those that stood under the bot's answer.
+	Warnings []string `json:"warnings,omitempty"`
 	// Ranks says where each kind of search put the right passage: from 1, or 0 for nowhere.
 	Ranks   map[string]int `json:"ranks,omitempty"`
 	Tokens  int            `json:"tokens"`

@@ -37,6 +37,8 @@ type Report struct {
 	Unfinished int `json:"unfinished,omitempty"`
 	// Errors are the misses that came to no answer that could be compared.
 	Errors int `json:"errors,omitempty"`
+	// Unwarned are the misses whose query ran, and whose answer had no warning.
+	Unwarned int `json:"unwarned,omitempty"`
 	// Fallbacks are the misses that the router's model did not classify.
 	Fallbacks   int     `json:"fallbacks,omitempty"`
 	MeanTokens  float64 `json:"mean_tokens"`
@@ -107,6 +109,9 @@ func (r *Report) add(o outcome) {
 	if o.Error != "" && !o.Correct {
 		r.Errors++
 	}
+	if r.Task.runsSQL() && !o.Correct && o.Error == "" && len(o.Warnings) == 0 {
+		r.Unwarned++
+	}
 	if o.By == byFallback {
 		r.Fallbacks++
 	}
@@ -152,6 +157,7 @@ func (r Report) String() string {
 	row(true, "Correct", r.Score)
 	row(r.Conversations.Total > 0, "Whole conversations", r.Conversations)
 	row(r.Errors > 0, "Errors", r.Errors)
+	row(r.Unwarned > 0, "Wrong, with no warning", r.Unwarned)
 	row(r.Fallbacks > 0, "Fallbacks", r.Fallbacks)
 	row(r.Unfinished > 0, "Unfinished", r.Unfinished)
 	row(true, "Mean", fmt.Sprintf("%.0f tokens, %g s", r.MeanTokens, r.MeanSeconds))

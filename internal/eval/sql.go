@@ -25,6 +25,9 @@ func (e *Evaluation) answer(ctx context.Context, q question, o *outcome) error {
 		return nil
 	}
 	o.Memory = new(history.NewTurn(result.Question, result.Route, result.Answer).Turn)
+	for _, warning := range result.Answer.Warnings {
+		o.Warnings = append(o.Warnings, warning.Text)
+	}
 	var rows [][]any
 	if queries := result.Answer.Queries; len(queries) > 0 {
 		o.Got, rows = queries[len(queries)-1].SQL, queries[len(queries)-1].Rows

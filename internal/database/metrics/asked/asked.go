@@ -145,17 +145,36 @@ func (q *Question) Settle(r metrics.Request, trust Trust) Settled {
 	return s.Settled
 }
 
-// Suggest returns the request that the question's words alone make, if they name a metric and leave no doubt.
-func (q *Question) Suggest() (metrics.Request, bool) {
-	named := q.namedMetrics()
+// A Fit says how well a question's words alone make a request.
+type Fit int
+
+const (
+	// None: they name no metric, or ask for what a request cannot hold.
+	None Fit = iota
+	// Loose: they only hint at the metric, or some of them could not be placed.
+	Loose
+	// Exact: they name the metric, and the request accounts for all of them.
+	Exact
+)
+
+// Suggest returns the request that the question's words alone make.
+func (q *Question) Suggest() (metrics.Request, Fit) {
+	fit, named := Exact, q.namedMetrics()
 	if len(named) == 0 {
+		fit = Loose
 		named = slices.DeleteFunc(slices.Clone(q.catalog.Metrics), func(m *definitions.Metric) bool { return !q.last().hints(m) })
 		if len(named) != 1 {
-			return metrics.Request{}, false
+			return metrics.Request{}, None
 		}
 	}
 	s := q.Settle(metrics.Request{Metrics: []string{named[0].Name}}, Small)
-	return s.Request, !slices.ContainsFunc(s.Doubts, func(d Doubt) bool { return d.Kind != Unknown })
+	for _, d := range s.Doubts {
+		if d.Kind != Unknown {
+			return s.Request, None
+		}
+		fit = Loose
+	}
+	return s.Request, fit
 }
 
 // Touched lists the metrics whose names a text has all the words of or, failing that, some.

@@ -153,7 +153,7 @@ func FuzzSettle(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		q := asked.Read(t.Context(), c, text, []string{text}, now)
 		q.Settle(request("takings; by town; plan=Casual; in Q1"), asked.Capable)
-		if r, fits := q.Suggest(); fits {
+		if r, fit := q.Suggest(); fit != asked.None {
 			if _, err := c.Compile(t.Context(), r); err != nil && !strings.Contains(err.Error(), "period") {
 				t.Errorf("%q gives %+v: %v", text, r, err)
 			}
