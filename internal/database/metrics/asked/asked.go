@@ -10,6 +10,7 @@ package asked
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -105,6 +106,8 @@ type settler struct {
 	used map[place]bool
 	// excused says that the model's guess may stand for the words that are left.
 	excused bool
+	// stoodIn says that a metric was put in place of the one that the question names.
+	stoodIn bool
 	// followedUp says that the question follows on from others.
 	followedUp bool
 }
@@ -142,7 +145,20 @@ func (q *Question) Settle(r metrics.Request, trust Trust) Settled {
 	s.settleRank()
 	s.settlePeriod()
 	s.settleRest()
+	if trust == Small && s.changesNothing() {
+		s.doubt(Missing, s.last().text)
+	}
 	return s.Settled
+}
+
+// changesNothing reports whether a follow-up would only get the answer before it again.
+func (s *settler) changesNothing() bool {
+	if !s.followedUp || len(s.Doubts) > 0 || s.last().names(sense.isMetric) {
+		return false
+	}
+	earlier := *s.Question
+	earlier.thread = s.thread[:len(s.thread)-1]
+	return reflect.DeepEqual(earlier.Settle(s.written, Small).Request, s.Request)
 }
 
 // A Fit says how well a question's words alone make a request.

@@ -30,6 +30,7 @@ func catalog(t testing.TB) *metrics.Catalog {
 	}
 	set := bikeshare.Definitions(t)
 	set.Dimensions = more.Dimensions
+	set.Metric("billed").Description = "Invoices that were not waived"
 	c, err := metrics.New(db, schema, set)
 	if err != nil {
 		t.Fatal(err)
@@ -114,6 +115,23 @@ How many repairs? | finished_rides | finished_rides; missing repairs; unasked fi
 바젤 청구액 | billed; town=Basel | billed; town = Basel; unasked town = Basel
 Wie hoch waren die Einnahmen im März? | takings; in March | takings; 2024-03; unasked 2024-03; unasked takings
 Takings in March 2023 > Only Bern > And in May? | billed | takings; town = Bern; 2023-05
+Which two towns had the most takings in May? > And only cargo? | takings | takings; by town; bike_model = cargo; 2024-05; desc 2
+Top 3 towns by takings > And the lowest? | takings | takings; by town; asc 3
+Takings last month > And the month before? | takings | takings; 2024-08
+Takings in March 2023 > What about the previous month? | takings | takings; 2023-02
+Takings in Q1 > And a year earlier? > And the following quarter? | takings | takings; 2023-Q2
+지난달 운임 수입 > 그 전 달은? | takings | takings; 2024-08
+Takings in Q1 > And the month before? | takings | takings; 2024-Q1; missing month
+Takings in May > Compared with the month before? | takings | takings; 2024-05; 2024-04
+Takings in May > And before that? | takings | takings; 2024-05; missing And before that?
+Takings in Bern in May > And all time? | takings | takings; town = Bern
+Takings in Bern in May > And for all towns? | takings | takings; 2024-05
+운임 수입 상위 2개 구역은? | takings | takings; by district; desc 2
+Takings of the latest ride | takings | takings; missing latest
+Billings that were waived | billed | billed; missing waived
+Billings after waived ones | billed | billed
+Takings after fees | takings | takings; missing after
+Takings the week it snowed | takings | takings; missing week
 Takings by town in Q1 > Billings in Q2 | billed; by town | billed; 2024-Q2`,
 	asked.Capable: `
 Takings in Q2 | takings; by town; in Q3 | takings; by town; 2024-Q2
@@ -125,6 +143,7 @@ Takings with a promo | takings | takings; missing promo
 How did takings change in Q2? | takings; in Q1 | takings; 2024-Q1
 Takings in March and in May | takings; in May | takings; 2024-05
 Takings in Advent 2023 | takings; in 3-24 December 2023 | takings; 2023-12-03 to 2023-12-24
+Takings in March > And the previous month? | takings; in February | takings; 2024-02
 Takings in Bern > And by plan? | takings | takings; by plan`,
 	asked.Deliberate: `
 Takings in Basel in Q2 | takings; in Q1 | takings; 2024-Q1`,

@@ -71,12 +71,26 @@ func (s *settler) settleMetrics() {
 	}
 	for i, m := range s.chosen {
 		s.chosen[i] = s.standIn(m)
+		if s.chosen[i] != m {
+			s.stoodIn = true
+			s.useMentionsOf(m)
+		}
 	}
 	s.Metrics = nil
 	for _, m := range s.chosen {
 		s.Metrics = append(s.Metrics, m.Name)
 		if !slices.ContainsFunc(s.written.Metrics, func(name string) bool { return strings.EqualFold(name, m.Name) }) {
 			s.Taken.Metrics = append(s.Taken.Metrics, m.Name)
+		}
+	}
+}
+
+func (s *settler) useMentionsOf(m *definitions.Metric) {
+	for _, r := range s.thread {
+		for _, at := range r.mentions {
+			if at.has(sense{metric: m}) {
+				s.use(r, at.from, at.to)
+			}
 		}
 	}
 }

@@ -9,16 +9,6 @@ import (
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
-// speaksOf reports whether a word is in the names or descriptions of the chosen metrics.
-func (s *settler) speaksOf(w word) bool {
-	return slices.ContainsFunc(s.chosen, func(m *definitions.Metric) bool {
-		return m != nil && slices.ContainsFunc(append(s.catalog.Bases(m), m), func(m *definitions.Metric) bool {
-			own := append([]string{terms.SplitNames(m.Name), m.Description, s.catalog.Unit(m)}, m.Synonyms...)
-			return slices.ContainsFunc(phrase(strings.Join(own, " ")), func(other word) bool { return other.like(w) })
-		})
-	})
-}
-
 // leftovers are the words that a request does not account for. The strong ones
 // are known to ask for something: they name data, a number or a computation.
 // Suspect ones stand where a restriction would, and the rest are likely idle.
@@ -32,14 +22,14 @@ func (s *settler) leftovers() (left leftovers) {
 			at := place{r, i}
 			switch {
 			case s.used[at]:
-			case s.splitsByOther(at), s.countsOthers(at):
+			case s.splitsByOther(at), s.countsOthers(at), s.wantsLeftOut(at):
 				left.strong = append(left.strong, at)
 			case s.speaksOf(w) && !denyBefore.has(w):
 			case named && slices.ContainsFunc(m.senses, func(n sense) bool { return slices.Contains(s.chosen, n.metric) }):
 			case named && m.senses[0].isDimension() && !r.splitsBy(m):
 				left.suspect = append(left.suspect, at)
 			case named && m.senses[0].isMetric() && (r != s.last() || i > 1 && r.words[max(0, m.from-2)].folded == "instead"):
-			case named, computes.has(w), derives.has(w), ranks(r.words[i : i+1]):
+			case named, computes.has(w), derives.has(w), ranks(r.words[i : i+1]), s.unplacedTime(at), s.deductsOther(at):
 				left.strong = append(left.strong, at)
 			case denyBefore.has(w) || denyAfter.has(w):
 				// "Without test accounts" is already so if the definition has a word for them.
@@ -96,14 +86,15 @@ func (s *settler) countsOthers(at place) bool {
 	if at.i == 0 || at.words[at.i-1].folded != "many" || s.named(at) {
 		return false
 	}
-	isTable := func(name string) bool { return joinedStems(definitions.BareName(name)) == w.stem }
-	if !slices.ContainsFunc(s.catalog.Tables, func(t *definitions.Table) bool { return isTable(t.Name) }) {
+	if !slices.ContainsFunc(s.catalog.Tables, func(t *definitions.Table) bool { return w.isTable(t.Name) }) {
 		return false
 	}
 	return !slices.ContainsFunc(s.chosen, func(m *definitions.Metric) bool {
-		return isTable(m.Table) || slices.ContainsFunc(phrase(m.SQL+" "+m.Name), w.like)
+		return w.isTable(m.Table) || slices.ContainsFunc(phrase(m.SQL+" "+m.Name), w.like)
 	})
 }
+
+func (w word) isTable(name string) bool { return joinedStems(definitions.BareName(name)) == w.stem }
 
 func (s *settler) named(at place) bool {
 	_, named := at.at(at.i)
@@ -185,7 +176,7 @@ func (s *settler) settleRest() {
 		touches := func(r *reading) bool {
 			return slices.ContainsFunc(r.words, func(w word) bool { return s.speaksOf(w) && !terms.Filler(w.folded) })
 		}
-		if !slices.ContainsFunc(s.thread, touches) {
+		if !s.stoodIn && !slices.ContainsFunc(s.thread, touches) {
 			s.doubt(Unasked, m.Name)
 		}
 	}

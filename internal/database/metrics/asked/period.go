@@ -5,11 +5,19 @@ import (
 	"slices"
 
 	"github.com/switchboard/switchboard/internal/database/metrics"
+	"github.com/switchboard/switchboard/internal/text/period"
 )
 
 func (s *settler) settlePeriod() {
 	var named []metrics.Period
 	for _, r := range s.thread {
+		if p, stepped := s.stepFrom(named, r); stepped {
+			if !compares.in(r.words) {
+				named = nil
+			}
+			named = append(named, p)
+			continue
+		}
 		var own []metrics.Period
 		for _, m := range r.mentions {
 			span := m.senses[0].period
@@ -29,7 +37,7 @@ func (s *settler) settlePeriod() {
 				own = append(own, p)
 			}
 		}
-		if len(own) > 0 {
+		if len(own) > 0 || r.saysAllTime() {
 			named = own
 		}
 	}
@@ -48,7 +56,7 @@ func (s *settler) settlePeriod() {
 		// In "Easter week of 2025", the model may know better.
 		s.excused = true
 		return
-	case len(written) == 1 && s.followedUp && s.last().assumesYear():
+	case len(written) == 1 && s.followedUp && s.last().leansOnEarlier():
 		return
 	}
 	s.Periods = named
@@ -57,9 +65,50 @@ func (s *settler) settlePeriod() {
 	}
 }
 
-func (r *reading) assumesYear() bool {
-	return r.names(func(n sense) bool { return n.period != nil && n.period.YearAssumed })
+// stepFrom reads "the month before" against the period that was being talked about.
+func (s *settler) stepFrom(earlier []metrics.Period, r *reading) (p metrics.Period, ok bool) {
+	step, found := period.FindStep(r.text)
+	if !found || len(earlier) != 1 {
+		return p, false
+	}
+	from, to := r.wordsIn(step.Start, step.End)
+	another := func(m mention) bool { // a period of its own, or a value such as the city of 전주
+		inside := from <= m.from && m.to <= to
+		return m.senses[0].period != nil && !inside || m.senses[0].isValue() && inside
+	}
+	p.First, p.Last, ok = step.From(earlier[0].First, earlier[0].Last)
+	if !ok || slices.ContainsFunc(r.mentions, another) {
+		return p, false
+	}
+	s.use(r, from, to)
+	return p, true
 }
+
+func (r *reading) saysAllTime() bool {
+	for i := 1; i < len(r.words); i++ {
+		if everyOne.has(r.words[i-1]) && timeItself.has(r.words[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// leansOnEarlier reports whether a message's period depends on one that was named before it.
+func (r *reading) leansOnEarlier() bool {
+	_, steps := period.FindStep(r.text)
+	return steps || r.names(func(n sense) bool { return n.period != nil && n.period.YearAssumed })
+}
+
+// unplacedTime reports whether a word speaks of a time that was not worked out: "the month we launched".
+func (s *settler) unplacedTime(at place) bool {
+	dated := at.names(func(n sense) bool { return n.period != nil })
+	return timeUnits.has(at.words[at.i]) && !dated && (s.trust == Small || len(s.Periods) == 0)
+}
+
+var (
+	timeUnits  = lex(`week weeks month months quarter quarters year years`)
+	timeItself = lex(`time 기간`)
+)
 
 func same(a, b metrics.Period) bool { return a.String() == b.String() }
 

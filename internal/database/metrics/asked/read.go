@@ -90,11 +90,7 @@ const lookupTime = 3 * time.Second
 func read(text string, entries []entry, now time.Time) *reading {
 	r := &reading{text: text, words: split(text)}
 	for _, span := range period.Find(text, now) {
-		from := slices.IndexFunc(r.words, func(w word) bool { return w.start+len(w.raw) > span.Start })
-		to := from
-		for to < len(r.words) && r.words[to].start < span.Start+len(span.Text) {
-			to++
-		}
+		from, to := r.wordsIn(span.Start, span.Start+len(span.Text))
 		r.mentions = append(r.mentions, mention{from, to, []sense{{period: &span}}})
 	}
 	var found []mention
@@ -203,6 +199,16 @@ func (r *reading) soundAlikes(entries []entry) (found []mention) {
 	return found
 }
 
+// wordsIn returns the bounds of the words that text[start:end] touches.
+func (r *reading) wordsIn(start, end int) (from, to int) {
+	from = slices.IndexFunc(r.words, func(w word) bool { return w.start+len(w.raw) > start })
+	to = from
+	for to < len(r.words) && r.words[to].start < end {
+		to++
+	}
+	return from, to
+}
+
 // at returns the mention that holds a word.
 func (r *reading) at(i int) (mention, bool) {
 	for _, m := range r.mentions {
@@ -232,6 +238,9 @@ func (r *reading) cue(m mention) (int, bool) {
 	if last.script == terms.Hangul && (strings.Contains(last.folded, "별") || strings.Contains(last.folded, "마다")) {
 		return m.to - 1, true
 	}
+	if last.script == terms.Hangul && len(m.senses) > 0 && ranks(r.words) { // "상위 5개 상품"
+		return m.to - 1, true
+	}
 	if m.to < len(r.words) && splitAfter.has(r.words[m.to]) {
 		return m.to, true
 	}
@@ -239,6 +248,8 @@ func (r *reading) cue(m mention) (int, bool) {
 		w := r.words[i]
 		before, named := r.at(i)
 		switch {
+		case named && len(m.senses) == 0 && w.script == terms.Hangul: // in "채널별 주문", 별 is spent on 채널
+			return 0, false
 		case named && (before.senses[0].isDimension() || before.senses[0].grain != ""): // "by channel and country"
 			if _, split := r.cue(before); split || before.senses[0].grain != "" && i < m.from-1 {
 				return i, true
@@ -253,7 +264,7 @@ func (r *reading) cue(m mention) (int, bool) {
 			return 0, false
 		}
 	}
-	// "채널, 국가별", and "가장 많은 채널"
+	// "채널, 국가별"
 	if next, named := r.at(m.to); named && last.script == terms.Hangul && next.senses[0].isDimension() {
 		return r.cue(next)
 	}

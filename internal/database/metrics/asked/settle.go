@@ -43,8 +43,8 @@ func (s *settler) settleFilters() {
 	for _, r := range s.thread {
 		own := s.filtersOf(r)
 		named = slices.DeleteFunc(named, func(f metrics.Filter) bool {
-			return filterOn(own,
-				s.catalog.Dimension(f.Dimension)) >= 0
+			d := s.catalog.Dimension(f.Dimension)
+			return filterOn(own, d) >= 0 || s.lifts(r, d)
 		})
 		named = append(named, own...)
 	}
@@ -69,6 +69,17 @@ func (s *settler) settleFilters() {
 			s.doubt(Missing, Describe(f))
 		}
 	}
+}
+
+// lifts reports whether a message takes back an earlier filter: "and for all channels?"
+func (s *settler) lifts(r *reading, d *definitions.Dimension) bool {
+	for _, m := range r.mentions {
+		if m.from > 0 && everyOne.has(r.words[m.from-1]) && m.has(sense{dimension: d}) {
+			s.use(r, m.from, m.to)
+			return true
+		}
+	}
+	return false
 }
 
 // filtersOf lists the filters that one message asks for.
@@ -163,15 +174,19 @@ func (s *settler) dated() bool {
 	return !slices.ContainsFunc(s.chosen, func(m *definitions.Metric) bool { return !s.catalog.Dated(m) })
 }
 
-// settleRank reads "the top five" and "which … the least".
+// settleRank reads "the top five" and "which … the least". A ranking holds until a later message changes it.
 func (s *settler) settleRank() {
 	if s.trust == Small {
 		s.Order, s.Limit = "", 0
 	}
-	r := s.last()
-	if !ranks(r.words) || len(s.By) == 0 {
-		return
+	for _, r := range s.thread {
+		if ranks(r.words) && len(s.By) > 0 {
+			s.rankBy(r)
+		}
 	}
+}
+
+func (s *settler) rankBy(r *reading) {
 	limit := 0
 	for i, w := range r.words {
 		_, named := r.at(i)
@@ -191,12 +206,12 @@ func (s *settler) settleRank() {
 		return
 	}
 	// Without a number every row is kept, in order: that hides no tie, and no runner-up.
-	s.Order, s.Limit = "desc", limit
+	s.Order, s.Limit = "desc", cmp.Or(limit, s.Limit)
 	if lowest.in(r.words) && !slices.ContainsFunc(r.words,
 		func(w word) bool { return highest.has(w) && w.script == terms.Spaced }) {
 		s.Order = "asc"
 	}
-	if limit == 0 && s.written.Limit == 1 && len(s.By) == 1 {
+	if s.Limit == 0 && s.written.Limit == 1 && len(s.By) == 1 {
 		s.Limit = 1
 	}
 	if limit > 0 && len(s.By) > 1 { // the top three of each is beyond a limit

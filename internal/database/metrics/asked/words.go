@@ -137,12 +137,14 @@ var (
 	derives = lex(`grow* grew change* increase* decrease* drop dropped rise rose fell differen* share percent*
 		proportion fraction ratio yoy mom 증가* 감소* 성장* 증감* 변화* 차이* 비율* 비중* 퍼센트* 늘었* 줄었*`)
 	trends  = lex(`trend* over timeline history chart graph plot 추이* 추세* 흐름* 차트* 그래프*`)
-	highest = lex(`top most highest best biggest largest busiest leading 상위* 가장 제일 최고* 최대* 많은`)
+	highest = lex(`top most highest best biggest largest busiest leading 상위* 가장 제일 최고* 최대* 많은 많이`)
 	lowest  = lex(`bottom least lowest worst smallest fewest quietest 하위* 최저* 최소* 적은 낮은 적게`)
 	// computes are aggregates and conditions that a request has no place for.
 	computes = lex(`average avg mean median maximum minimum max min cumulative running distinct unique ever never first
+		last latest newest oldest earliest recent recently 최근* 마지막*
 		repeat returning twice fiscal weekday* weekend* hour* 평균* 중앙값* 누적* 처음* 첫 재구매* 이상* 이하* 미만* 초과* 주말*
 		평일* 시간대*`)
+	everyOne   = lex(`all any 전체 모든`)
 	refersBack = lex(`same those these them that it instead now again only just meant 그중* 그걸* 그것* 그거* 그럼 거기* 같은 대신*`)
 	// plain words add nothing to a request.
 	plain = lex(`many much number count total sum amount value figure figures whole overall entire everyone
@@ -150,7 +152,7 @@ var (
 		hi hello hey can could would let us look check find pull make made bring brought come came go went
 		take took generate* earn* spend spent place placed open opened receive* create* record* people money
 		data name names day days date dates time period included including inclusive far break broken down
-		leave leaving left out apart rather counting sort* order ordered rank* table result results exactly
+		leave leaving left out apart rather counting sort* rank* table result results exactly
 		roughly sorry ok okay also instead meant s d ll ve re did didn doesn don wasn weren hasn haven isn
 		aren 얼마* 몇* 알려* 보여* 궁금* 정리* 나눠* 나누* 구해* 뽑아* 확인* 조회* 계산* 부탁* 주세요 줘* 주실* 좀 총 총액 총합 전체* 전부* 모두* 모든 합계*
 		건 개 명 번 원 수 건수 개수 금액* 얼만* 어때* 어떻* 어떤* 어디* 뭐* 무엇* 우리* 저희* 동안* 기간* 기준* 중 대한 대해* 해* 했* 한 하는* 하나* 할 있*
