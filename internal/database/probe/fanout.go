@@ -110,6 +110,16 @@ func (p *planner) aggregated(b *block, e *expr) (t trail, by string) {
 	return t, by
 }
 
+// spansGroups reports whether a sum may give one row's whole value to several groups, as an
+// order's total is given to each of its products.
+func (p *planner) spansGroups(b *block, e *expr, t trail) bool {
+	fixed := p.fixed(b, t[:1], nil)
+	varies := func(g *expr) bool {
+		return !all(g.columns(), func(c column) bool { return slices.Contains(fixed, c.rel) })
+	}
+	return e.is(callExpr, "sum", "total") && len(valueColumns(e)) > 0 && slices.ContainsFunc(b.groups, varies)
+}
+
 // isPriceList reports whether r looks like a list of prices or weights, which are rightly taken once for each use.
 func (p *planner) isPriceList(r *relation, e *expr) bool {
 	if r.table == nil {
@@ -160,7 +170,7 @@ func (p *planner) identity(t trail, by string) (id string, edits []edit) {
 	return id, edits
 }
 
-// fanOut counts, within the block's own groups, how often the rows at the end of a trail come.
+// fanOut counts how often the rows at the end of a trail come.
 func (p *planner) fanOut(b *block, e *expr, t trail, by string) {
 	if sub := t.end().sub; sub != nil && (sub.distinct || len(sub.relations) == 0) {
 		return // its rows cannot be numbered without changing them
@@ -170,8 +180,11 @@ func (p *planner) fanOut(b *block, e *expr, t trail, by string) {
 		id = "CASE WHEN " + condition + " THEN " + id + " END"
 	}
 	selected := b.clauses["select"]
-	edits = append(edits, insert(selected.to, fmt.Sprintf(", COUNT(%s) AS probe_uses, COUNT(DISTINCT %[1]s) AS probe_rows", id)))
-	inner := p.text(span{selected.from, b.clauses["having"].to}, edits...)
+	counts := fmt.Sprintf("COUNT(%s) AS probe_uses, COUNT(DISTINCT %[1]s) AS probe_rows", id)
+	inner := p.text(span{selected.from, b.clauses["having"].to}, append(slices.Clip(edits), insert(selected.to, ", "+counts))...)
+	if p.spansGroups(b, e, t) {
+		inner = counts + " FROM " + p.text(span{b.clauses["from"].from, b.clauses["where"].to}, edits...)
+	}
 	rows := cmp.Or(t.end().title(), p.say(notice.ProbeSubquery))
 	for _, j := range p.Definitions.Joins {
 		if j.From == t.end().tableName && j.FromColumns[0] == by {
