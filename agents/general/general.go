@@ -40,7 +40,7 @@ func New(cfg Config) (*agents.Expert, error) {
 				"문자열을 뒤집는 파이썬 함수를 짜 줘.",
 			},
 		},
-		Model: cfg.Model, Tools: cfg.Tools, MaxSteps: cfg.MaxSteps,
+		Model: cfg.Model, Tools: cfg.Tools, MaxSteps: cfg.MaxSteps, Steer: steer(cfg.Model),
 		Brief: func(ctx context.Context, _ agents.Question, _ int) (agents.Brief, error) {
 			text, err := instructions.Render(ctx, struct{}{})
 			return agents.Brief{Instructions: text}, err

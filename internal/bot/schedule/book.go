@@ -117,9 +117,11 @@ func (b Book) Tools() []agents.Tool {
 			result.Text, err = b.create(ctx, schedule{Cron: r.Cron, Zone: cmp.Or(r.Zone, w.Question.Zone, "UTC"), Origin: from}, r.Question)
 		case "remove":
 			result.Text, err = b.remove(ctx, r.ID)
-		default:
+		case "list":
 			lines, err := b.lines(ctx)
 			return agents.Result{Data: cmp.Or(strings.Join(lines, "\n"), "Nothing is scheduled here.")}, err
+		default:
+			err = errors.New("the action is create, list or remove")
 		}
 		if err == nil {
 			result.Notes = []string{result.Text}
