@@ -131,6 +131,10 @@ type Doubts struct {
 	Texts []string `json:"texts,omitempty"`
 	// Seen is how many of the answer's queries had returned when this one was written.
 	Seen int `json:"seen,omitempty"`
+	// Raised says that the model was asked to correct the query.
+	Raised bool `json:"raised,omitempty"`
+	// Withdrawn says that a later query took its place, so its rows are not shown.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // A Meaning is what code knows about a column of a result. The zero Meaning says nothing.

@@ -15,9 +15,15 @@ import (
 	"github.com/switchboard/switchboard/internal/expert/figures"
 )
 
-// asAsked returns a result that is no longer partial if its LIMIT is the number of rows that the question asks for.
-func asAsked(q agents.Question, r database.Result) database.Result {
-	if r.Limited && (figures.AsksFor(q.Text, len(r.Rows)) || figures.AsksFor(q.Original, len(r.Rows))) {
+// asAsked returns a result that is no longer partial if its LIMIT is the number
+// of rows that the question asks for, or one that it follows on from.
+func asAsked(ctx context.Context, q agents.Question, r database.Result) database.Result {
+	const mostTurns = 3
+	asked, history := []string{q.Text, q.Original}, agents.ScopeOf(ctx).History
+	for _, turn := range history[max(0, len(history)-mostTurns):] {
+		asked = append(asked, turn.Question)
+	}
+	if r.Limited && slices.ContainsFunc(asked, func(text string) bool { return figures.AsksFor(text, len(r.Rows)) }) {
 		r.Limited, r.Truncated = false, false
 	}
 	return r

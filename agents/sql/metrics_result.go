@@ -128,7 +128,7 @@ func splitSpellings(ctx context.Context, q metrics.Query, rows [][]any) (warning
 
 // dropMended takes back what was said of a request for metrics that the model
 // was asked to mend, once it has run another query.
-func dropMended(w agents.Work, a *agents.Answer) {
+func dropMended(ctx context.Context, w agents.Work, a *agents.Answer) {
 	var doubt, later string
 	metric := map[string]bool{} // by the id of each query's call
 	for _, m := range w.Messages {
@@ -145,9 +145,11 @@ func dropMended(w agents.Work, a *agents.Answer) {
 			doubt = m.Text
 		}
 	}
-	if doubt == "" || len(a.Queries) < 2 {
+	i := slices.IndexFunc(a.Queries, func(q agents.Query) bool { return q.Doubts != nil && q.Doubts.Raised })
+	if doubt == "" || i < 0 || i == len(a.Queries)-1 || quotes(ctx, w.Question, *a, i) {
 		return
 	}
+	withdraw(a, i)
 	gone := func(text string) bool { return strings.Contains(doubt, text) && !strings.Contains(later, text) }
 	a.Warnings = slices.DeleteFunc(slices.Clone(a.Warnings), func(w agents.Warning) bool { return gone(w.Text) })
 	a.Notes = slices.DeleteFunc(slices.Clone(a.Notes), gone)

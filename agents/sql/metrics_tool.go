@@ -187,6 +187,7 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	if r.err != nil {
 		return result, r.err
 	}
+	r.Result = asAsked(ctx, w.Question, r.Result)
 	result = t.metricsResult(ctx, c, settled, query, r, doubted(w))
 	attach(&result, checking.report(ctx, r), w)
 	return result, nil

@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database/probe"
@@ -64,7 +65,7 @@ func mendable(report probe.Report) (doubts []string) {
 // attach adds a report to the result of a tool that ran one query, and so to the
 // run's log and the answer. The model is also told what it cannot mend.
 func attach(result *agents.Result, report probe.Report, w agents.Work) {
-	doubts := &agents.Doubts{Seen: len(w.Queries)}
+	doubts := &agents.Doubts{Seen: len(w.Queries), Raised: strings.Contains(result.Text, inDoubt)}
 	for _, f := range report.Findings {
 		doubts.Texts = append(doubts.Texts, f.Text)
 		result.Add(agents.Evidence{Warnings: []agents.Warning{{Kind: string(f.Kind), Text: f.Text}}, Facts: []string{f.Text}})
@@ -84,20 +85,25 @@ func dropCorrected(ctx context.Context, q agents.Question, a *agents.Answer) {
 	var dropped, standing []string
 	for i, query := range a.Queries {
 		switch {
-		case query.Doubts == nil || len(query.Doubts.Texts) == 0:
+		case query.Doubts == nil || len(query.Doubts.Texts) == 0 && !query.Doubts.Raised:
 		case corrected(a.Queries, i) && !quotes(ctx, q, *a, i):
+			withdraw(a, i)
 			dropped = append(dropped, query.Doubts.Texts...)
 		default:
 			standing = append(standing, query.Doubts.Texts...)
 		}
 	}
 	gone := func(text string) bool { return slices.Contains(dropped, text) && !slices.Contains(standing, text) }
-	warned := len(a.Warnings)
 	a.Warnings = slices.DeleteFunc(slices.Clone(a.Warnings), func(w agents.Warning) bool { return gone(w.Text) })
 	a.Notes = slices.DeleteFunc(slices.Clone(a.Notes), gone)
-	if len(a.Warnings) < warned { // its rows are still shown
-		a.Notes = append(a.Notes, notice.ProbeCorrected.Text(ctx))
-	}
+}
+
+// withdraw marks query i, in a copy: the run's state holds the same queries.
+func withdraw(a *agents.Answer, i int) {
+	doubts := *a.Queries[i].Doubts
+	doubts.Withdrawn = true
+	a.Queries = slices.Clone(a.Queries)
+	a.Queries[i].Doubts = &doubts
 }
 
 // corrected reports whether, having seen query i, the model wrote another in its place.

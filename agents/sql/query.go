@@ -55,7 +55,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 	if err != nil {
 		return result, err
 	}
-	agents.Status(ctx, "Querying %s…", t.name)
+	agents.Status(ctx, "%s", notice.Querying.Text(ctx, t.name))
 	checking := t.startCheck(ctx, w.Question, sql, false)
 	defer checking.stop()
 	r := t.run(ctx, sql)
@@ -69,7 +69,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		return result, r.err
 	}
 
-	r.Result = asAsked(w.Question, r.Result)
+	r.Result = asAsked(ctx, w.Question, r.Result)
 	rows, shown := table(r.Result)
 	result = agents.Result{Text: account(r, shown), Data: rows}
 	if r.sql != sql {

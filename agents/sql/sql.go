@@ -154,7 +154,7 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	case a.Unchecked && !slices.ContainsFunc(a.Queries, func(q agents.Query) bool { return !nothing(q.Rows) }):
 		a.Notes = append(a.Notes, notice.QueriesMatchedNothing.Text(ctx))
 	}
-	dropMended(w, &a)
+	dropMended(ctx, w, &a)
 	e.warnOfIgnoredPeriod(ctx, w.Question, &a)
 	e.settleChart(&a)
 	return a, nil

@@ -30,7 +30,8 @@ func Render(ctx context.Context, a agents.Answer) adapters.Reply {
 	for _, w := range a.Warnings {
 		sections = append(sections, aside("⚠️ "+w.Text))
 	}
-	for _, q := range distinct(a.Queries) {
+	standing := slices.DeleteFunc(slices.Clone(a.Queries), func(q agents.Query) bool { return q.Doubts != nil && q.Doubts.Withdrawn })
+	for _, q := range distinct(standing) {
 		section, file := result(ctx, q, len(r.Files))
 		sections, r.Files = append(sections, section, markdown.Code("sql", q.SQL)), append(r.Files, file...)
 	}
@@ -39,6 +40,9 @@ func Render(ctx context.Context, a agents.Answer) adapters.Reply {
 	}
 	for _, note := range a.Notes {
 		sections = append(sections, aside(note))
+	}
+	if len(standing) < len(a.Queries) {
+		sections = append(sections, aside(notice.ProbeCorrected.Text(ctx)))
 	}
 	for _, f := range a.Files {
 		r.Files = append(r.Files, adapters.File(f))

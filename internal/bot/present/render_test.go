@@ -52,3 +52,12 @@ func TestRender(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRowsOfAWithdrawnQueryAreNotShown(t *testing.T) {
+	first := agents.Query{SQL: "SELECT 1", Columns: []string{"n"}, Rows: agents.Rows{{"wrong"}}, Doubts: &agents.Doubts{Withdrawn: true}}
+	second := agents.Query{SQL: "SELECT 2", Columns: []string{"n"}, Rows: agents.Rows{{"right"}}}
+	text := present.Render(t.Context(), agents.Answer{Evidence: agents.Evidence{Queries: []agents.Query{first, second}}}).Text
+	if strings.Contains(text, "wrong") || !strings.Contains(text, "right") || !strings.Contains(text, "written again") {
+		t.Error(text)
+	}
+}
