@@ -45,7 +45,8 @@ func request(ctx context.Context, w Work, brief Brief, tokens int) (req model.Re
 		}
 		return prompt.Quote(clip.Tokens(text, tokens))
 	}
-	req.System, err = systemPrompt.Render(ctx, systemData{brief.Instructions, scope.Tone, scope.Audience, scope.Instructions, quoted(scope.Summary, tokens/6)})
+	req.System, err = systemPrompt.Render(ctx, systemData{brief.Instructions, scope.Tone, scope.Audience, scope.Instructions,
+		quoted(scope.Summary, tokens/6)})
 	if err != nil {
 		return req, err
 	}
@@ -116,7 +117,8 @@ func history(turns []Turn, tokens int) (messages []model.Message) {
 	kept := turns[from:]
 	if each := (tokens - perTurn) / 3; len(kept) == 0 && from > 0 && each > 10 {
 		t := turns[from-1]
-		kept = []Turn{{Speaker: t.Speaker, Question: clip.Tokens(t.Question, each), Answer: clip.Tokens(t.Answer, each), Note: clip.Tokens(t.Note, each)}}
+		kept = []Turn{{Speaker: t.Speaker, Question: clip.Tokens(t.Question, each), Answer: clip.Tokens(t.Answer, each),
+			Note: clip.Tokens(t.Note, each)}}
 	}
 	for _, t := range kept {
 		if t.Speaker != "" {

@@ -16,12 +16,14 @@ const within = `channel = $1 AND (thread = $2 OR $3 = 1)`
 func (j *Job) Erase(ctx context.Context, nested bool) error {
 	defer j.store.scrub()
 	place := args{j.Key.Channel, j.Key.Thread, flag(nested)}
-	mark := Item{Kind: erasedItem, ID: j.Key.Channel + "/" + j.Key.Thread, Key: j.Key, Value: strconv.AppendInt(nil, micros(j.Sent), 10), Lasting: true}
+	mark := Item{Kind: erasedItem, ID: j.Key.Channel + "/" + j.Key.Thread, Key: j.Key, Value: strconv.AppendInt(nil, micros(j.Sent), 10),
+		Lasting: true}
 	return j.store.write(ctx, func(tx session) error {
 		if _, err := j.fence(ctx, tx, `stalls = stalls`); err != nil {
 			return err
 		}
-		if done, err := column[int](ctx, tx, `SELECT 1 FROM items WHERE kind = $1 AND id = $2 AND value = $3`, mark.Kind, mark.ID, mark.Value); err != nil || len(done) > 0 {
+		if done, err := column[int](ctx, tx, `SELECT 1 FROM items WHERE kind = $1 AND id = $2 AND value = $3`, mark.Kind, mark.ID,
+			mark.Value); err != nil || len(done) > 0 {
 			return err
 		}
 		if err := put(ctx, tx, []Item{mark}); err != nil {
@@ -70,7 +72,8 @@ func (s *Store) Prune(ctx context.Context, now, cutoff time.Time) error {
 		}
 		// Nobody is left to hear the answer to a terminal that was killed.
 		const abandoned = `FROM inbox WHERE outcome = '' AND lane LIKE '` + privatePrefix + `%' AND sent < $1`
-		err = execAll(ctx, tx, args{micros(now.Add(-24 * time.Hour))}, `DELETE FROM steps WHERE run IN (SELECT id `+abandoned+`)`, `DELETE `+abandoned)
+		err = execAll(ctx, tx, args{micros(now.Add(-24 * time.Hour))}, `DELETE FROM steps WHERE run IN (SELECT id `+abandoned+`)`,
+			`DELETE `+abandoned)
 		if err != nil || cutoff.IsZero() {
 			return err
 		}

@@ -63,7 +63,8 @@ func (s *Store) Next(ctx context.Context, lane string) (*Job, error) {
 	if err != nil {
 		return nil, ignoreNoRows(err)
 	}
-	n, err := s.change(ctx, `UPDATE inbox SET claim = $2, stalls = stalls + 1 WHERE id = $1 AND claim + 1 = $2 AND outcome = ''`, j.Number, j.Attempt)
+	n, err := s.change(ctx, `UPDATE inbox SET claim = $2, stalls = stalls + 1 WHERE id = $1 AND claim + 1 = $2 AND outcome = ''`,
+		j.Number, j.Attempt)
 	if n == 0 || err != nil {
 		return nil, cmp.Or(err, ErrOvertaken)
 	}
@@ -106,6 +107,7 @@ func (s *Store) Stopped(ctx context.Context) (map[int64]Stop, error) {
 		why    Stop
 	)
 	stopped := map[int64]Stop{}
-	err := s.reader().each(ctx, `SELECT id, stopped FROM inbox WHERE outcome = '' AND stopped <> ''`, nil, func() { stopped[number] = why }, &number, &why)
+	err := s.reader().each(ctx, `SELECT id, stopped FROM inbox WHERE outcome = '' AND stopped <> ''`, nil,
+		func() { stopped[number] = why }, &number, &why)
 	return stopped, err
 }

@@ -63,7 +63,8 @@ func (a *attempt) responseItems(m Message) (items []any) {
 		items = append(items, message)
 	}
 	for _, call := range m.Calls {
-		items = append(items, openai.ResponseOutputItem{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: call.replayedArguments()})
+		items = append(items, openai.ResponseOutputItem{Type: "function_call", CallID: call.ID, Name: call.Name,
+			Arguments: call.replayedArguments()})
 	}
 	return items
 }

@@ -75,7 +75,8 @@ func badForm(err error) bool {
 
 // uneditable includes an archived thread, which a new message opens again.
 func uneditable(err error) bool {
-	return hasCode(err, discordgo.ErrCodeUnknownMessage, discordgo.ErrCodeCannotEditFromAnotherUser, discordgo.ErrCodePerformedOperationOnArchivedThread)
+	return hasCode(err, discordgo.ErrCodeUnknownMessage, discordgo.ErrCodeCannotEditFromAnotherUser,
+		discordgo.ErrCodePerformedOperationOnArchivedThread)
 }
 
 func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
@@ -193,5 +194,6 @@ func (a *Adapter) Typing(ctx context.Context, m adapters.Message) bool {
 	if m.Kind != "" {
 		return m.Kind == adapters.Slash
 	}
-	return !refused(a.rest.do(ctx, request{method: http.MethodPost, path: "channels/" + m.Conversation.Channel + "/typing", urgency: cosmetic}, nil))
+	return !refused(a.rest.do(ctx, request{method: http.MethodPost, path: "channels/" + m.Conversation.Channel + "/typing",
+		urgency: cosmetic}, nil))
 }

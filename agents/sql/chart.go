@@ -29,7 +29,8 @@ func (e *expert) drawChart(ctx context.Context, w agents.Work, args drawing) (ag
 		return agents.Result{}, errors.New("a chart needs rows: call draw_chart after run_sql has returned them")
 	}
 	agents.Status(ctx, "%s", notice.DrawingChart.Text(ctx))
-	drawn, err := e.draw(chart.Spec{Kind: args.Kind, Title: args.Title, X: args.X, Y: args.Y, Series: args.Series}, w.Queries[len(w.Queries)-1])
+	drawn, err := e.draw(chart.Spec{Kind: args.Kind, Title: args.Title, X: args.X, Y: args.Y, Series: args.Series},
+		w.Queries[len(w.Queries)-1])
 	return agents.Result{Text: "The chart is attached. Do not link to it.", Data: strings.Join(drawn.Notes, "\n"), Evidence: drawn}, err
 }
 

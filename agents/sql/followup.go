@@ -47,7 +47,8 @@ func pastSteps(views []*view, history []agents.Turn, tokens int) (past []model.M
 		encoder := json.NewEncoder(&arguments)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(sql) // a string always encodes
-		call := model.ToolCall{ID: fmt.Sprint("past_", len(past)), Name: "run_sql", Arguments: `{"query": ` + strings.TrimSpace(arguments.String()) + `}`}
+		call := model.ToolCall{ID: fmt.Sprint("past_", len(past)), Name: "run_sql",
+			Arguments: `{"query": ` + strings.TrimSpace(arguments.String()) + `}`}
 		return []model.Message{
 			{Role: model.User, Text: question},
 			{Role: model.Assistant, Calls: []model.ToolCall{call}},

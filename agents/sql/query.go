@@ -166,7 +166,8 @@ func unfenced(query string) string {
 		query = query[:end]
 	}
 	// What touches the opening marks names the language, unless it opens the statement.
-	if end := strings.IndexAny(query, " \r\n"); end > 0 && !slices.Contains([]string{"select", "with", "values", "explain", "show"}, strings.ToLower(query[:end])) {
+	openers := []string{"select", "with", "values", "explain", "show"}
+	if end := strings.IndexAny(query, " \r\n"); end > 0 && !slices.Contains(openers, strings.ToLower(query[:end])) {
 		query = query[end:]
 	}
 	return strings.TrimSpace(query)
@@ -174,5 +175,6 @@ func unfenced(query string) string {
 
 // nothing reports whether a result is empty, or is what aggregates make of no rows.
 func nothing(rows [][]any) bool {
-	return len(rows) == 0 || len(rows) == 1 && !slices.ContainsFunc(rows[0], func(cell any) bool { return cell != nil && cell != json.Number("0") })
+	holdsValue := func(cell any) bool { return cell != nil && cell != json.Number("0") }
+	return len(rows) == 0 || len(rows) == 1 && !slices.ContainsFunc(rows[0], holdsValue)
 }

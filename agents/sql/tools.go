@@ -140,7 +140,8 @@ func listTables(ctx context.Context, t target, _ agents.Work, args tableFilter) 
 		return !strings.Contains(strings.ToLower(name), strings.ToLower(args.Containing))
 	})
 	count := fmt.Sprintf("%d of %d tables.", len(matching), len(schema.Tables))
-	return agents.Result{Text: count, Data: clip.Tokens(strings.Join(matching, ", "), maxLookupTokens), Evidence: agents.Evidence{Facts: []string{count}}}, nil
+	return agents.Result{Text: count, Data: clip.Tokens(strings.Join(matching, ", "), maxLookupTokens),
+		Evidence: agents.Evidence{Facts: []string{count}}}, nil
 }
 
 type tableList struct {

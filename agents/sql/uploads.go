@@ -111,13 +111,14 @@ func (l *loaded) load(ctx context.Context, upload agents.Upload, zone *time.Loca
 	if l.db != nil {
 		return l.db, nil
 	}
-	l.db, err = database.FromSheet(ctx, database.Config{Name: upload.Name, Zone: zone}, upload.Name, func(ctx context.Context) ([]byte, error) {
-		data, err := upload.Read(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("%w: read an upload: %w", database.ErrUnavailable, err)
-		}
-		return data, nil
-	})
+	l.db, err = database.FromSheet(ctx, database.Config{Name: upload.Name, Zone: zone}, upload.Name,
+		func(ctx context.Context) ([]byte, error) {
+			data, err := upload.Read(ctx)
+			if err != nil {
+				return nil, fmt.Errorf("%w: read an upload: %w", database.ErrUnavailable, err)
+			}
+			return data, nil
+		})
 	return l.db, err
 }
 

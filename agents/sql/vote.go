@@ -81,7 +81,8 @@ func sample(ctx context.Context, m model.Model, req model.Request, database stri
 		return "", err
 	}
 	var args struct{ Database, Query string }
-	if len(reply.Calls) != 1 || json.Unmarshal([]byte(reply.Calls[0].Arguments), &args) != nil || args.Database != "" && args.Database != database {
+	if len(reply.Calls) != 1 || json.Unmarshal([]byte(reply.Calls[0].Arguments), &args) != nil ||
+		args.Database != "" && args.Database != database {
 		return "", errors.New("the sample is not one query of the same database")
 	}
 	return unfenced(args.Query), nil

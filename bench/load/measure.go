@@ -79,7 +79,8 @@ func growth(command []string) (figures []figure) {
 		for s.asked.Load() < turn-100 {
 			s.ask(room)
 		}
-		figures = append(figures, figure{fmt.Sprintf("Turns %d to %d, median ms", turn-99, turn), s.latency(100, func() *testserver.Place { return room })})
+		figures = append(figures, figure{fmt.Sprintf("Turns %d to %d, median ms", turn-99, turn),
+			s.latency(100, func() *testserver.Place { return room })})
 	}
 	stored := 0
 	for _, conversations := range []int{10_000, 100_000} {
@@ -87,7 +88,8 @@ func growth(command []string) (figures []figure) {
 		s.populate(stored, conversations)
 		stored = conversations
 		s.start()
-		figures = append(figures, figure{fmt.Sprintf("A turn among %d stored conversations, median ms", conversations), s.latency(300, s.slack.Channel)})
+		figures = append(figures, figure{fmt.Sprintf("A turn among %d stored conversations, median ms", conversations),
+			s.latency(300, s.slack.Channel)})
 	}
 	return figures
 }

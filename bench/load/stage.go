@@ -116,7 +116,8 @@ func (s *stage) start() float64 {
 	}
 	begun := time.Now()
 	var err error
-	s.bot, err = botproc.Start(botproc.Command(s.dir, s.command[0], slices.Concat(s.command[1:], []string{"run", "--config", "config.toml"})...))
+	s.bot, err = botproc.Start(botproc.Command(s.dir, s.command[0],
+		slices.Concat(s.command[1:], []string{"run", "--config", "config.toml"})...))
 	check(err)
 	for s.slack.Connections() == 0 {
 		select {

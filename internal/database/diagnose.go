@@ -83,7 +83,8 @@ func (d diagnostician) firstFault() (advice, corrected string) {
 // isColumn reports whether token i stands where a column's name would.
 func (d diagnostician) isColumn(i int) bool {
 	t := d.at(i)
-	isSource := slices.ContainsFunc(d.in[i].sources, func(item *fromItem) bool { return item.start <= i && i <= item.name && item.table != nil })
+	isSource := slices.ContainsFunc(d.in[i].sources,
+		func(item *fromItem) bool { return item.start <= i && i <= item.name && item.table != nil })
 	return t.isName() && !isSource && !d.at(i+1).is("(", ".") && !d.at(i-1).is("as", "from", "join") && (t.text == "" || t.text[0] > '9')
 }
 

@@ -88,7 +88,8 @@ func (s *Schema) abridge(t Table, question string, fits func(string) bool) strin
 				relevance[c.Name]++
 			}
 		}
-		if slices.Contains(t.PrimaryKey, c.Name) || slices.ContainsFunc(t.ForeignKeys, func(k ForeignKey) bool { return slices.Contains(k.Columns, c.Name) }) {
+		if slices.Contains(t.PrimaryKey, c.Name) ||
+			slices.ContainsFunc(t.ForeignKeys, func(k ForeignKey) bool { return slices.Contains(k.Columns, c.Name) }) {
 			relevance[c.Name] += 100
 		}
 		if relevance[c.Name] == 0 {

@@ -125,7 +125,8 @@ func (db *DB) FindValues(ctx context.Context, table, column, text string) ([]str
 	}
 	c := t.column(column)
 	if c == nil {
-		return nil, fmt.Errorf("%s has no column %q; it has %s", t.fullName(), column, strings.Join(mapped(t.Columns, func(c Column) string { return c.Name }), ", "))
+		return nil, fmt.Errorf("%s has no column %q; it has %s", t.fullName(), column,
+			strings.Join(mapped(t.Columns, func(c Column) string { return c.Name }), ", "))
 	}
 	text = strings.ToLower(clip.Line(strings.ReplaceAll(textValue(text), "\x00", ""), 100))
 	found, err := db.valuesHolding(ctx, t, *c, text)

@@ -65,7 +65,8 @@ func floorRequest(ctx context.Context, db *database.DB, q question) (req model.R
 	req.Purpose = "floor"
 	req.System = fmt.Sprintf("Write one %s query for the question. Reply as {\"sql\": \"...\"}.\n\n%s", db.Dialect(), schema.Bare())
 	for _, turn := range q.history {
-		req.Messages = append(req.Messages, model.Message{Role: model.User, Text: turn.Question}, model.Message{Role: model.Assistant, Text: turn.Answer})
+		req.Messages = append(req.Messages, model.Message{Role: model.User, Text: turn.Question},
+			model.Message{Role: model.Assistant, Text: turn.Answer})
 	}
 	req.Messages = append(req.Messages, model.Message{Role: model.User, Text: q.text()})
 	return req, nil

@@ -179,7 +179,8 @@ func (r Report) String() string {
 	r.writeConfusion(w)
 	_ = w.Flush() // a Builder takes everything
 	for _, m := range r.Misses {
-		fmt.Fprintf(&b, "\nMissed: %s\n  want: %s\n  got:  %s\n", clip.Line(m.Question, 200), clip.OneLine(m.Want), clip.OneLine(m.Got+" "+m.Error))
+		fmt.Fprintf(&b, "\nMissed: %s\n  want: %s\n  got:  %s\n", clip.Line(m.Question, 200), clip.OneLine(m.Want),
+			clip.OneLine(m.Got+" "+m.Error))
 	}
 	return b.String()
 }

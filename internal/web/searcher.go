@@ -99,7 +99,8 @@ func NewSearcher(providers ...Provider) (*Searcher, error) {
 func newAccount(section string, p Provider) (*account, error) {
 	p.Name, p.APIKey = strings.ToLower(strings.TrimSpace(p.Name)), strings.TrimSpace(p.APIKey)
 	if services[p.Name] == nil {
-		return nil, fmt.Errorf("%s.provider: %q is unknown; use one of %s", section, p.Name, strings.Join(slices.Sorted(maps.Keys(services)), ", "))
+		return nil, fmt.Errorf("%s.provider: %q is unknown; use one of %s", section, p.Name,
+			strings.Join(slices.Sorted(maps.Keys(services)), ", "))
 	}
 	service := services[p.Name]()
 	p.BaseURL = strings.TrimRight(cmp.Or(p.BaseURL, service.home), "/")

@@ -60,7 +60,8 @@ type Additions struct {
 // New builds an App without calling any server. Its errors name a config key.
 func New(cfg *config.Config, log *slog.Logger, added Additions) (*App, error) {
 	a := &App{Config: cfg, Logger: log, added: added, Models: map[string]model.Model{}, Servers: map[string]*mcptools.Server{}}
-	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openDatabases, a.loadDefinitions, a.openWeb, a.openIndex, a.joinExperts} {
+	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openDatabases, a.loadDefinitions, a.openWeb, a.openIndex,
+		a.joinExperts} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}
@@ -131,8 +132,9 @@ func (a *App) openModels() error {
 }
 
 func (a *App) modelConfig(m config.Model) model.Config {
-	c := model.Config{BaseURL: m.BaseURL, APIKey: m.APIKey, Name: m.Name, API: m.API, Tools: m.Tools, ContextTokens: m.ContextTokens, MaxOutputTokens: m.MaxOutputTokens,
-		Timeout: m.Timeout.Duration, ReasoningEffort: m.ReasoningEffort, Temperature: m.Temperature, Vision: m.Vision, Logger: a.Logger}
+	c := model.Config{BaseURL: m.BaseURL, APIKey: m.APIKey, Name: m.Name, API: m.API, Tools: m.Tools,
+		ContextTokens: m.ContextTokens, MaxOutputTokens: m.MaxOutputTokens, Timeout: m.Timeout.Duration,
+		ReasoningEffort: m.ReasoningEffort, Temperature: m.Temperature, Vision: m.Vision, Logger: a.Logger}
 	c.Headers = m.Headers
 	for _, fallback := range m.Fallbacks {
 		c.Fallbacks = append(c.Fallbacks, a.modelConfig(fallback))
@@ -186,7 +188,8 @@ func (a *App) openIndex() (err error) {
 	if sets == nil {
 		return nil
 	}
-	a.Index, err = documents.Open(documents.Config{Path: a.Config.Memory.Index, Sets: sets, Embedder: a.Embedder, Model: a.model(a.Config.Search.Model)})
+	a.Index, err = documents.Open(documents.Config{Path: a.Config.Memory.Index, Sets: sets, Embedder: a.Embedder,
+		Model: a.model(a.Config.Search.Model)})
 	if err != nil {
 		return fmt.Errorf("memory.index: %w", err)
 	}

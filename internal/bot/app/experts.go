@@ -125,7 +125,8 @@ func (a *App) route(experts []*agents.Expert) (err error) {
 
 func (a *App) sqlConfig() sql.Config {
 	c := a.Config
-	cfg := sql.Config{Model: a.model(c.SQL.Model), MaxSteps: c.SQL.MaxSteps, SchemaTokens: c.SQL.SchemaTokens, Candidates: c.SQL.Candidates, Font: c.Bot.Font}
+	cfg := sql.Config{Model: a.model(c.SQL.Model), MaxSteps: c.SQL.MaxSteps, SchemaTokens: c.SQL.SchemaTokens,
+		Candidates: c.SQL.Candidates, Font: c.Bot.Font}
 	cfg.Zone, _ = time.LoadLocation(c.Bot.TimeZone) // the config has been checked
 	for i, d := range c.Databases {
 		cfg.Databases = append(cfg.Databases, sql.Database{DB: a.Databases[i], Glossary: d.Glossary, Definitions: a.definitions[i],

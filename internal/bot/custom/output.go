@@ -118,7 +118,8 @@ func (o *output) tryTemplate() error {
 		return err
 	}
 	// Other errors, such as an index out of range, may be the sample's fault.
-	if err := strict.Option("missingkey=error").Execute(&strings.Builder{}, value); err != nil && strings.Contains(err.Error(), "no entry for key") {
+	if err := strict.Option("missingkey=error").Execute(&strings.Builder{}, value); err != nil &&
+		strings.Contains(err.Error(), "no entry for key") {
 		return fmt.Errorf("it uses a field that output_schema lacks: %w", err)
 	}
 	return nil

@@ -52,7 +52,8 @@ func (p *planner) lossyJoin(b *block, reference, key column) {
 	}
 	unlabelled := p.ref(reference) + " IS NULL"
 	if !large {
-		unlabelled += fmt.Sprintf(" OR %s NOT IN (SELECT %s FROM %s WHERE %[2]s IS NOT NULL)", p.ref(reference), p.DB.Ident(key.name), p.tableOf(key))
+		unlabelled += fmt.Sprintf(" OR %s NOT IN (SELECT %s FROM %s WHERE %[2]s IS NOT NULL)", p.ref(reference), p.DB.Ident(key.name),
+			p.tableOf(key))
 	}
 	sql := fmt.Sprintf("%sSELECT COUNT(*) FROM %s AND (%s)", b.with(), p.without(b, labels), unlabelled)
 	p.add(Null, func(ctx context.Context) (*doubt, error) {

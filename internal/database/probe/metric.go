@@ -61,7 +61,8 @@ func (p *planner) named(m *definitions.Metric) bool {
 		}
 	}
 	return slices.ContainsFunc(p.Definitions.Metrics, func(formula *definitions.Metric) bool {
-		uses := slices.ContainsFunc(definitions.Names(formula.Formula), func(t definitions.Token) bool { return strings.EqualFold(t.Column, m.Name) })
+		uses := slices.ContainsFunc(definitions.Names(formula.Formula),
+			func(t definitions.Token) bool { return strings.EqualFold(t.Column, m.Name) })
 		return uses && p.named(formula)
 	})
 }

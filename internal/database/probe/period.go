@@ -117,10 +117,12 @@ func (p *planner) form(subject, value *expr) {
 	kind, epoch := p.timeKind(origin)
 	isNumber := func(e *expr) bool { return e.is(numberExpr) && isTimely(e) }
 	countsSeconds := value.has(func(e *expr) bool { return isNumber(e) || e.is(textExpr, "%s") || e.is(callExpr, "unixepoch") })
-	if kind != "" && epoch == 0 && !(countsSeconds && subject.is(columnExpr)) && !subject.has(func(e *expr) bool { return e.is(textExpr, "unixepoch") }) {
+	if kind != "" && epoch == 0 && !(countsSeconds && subject.is(columnExpr)) &&
+		!subject.has(func(e *expr) bool { return e.is(textExpr, "unixepoch") }) {
 		return
 	}
-	if m, _ := readMoment(nameOf(value)); kind == "" && value != nil && (m.isYear() || isNumber(value) && p.Profile[origin.rel.tableName] != nil) {
+	if m, _ := readMoment(nameOf(value)); kind == "" && value != nil &&
+		(m.isYear() || isNumber(value) && p.Profile[origin.rel.tableName] != nil) {
 		return // a number like any other
 	}
 	name := p.DB.Ident(origin.name)

@@ -136,7 +136,8 @@ func (p *planner) spelling(t test, include func(missed string) []edit) {
 
 // isAlternative reports whether a pattern is one of several that are joined by OR.
 func (p *planner) isAlternative(t test) bool {
-	return t.pattern && slices.ContainsFunc(p.parts(), func(e *expr) bool { return e.is(operatorExpr, "or") && slices.Contains(e.args, t.expr) })
+	return t.pattern && slices.ContainsFunc(p.parts(),
+		func(e *expr) bool { return e.is(operatorExpr, "or") && slices.Contains(e.args, t.expr) })
 }
 
 // groupedColumns lists the columns whose distinct values the block tells apart.
@@ -177,14 +178,16 @@ func (p *planner) splitGroups(c column) {
 		}
 		name, merged := p.DB.Ident(c.name), "CASE"
 		for _, group := range groups {
-			merged += fmt.Sprintf(" WHEN %s IN (%s) THEN %s", name, profile.Literals(p.DB.Literal, profile.Texts(group)), p.DB.Literal(group[0].Text))
+			merged += fmt.Sprintf(" WHEN %s IN (%s) THEN %s", name, profile.Literals(p.DB.Literal, profile.Texts(group)),
+				p.DB.Literal(group[0].Text))
 		}
 		var selected []string
 		for _, own := range c.rel.columnNames() {
 			selected = append(selected, p.DB.Ident(own))
 		}
 		selected[slices.Index(selected, name)] = merged + " ELSE " + name + " END AS " + name
-		f := Finding{Spelling, p.say(notice.ProbeSpellingSplit, c.String(), p.listed(groups[0])), "Group the spellings as one, as with lower(trim(" + name + "))."}
+		f := Finding{Spelling, p.say(notice.ProbeSpellingSplit, c.String(), p.listed(groups[0])),
+			"Group the spellings as one, as with lower(trim(" + name + "))."}
 		return p.correct(ctx, f, c.rel.replace("SELECT "+strings.Join(selected, ", ")+" FROM "+p.tableOf(c)))
 	})
 }

@@ -131,7 +131,8 @@ func (h *hinter) spellings(table string, column database.Column) {
 	}
 	switch groups := Spellings(c.Values); {
 	case len(groups) > 0:
-		h.say("%s.%s spells one value in several ways, as in %s: group them as one.", table, column.Name, Literals(h.db.Literal, Texts(groups[0])))
+		h.say("%s.%s spells one value in several ways, as in %s: group them as one.", table, column.Name,
+			Literals(h.db.Literal, Texts(groups[0])))
 	case c.Kind == Code && c.Complete && slices.Contains(h.tables, table) && h.defs.Column(table, column.Name).Description == "":
 		h.say("%s.%s holds only %s.", table, column.Name, strings.Join(slices.Sorted(slices.Values(Texts(c.Values))), ", "))
 	}

@@ -166,7 +166,8 @@ func describe(of database.Column, sample []string, rows int, whole bool) *Column
 	for _, value := range sample {
 		counts[value]++
 	}
-	distinct := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	distinct := slices.SortedFunc(maps.Keys(counts),
+		func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
 	filled := slices.DeleteFunc(slices.Clone(distinct), func(value string) bool { return value == "" })
 	c.Repeats = len(distinct) < len(sample)
 	numeric := !typeHas(of, "enum") && typeHas(of, "int", "real", "floa", "doub", "dec", "num", "bool", "money")

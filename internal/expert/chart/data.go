@@ -124,7 +124,8 @@ func collect(spec Spec, columns []string, rows [][]any) (*data, error) {
 			}
 			v, ok := number(row[y])
 			if !ok {
-				return nil, fmt.Errorf("y: column %q holds %.40q, which is not a number that can be drawn; choose another column", columns[y], label(row[y]))
+				return nil, fmt.Errorf("y: column %q holds %.40q, which is not a number that can be drawn; choose another column", columns[y],
+					label(row[y]))
 			}
 			if values[p] = v; !slices.ContainsFunc(d.series, func(s series) bool { return s.name == p.series }) {
 				d.series = append(d.series, series{name: p.series})

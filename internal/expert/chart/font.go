@@ -12,7 +12,8 @@ import (
 )
 
 // fallbacks are tried in order when the built-in font lacks a character.
-var fallbacks = []string{"NanumGothic.ttf", "malgun.ttf", "AppleGothic.ttf", "Arial Unicode.ttf", "DroidSansFallbackFull.ttf", "DejaVuSans.ttf"}
+var fallbacks = []string{"NanumGothic.ttf", "malgun.ttf", "AppleGothic.ttf", "Arial Unicode.ttf", "DroidSansFallbackFull.ttf",
+	"DejaVuSans.ttf"}
 
 var (
 	fonts     sync.Map // *truetype.Font by path

@@ -17,7 +17,8 @@ const maxDots = 60
 func drawLines(c *canvas, d *data) error {
 	categories := d.at == nil
 	if categories && len(d.labels) > maxCategories {
-		return fmt.Errorf("x: %d labels are too many (at most %d); return dates as YYYY-MM-DD or YYYY-MM, or fewer rows", len(d.labels), maxCategories)
+		return fmt.Errorf("x: %d labels are too many (at most %d); return dates as YYYY-MM-DD or YYYY-MM, or fewer rows", len(d.labels),
+			maxCategories)
 	}
 	if slices.ContainsFunc(d.at, math.IsNaN) {
 		c.note("Rows with no %s are left out.", d.xName)
@@ -133,7 +134,8 @@ func (c *canvas) lineFrame(d *data, y axis, categories bool) (box, axis) {
 		below, overhang = widest*3/4+lineHeight, widest*3/4
 	}
 	area := c.begin(d.series, plotHeight+below-lineHeight)
-	plot := box{area.left + max(c.widest(y.labels)+gap, overhang), area.top + lineHeight/2, area.right - widest/2, area.bottom - below - lineHeight - gap}
+	plot := box{area.left + max(c.widest(y.labels)+gap, overhang), area.top + lineHeight/2, area.right - widest/2,
+		area.bottom - below - lineHeight - gap}
 	if slanted {
 		plot.right = area.right
 	}

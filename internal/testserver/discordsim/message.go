@@ -185,7 +185,8 @@ func (s *Server) apply(m *message, d draft, files []testserver.File) *response {
 		return failure(http.StatusBadRequest, 50006, "Cannot send an empty message")
 	}
 	allowed := d.AllowedMentions
-	if live := ping.FindString(next.content); live != "" && (allowed.Parse == nil || len(allowed.Parse)+len(allowed.Users)+len(allowed.Roles) > 0) {
+	if live := ping.FindString(next.content); live != "" &&
+		(allowed.Parse == nil || len(allowed.Parse)+len(allowed.Users)+len(allowed.Roles) > 0) {
 		s.violations = append(s.violations, "live ping: "+live)
 	}
 	if next.flags&flagNoEmbeds == 0 && (strings.Contains(next.content, "http://") || strings.Contains(next.content, "https://")) {
@@ -206,7 +207,8 @@ func (s *Server) checkSizes(m *message) *response {
 	for _, row := range m.rows {
 		bad = bad || s.over("buttons", len(row.Components), 5)
 		for _, b := range row.Components {
-			bad = bad || taken[b.CustomID] || s.over("custom_id", utf8.RuneCountInString(b.CustomID), 100) || s.over("label", utf8.RuneCountInString(b.Label), 80)
+			bad = bad || taken[b.CustomID] || s.over("custom_id", utf8.RuneCountInString(b.CustomID), 100) ||
+				s.over("label", utf8.RuneCountInString(b.Label), 80)
 			taken[b.CustomID] = true
 		}
 	}

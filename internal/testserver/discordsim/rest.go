@@ -84,7 +84,8 @@ func (s *Server) routes() http.Handler {
 
 // writes reports whether the call posts or edits a message.
 func (c *call) writes() bool {
-	return c.Method == http.MethodPatch || c.Method == http.MethodPost && (strings.HasSuffix(c.route, "/messages") || strings.HasSuffix(c.route, "{token}"))
+	return c.Method == http.MethodPatch ||
+		c.Method == http.MethodPost && (strings.HasSuffix(c.route, "/messages") || strings.HasSuffix(c.route, "{token}"))
 }
 
 func (s *Server) serve(w http.ResponseWriter, c *call, handle func(*call) *response) {
@@ -239,5 +240,6 @@ func tooMany(c *call, wait time.Duration, global bool) *response {
 		c.header.Set("X-RateLimit-Scope", "global")
 		c.header.Set("X-RateLimit-Global", "true")
 	}
-	return &response{http.StatusTooManyRequests, object{"message": "You are being rate limited.", "retry_after": wait.Seconds(), "global": global}}
+	return &response{http.StatusTooManyRequests, object{"message": "You are being rate limited.", "retry_after": wait.Seconds(),
+		"global": global}}
 }

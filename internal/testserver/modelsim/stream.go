@@ -116,7 +116,8 @@ func (r *responsesWriter) event(kind, key string, value any) {
 func (r *responsesWriter) text(word string) { r.event("response.output_text.delta", "delta", word) }
 
 func (r *responsesWriter) call(_ int, call model.ToolCall) {
-	r.event("response.output_item.done", "item", object{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments})
+	r.event("response.output_item.done", "item", object{"type": "function_call", "call_id": call.ID, "name": call.Name,
+		"arguments": call.Arguments})
 }
 
 func (r *responsesWriter) finish(resp Response, tokens int) {

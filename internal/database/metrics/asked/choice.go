@@ -125,10 +125,7 @@ func (s *settler) standIn(m *definitions.Metric) *definitions.Metric {
 	lacks := func(m *definitions.Metric) bool {
 		return slices.ContainsFunc(s.thread, func(r *reading) bool {
 			return slices.ContainsFunc(r.mentions, func(at mention) bool {
-				return !slices.ContainsFunc(at.senses, func(n sense) bool {
-					return n.dimension == nil ||
-						s.catalog.Splits(m, n.dimension)
-				})
+				return !slices.ContainsFunc(at.senses, func(n sense) bool { return n.dimension == nil || s.catalog.Splits(m, n.dimension) })
 			})
 		})
 	}
