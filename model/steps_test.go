@@ -101,8 +101,8 @@ func TestTextThatOnlyLooksLikeACallIsLeftAlone(t *testing.T) {
 func TestAHeldAnswerStreamsAsItsText(t *testing.T) {
 	t.Parallel()
 	dice := rand.New(rand.NewPCG(5, 6))
-	parts := map[string]string{"word ": "word ", `\n`: "\n", `\"`: `"`, `\\`: `\`, `\ud55c`: "한", `\ud83d\ude00`: "😀", "글": "글", "{": "{"}
-	written := []string{"word ", `\n`, `\"`, `\\`, `\ud55c`, `\ud83d\ude00`, "글", "{"}
+	parts := map[string]string{"a b": "a b", `\n`: "\n", `\"`: `"`, `\\`: `\`, `\ud55c`: "한", `\ud83d\ude00`: "😀", "글": "글", "{": "{"}
+	written := []string{"a b", `\n`, `\"`, `\\`, `\ud55c`, `\ud83d\ude00`, "글", "{"}
 	for range 30 {
 		step, want := `{ "answer" : "x`, "x"
 		for range dice.IntN(20) {

@@ -41,7 +41,7 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 	again := agents.Move{Without: distractions(ctx, w.Question), MustCall: true, Varied: len(w.Queries) == 0, Vet: move.Vet}
 	if tried == 0 && !spent {
 		if call, fits := e.fitsMetrics(ctx, w); fits {
-			without := append(again.Without, "run_sql", "list_tables", "describe_tables")
+			without := append(distractions(ctx, w.Question), "run_sql", "list_tables", "describe_tables")
 			return agents.Move{Call: call, Without: without, MustCall: true, Vet: move.Vet}
 		}
 	}

@@ -81,7 +81,9 @@ func (s statement) readSource(item *fromItem, depth int, tables []Table) int {
 		i++
 	}
 	if s.at(i).is("(") {
-		for i++; s.at(i).depth > depth; i++ {
+		i++
+		for s.at(i).depth > depth {
+			i++
 		}
 	} else if !s.definesCTE(name) {
 		item.table = findTable(tables, name)

@@ -216,7 +216,7 @@ func (sm semanticManifest) condition(home *semanticModel, time, text string) (sq
 			err = fmt.Errorf("its filter uses %s", strings.Trim(call, "{} "))
 			return ""
 		}
-		path := append(prefix, strings.Split(arguments[0], "__")...)
+		path := slices.Concat(prefix, strings.Split(arguments[0], "__"))
 		if path[len(path)-1] == "day" {
 			path = path[:len(path)-1]
 		}

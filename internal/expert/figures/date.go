@@ -109,7 +109,7 @@ func (f *dateFinder) addGrain(n number) {
 	if unitWord.at(f.text, n.end).found() {
 		return
 	}
-	if h := grainBefore.before(f.text, n.start); h.found() && !(recent.before(f.text, h.start).found() && counts(f.text, n.end)) {
+	if h := grainBefore.before(f.text, n.start); h.found() && (!recent.before(f.text, h.start).found() || !counts(f.text, n.end)) {
 		if p := periodOf(h.value, value); p.known() || h.value == "week" && value == 0 {
 			f.add(span{h.start, n.end}, p)
 		}
@@ -134,7 +134,7 @@ func (f *dateFinder) addDay(n number, p period) {
 		f.add(span{n.start, next}, p)
 	}
 	month := monthName.before(f.text, n.start)
-	if month.found() && !(within.before(f.text, month.start).found() && counts(f.text, end)) { // "in March 17 customers left"
+	if month.found() && (!within.before(f.text, month.start).found() || !counts(f.text, end)) { // "in March 17 customers left"
 		f.add(span{n.start, end}, p)
 	}
 }
@@ -170,7 +170,7 @@ func (f *dateFinder) addRangeEnd(n number) {
 	for _, d := range f.dates {
 		follows := before.found() && d.end == backSpace(f.text, before.start) && !counts(f.text, n.end) &&
 			(before.end-before.start > 1 && before.of(f.text) != "–" && before.of(f.text) != "—" || before.start == d.end)
-		if !follows && !(after.found() && d.start == skipSpace(f.text, after.end)) {
+		if !follows && (!after.found() || d.start != skipSpace(f.text, after.end)) {
 			continue
 		}
 		switch {

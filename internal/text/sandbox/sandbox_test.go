@@ -30,7 +30,7 @@ func act(log string, data []byte) (string, error) {
 	switch string(data) {
 	case "hoard":
 		for hoard := [][]byte{}; ; time.Sleep(time.Millisecond) {
-			hoard = append(hoard, make([]byte, 4<<20)) //nolint:staticcheck // it is only kept
+			hoard = append(hoard, make([]byte, 4<<20))
 		}
 	case "recurse":
 		return strconv.Itoa(recurse(0)), nil

@@ -83,13 +83,12 @@ func (r *Reader[A, R]) answer(args A, data []byte) {
 // watch ends the process if a limit is passed before done is signalled.
 func (r *Reader[A, R]) watch(done <-chan struct{}) {
 	deadline := processorTime() + slowdown*r.Time
-	ticker := time.NewTicker(watchEvery)
-	defer ticker.Stop()
+	ticks := time.Tick(watchEvery)
 	for {
 		select {
 		case <-done:
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 		if memoryHeld() > r.Memory {
 			os.Exit(exitMemory)

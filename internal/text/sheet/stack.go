@@ -61,8 +61,8 @@ func (g grid) unstack() (parts []grid, err error) {
 			g.from, g.to = last.to, whole.to
 			g.report = append(slices.Clone(whole.report), warning(notice.SheetStacked, notice.SheetFixStacked).with(r.line))
 		}
-		cells := append(above.cells[:0], next.cells...)
-		above, r = r, row{line: next.line, apart: next.apart, cells: cells, from: next.from, to: next.to}
+		spare := above.cells[:0]
+		above, r = r, row{line: next.line, apart: next.apart, cells: append(spare, next.cells...), from: next.from, to: next.to}
 	}
 	return append(parts, g), nil
 }

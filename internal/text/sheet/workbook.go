@@ -187,6 +187,7 @@ func (p *part) richText(name string) string {
 			text.WriteString(p.text())
 		case "rPh": // how to pronounce it
 			for range p.until("rPh") {
+				continue
 			}
 		}
 	}

@@ -165,11 +165,11 @@ func (s *settler) changesNothing() bool {
 type Fit int
 
 const (
-	// None: they name no metric, or ask for what a request cannot hold.
+	// None is for words that name no metric, or ask for what a request cannot hold.
 	None Fit = iota
-	// Loose: they only hint at the metric, or some of them could not be placed.
+	// Loose words only hint at the metric, or some of them could not be placed.
 	Loose
-	// Exact: they name the metric, and the request accounts for all of them.
+	// Exact words name the metric, and the request accounts for all of them.
 	Exact
 )
 
