@@ -88,7 +88,7 @@ func TestInitWritesAConfigThatWorks(t *testing.T) {
 	w.write("handbook/broken.pdf", "not a PDF")
 	out, errs, _ := w.cli(open.URL+"\nn\nsim\n\nn\nn\nsales.csv\nSales\nhandbook\nnone\n", "init")
 	w.contains("bot init", out+errs, "ok    database main", "ok    documents")
-	w.contains("bot ask", w.ok("ask", "Tell me about it"), "Re it, in a held step")
+	w.contains("bot ask", w.ok("ask", "Tell me about it in 100 words"), "Re it, in a held step")
 	if _, _, code := w.cli("", "init"); code != 2 {
 		t.Errorf("a second init: exit code %d, want 2", code)
 	}

@@ -48,7 +48,7 @@ func TestAQuestionThatNamesAllNeedsNoSmallModel(t *testing.T) {
 
 func TestSmallModelOnlyPicksTheMetric(t *testing.T) {
 	r := start(t, kiosk(t), say(`{"name": "query_metrics", "arguments": {"metrics": ["takings"], "by": ["day"], "period": "soon"}}`))
-	a := r.askHeld(t, "What takings did we pocket at the north desk last month?")
+	a := r.askHeld(t, "Takings from walk-ins at the north desk last month?")
 	if lastRows(a) != "[[2.25]]" || len(r.Requests()) != 1 {
 		t.Errorf("after %d calls: %+v", len(r.Requests()), a)
 	}

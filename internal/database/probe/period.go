@@ -117,7 +117,7 @@ func (p *planner) form(subject, value *expr) {
 	kind, epoch := p.timeKind(origin)
 	isNumber := func(e *expr) bool { return e.is(numberExpr) && isTimely(e) }
 	countsSeconds := value.has(func(e *expr) bool { return isNumber(e) || e.is(textExpr, "%s") || e.is(callExpr, "unixepoch") })
-	if kind != "" && epoch == 0 && !(countsSeconds && subject.is(columnExpr)) &&
+	if kind != "" && epoch == 0 && (!countsSeconds || !subject.is(columnExpr)) &&
 		!subject.has(func(e *expr) bool { return e.is(textExpr, "unixepoch") }) {
 		return
 	}

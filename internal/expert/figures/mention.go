@@ -134,7 +134,7 @@ func (a *answer) keyMentions(c *column, quantities []quantity) (found []*mention
 	for _, q := range quantities {
 		word := wordBefore(a.text, q.start)
 		named := len(c.words) > 1 && word != "" && stem(word) == stem(c.words[0])
-		if !named && !(q.label && !q.rank) && runeBefore(a.text, q.start) != '#' {
+		if !named && (!q.label || q.rank) && runeBefore(a.text, q.start) != '#' {
 			continue
 		}
 		rows := c.table.rowsWhere(func(r int) bool { return c.labels[r] == q.of(a.text) })
@@ -164,7 +164,7 @@ func (a *answer) dateMentions(t *table, dates []date) (found []*mention) {
 		}
 		first := dates[i-1]
 		between := strings.TrimSpace(a.text[first.end:d.start])
-		if !until.is(between) && !(and.is(between) && above.before(a.text, first.start).found()) {
+		if !until.is(between) && (!and.is(between) || !above.before(a.text, first.start).found()) {
 			continue
 		}
 		rows = t.rowsWhere(func(r int) bool {

@@ -153,7 +153,7 @@ func (c *claim) hasOwnSubject() bool {
 	}
 	for at, r := range c.clause.of(a.original) {
 		at += c.clause.start
-		if unicode.IsUpper(r) && !c.outer.holds(span{at, at + 1}) && !(a.opensSentence(at) && terms.Filler(wordAt(a.text, at))) {
+		if unicode.IsUpper(r) && !c.outer.holds(span{at, at + 1}) && (!a.opensSentence(at) || !terms.Filler(wordAt(a.text, at))) {
 			return true
 		}
 	}

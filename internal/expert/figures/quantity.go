@@ -104,7 +104,7 @@ func (q *quantity) readUnit(original, text string) {
 	}
 	// Apart from its number, a Korean syllable begins some other word. Emphasis does not part them.
 	h := unitWord.after(text, at)
-	if h.found() && !(isHangul(runeAt(text, h.start)) && strings.Contains(original[at:h.start], " ")) {
+	if h.found() && (!isHangul(runeAt(text, h.start)) || !strings.Contains(original[at:h.start], " ")) {
 		q.unit, q.outer.end = unitOf(h.value), h.end
 		if sign := runeAt(text, h.start); sign == '%' || sign == '％' {
 			q.end = h.start + len(string(sign))

@@ -214,7 +214,7 @@ func (c *column) readPeriods() (periods []period) {
 		if math.IsNaN(c.values[r]) {
 			p, whole = periodIn(label)
 		}
-		if label != "" && c.values[r] != 0 && !(whole && p.known()) {
+		if label != "" && c.values[r] != 0 && (!whole || !p.known()) {
 			return nil
 		}
 		periods = append(periods, p)

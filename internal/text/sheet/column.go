@@ -108,7 +108,7 @@ func (c *column) see(cell Cell, typed bool) {
 		return
 	}
 	var d date
-	if !c.seeNumber(cell, typed) && !(c.dates[dmy].hopeless() && c.dates[mdy].hopeless() && c.dates[ymd].hopeless()) {
+	if !c.seeNumber(cell, typed) && (!c.dates[dmy].hopeless() || !c.dates[mdy].hopeless() || !c.dates[ymd].hopeless()) {
 		d = c.calendar.parse(cell.Text)
 	}
 	for order, day := range d.days {
