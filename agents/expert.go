@@ -25,6 +25,9 @@ type Profile struct {
 	// [Scope] ctx carries, and what it has there. It is called for every
 	// question, so it must not wait for a network.
 	Offer func(ctx context.Context) (Offer, bool)
+	// Claims, if set, says that code can tell that a question is this expert's.
+	// A router whose model is small then does not ask the model.
+	Claims func(ctx context.Context, q Question) bool
 
 	// Help, if set, is what the help command says in place of the Description.
 	Help func(ctx context.Context) string

@@ -15,7 +15,7 @@ import (
 type Decision struct {
 	// Route is empty if the expert that was asked for, or every one, is closed.
 	Route string
-	// By is "prefix", "only" (no other is open), "semantic", "model" or "fallback".
+	// By is "prefix", "only" (no other is open), "words" (they leave no doubt), "semantic", "model" or "fallback".
 	By string
 }
 
@@ -48,6 +48,11 @@ func (r *Router) decide(ctx context.Context, q agents.Question) (Decision, strin
 		return Decision{"", "only"}, q.Text
 	case 1:
 		return Decision{open[0].Name, "only"}, q.Text
+	}
+	if r.cfg.Model.Info().Held {
+		if route := byWords(ctx, q, open); route != "" {
+			return Decision{route, "words"}, q.Text
+		}
 	}
 	// A follow-up's subject is in the history, which only the model reads.
 	if r.semantic != nil && len(agents.ScopeOf(ctx).History) == 0 {

@@ -109,7 +109,7 @@ func outline(ctx context.Context, q agents.Question, open []candidate, share int
 	}
 	asked := keywords(data.Text)
 	for _, c := range open {
-		if found := c.knows(asked); telling(found, asked) {
+		if found := c.knows(asked); telling(found, min(len(asked), len(strings.Fields(data.Text)))) {
 			data.Matches = append(data.Matches, match{c.Name, c.Label(), strings.Join(found, ", ")})
 		}
 	}
@@ -120,9 +120,9 @@ func outline(ctx context.Context, q agents.Question, open []candidate, share int
 var commonplace = sync.OnceValue(func() []string { return keywords("name date time year number type code id title") })
 
 // telling reports whether the words that an expert knows of a message are more than chance.
-func telling(found, asked []string) bool {
+func telling(found []string, words int) bool {
 	distinctive := slices.ContainsFunc(found, func(word string) bool { return !slices.Contains(commonplace(), word) })
-	return distinctive && 5*len(found) >= len(asked)
+	return distinctive && 5*len(found) >= words
 }
 
 // ends leaves out the middle of a long message: what it asks for stands at its start or its end.

@@ -230,3 +230,25 @@ func TestASmallModelIsAskedForTheKindAndToldOfMatches(t *testing.T) {
 		t.Errorf("sent %q in %s", texts, sent.Body)
 	}
 }
+
+func TestASmallModelIsNotAskedWhatTheWordsSettle(t *testing.T) {
+	g := newRig(t, func(g *rig, cfg *router.Config) {
+		cfg.Experts[0].Claims = func(_ context.Context, q agents.Question) bool { return q.Text == "Takings?" }
+		var err error
+		if cfg.Model, err = model.New(model.Config{BaseURL: g.sim.URL, Name: "sim", Tools: "schema"}); err != nil {
+			t.Fatal(err)
+		}
+	}, routesTo(`{"kind": "general", "route": "general"}`))
+	ctx := agents.WithScope(t.Context(), agents.Scope{History: []agents.Turn{{Route: "sql", Question: "How many invoices?"}}})
+	for text, want := range map[string]router.Decision{
+		"Takings?":    {Route: "sql", By: "words"},
+		"And in May?": {Route: "sql", By: "words"},
+		"그럼 5월은?":     {Route: "sql", By: "words"},
+		"Andes?":      {Route: "general", By: "model"},
+		"And now write a long poem about the sea": {Route: "general", By: "model"},
+	} {
+		if got := g.r.Classify(ctx, agents.Question{Text: text}); got != want {
+			t.Errorf("%s: %+v", text, got)
+		}
+	}
+}

@@ -6,9 +6,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/model"
 )
@@ -32,6 +34,27 @@ var (
 // Label is the word for the messages that the candidate takes.
 func (c candidate) Label() string { return cmp.Or(c.Kind, c.Name) }
 
+// continues matches a short message that opens as the rest of an earlier sentence: "And in May?"
+var continues = regexp.MustCompile(`(?i)^\s*(and|only|just|what about|how about|그럼|그러면|그중\S*|und|et|y|じゃあ\S*|那\S*)(\s+\S+){0,5}\s*$`)
+
+// byWords returns the route that code can tell, if any. A small model would get some of these wrong.
+func byWords(ctx context.Context, q agents.Question, open []candidate) string {
+	for _, c := range open {
+		if c.Claims != nil && c.Claims(ctx, q) {
+			return c.Name
+		}
+	}
+	history := agents.ScopeOf(ctx).History
+	if len(history) == 0 || !continues.MatchString(q.Text) {
+		return ""
+	}
+	last := history[len(history)-1].Route
+	if !slices.ContainsFunc(open, func(c candidate) bool { return c.Name == last && !c.Fallback }) {
+		return ""
+	}
+	return last
+}
+
 // requestByKind asks a small model.
 func requestByKind(ctx context.Context, open []candidate, asked questionData) (req model.Request, err error) {
 	first := fallback(open)
@@ -54,6 +77,9 @@ func requestByKind(ctx context.Context, open []candidate, asked questionData) (r
 			if i == 1 && len(c.Words) > 0 { // one shows what a match means, and the rest that none is needed
 				example.Matches = []match{{c.Name, c.Label(), strings.Join(keywords(example.Text), ", ")}}
 			}
+			if i == 0 && !c.Fallback && len(examples) > 2 { // and one shows a follow-up
+				example = questionData{Turns: []agents.Turn{{Route: c.Name, Question: examples[0]}}, Text: "Which of those came first?"}
+			}
 			if err := ask(example); err != nil {
 				return req, err
 			}
@@ -64,6 +90,7 @@ func requestByKind(ctx context.Context, open []candidate, asked questionData) (r
 	req.Schema = fmt.Appendf(nil,
 		`{"type":"object","properties":{"kind":%s,"route":%s},"required":["kind","route"],"additionalProperties":false}`,
 		oneOf(open, candidate.Label), oneOf(open, nameOf))
+	asked.Turns = asked.Turns[max(0, len(asked.Turns)-1):]
 	err = ask(asked)
 	return req, err
 }

@@ -141,11 +141,11 @@ provider = "wikipedia"
 TOML
 }
 
-# warm_up: has the server read the prompts of the SQL expert, the router and the general expert,
+# warm_up: has the server read the prompts of the router, the general expert and the SQL expert,
 # by asking questions whose answers may take one token. They fail, and the prompts stay cached.
 warm_up() {
   { local_model 1; sources warm-up.db; } >"$work/warm-up.toml"
-  for question in 'sql: What was the revenue?' 'Hello'; do
+  for question in 'Write a greeting for us.' 'sql: Which hour is the busiest?'; do
     ./bot ask --config "$work/warm-up.toml" -- "$question" </dev/null &>/dev/null || true
   done
   rm -f "$work"/warm-up.*

@@ -46,6 +46,15 @@ func TestAQuestionThatNamesAllNeedsNoSmallModel(t *testing.T) {
 	has(t, strings.Join(a.Notes, "\n"), "takings (EUR): Money in the desk", "2026-02; desk = north")
 }
 
+func TestOnlyAQuestionWhollyAboutAMetricIsClaimed(t *testing.T) {
+	r := start(t, kiosk(t))
+	for text, want := range map[string]bool{"Takings by desk?": true, "Write a poem, takings": false, "Hello": false} {
+		if got := r.Claims(t.Context(), agents.Question{Text: text}); got != want {
+			t.Errorf("%s: claimed = %v", text, got)
+		}
+	}
+}
+
 func TestSmallModelOnlyPicksTheMetric(t *testing.T) {
 	r := start(t, kiosk(t), say(`{"name": "query_metrics", "arguments": {"metrics": ["takings"], "by": ["day"], "period": "soon"}}`))
 	a := r.askHeld(t, "Takings from walk-ins at the north desk last month?")

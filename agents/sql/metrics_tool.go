@@ -211,11 +211,29 @@ func (e *expert) fitsMetrics(ctx context.Context, w agents.Work) (call *model.To
 		case fits: // the model must choose between two sources
 			return nil, true
 		case fit == asked.Exact && w.Question.Context == "" && len(w.Question.Uploads) == 0:
-			// The rest of the request is taken from the question when the call runs.
-			arguments, _ := json.Marshal(metricsCall{addressed: addressed{Database: s.name}, Metrics: request.Metrics})
-			call = &model.ToolCall{ID: "call_metrics", Name: metricsTool, Arguments: string(arguments)}
+			call = s.callFor(request)
 		}
 		fits = true
 	}
 	return call, fits
+}
+
+// callFor leaves out the period and the ranking, which are taken from the question when the call runs.
+func (s *source) callFor(r metrics.Request) *model.ToolCall {
+	call := metricsCall{addressed: addressed{Database: s.name}, Metrics: r.Metrics, By: r.By}
+	for _, f := range r.Where {
+		filter := metricFilter{Dimension: f.Dimension, Op: f.Op}
+		for _, value := range f.Values {
+			filter.Values = append(filter.Values, value)
+		}
+		call.Where = append(call.Where, filter)
+	}
+	arguments, _ := json.Marshal(call) // it holds only strings
+	return &model.ToolCall{ID: "call_metrics", Name: metricsTool, Arguments: string(arguments)}
+}
+
+// claims reports whether every word of a question is about one source's metrics.
+func (e *expert) claims(ctx context.Context, q agents.Question) bool {
+	call, _ := e.fitsMetrics(ctx, agents.Work{Question: q})
+	return call != nil
 }

@@ -44,7 +44,7 @@ func fromRows(ctx context.Context, q agents.Query) string {
 
 func cellText(q agents.Query, row, column int) string {
 	const mostRunes = 60
-	if amount, converted := figures.Amount(q, row, column); converted {
+	if amount, isMoney := figures.Amount(q, row, column); isMoney && q.Rows[row][column] != nil {
 		return markdown.Escape(amount)
 	}
 	switch cell := q.Rows[row][column].(type) {

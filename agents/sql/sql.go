@@ -88,7 +88,7 @@ func New(cfg Config) (*agents.Expert, error) {
 				"Which supplier has the code 'KX'?",
 				"가장 많이 팔린 상품 5개를 보여 줘.",
 			},
-			Offer: e.offer, Previews: agents.Spreadsheet,
+			Offer: e.offer, Claims: e.claims, Previews: agents.Spreadsheet,
 		},
 		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
 		Brief: e.brief, Steer: e.steer, Fill: fill, Check: e.check, Finish: e.finish,

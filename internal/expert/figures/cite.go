@@ -61,11 +61,11 @@ func Fill(text, question string, queries []agents.Query) (filled string, calcula
 	return b.String() + text[done:], calculations
 }
 
-// Amount returns a cell in whole units of money, if its column is stored in others, such as cents.
-func Amount(q agents.Query, row, column int) (text string, converted bool) {
+// Amount returns a cell in whole units of money, if its column holds money.
+func Amount(q agents.Query, row, column int) (text string, isMoney bool) {
 	q.Rows = q.Rows[row : row+1]
 	col := newTable(q).columns[column]
-	return col.print(0), col.unit.kind == money && col.inBase() != 1
+	return col.print(0), col.unit.kind == money
 }
 
 func (t *table) hasText(text string) bool {

@@ -72,6 +72,8 @@ type Settled struct {
 	// Taken is the part of the request that came from the question and not from the model.
 	Taken  metrics.Request
 	Doubts []Doubt
+	// idle counts the words that were not placed, and are unlikely to matter.
+	idle int
 }
 
 // A Doubt is a way in which a request may not be what was asked.
@@ -184,6 +186,9 @@ func (q *Question) Suggest() (metrics.Request, Fit) {
 		}
 	}
 	s := q.Settle(metrics.Request{Metrics: []string{named[0].Name}}, Small)
+	if s.idle > 0 {
+		fit = Loose
+	}
 	for _, d := range s.Doubts {
 		if d.Kind != Unknown {
 			return s.Request, None

@@ -165,6 +165,7 @@ func (s *settler) settleRest() {
 			return !s.named(at) && !inSchema[w.stem] && (w.capitalised() || s.trust == Capable && !computes.has(w))
 		})
 	}
+	s.idle = len(left.idle)
 	s.report(Missing, left.strong)
 	if s.trust != Small {
 		return
