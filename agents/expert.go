@@ -49,6 +49,8 @@ type Offer struct {
 	Detail string
 	// Words hint that a question is for this expert: table names, say.
 	Words []string
+	// Whole says that the Words name all that the expert can answer about.
+	Whole bool
 }
 
 // An Expert answers one kind of question, as a subgraph. It is safe for concurrent use.

@@ -24,6 +24,7 @@ type candidate struct {
 	*agents.Expert
 	Detail string
 	Words  []string
+	Whole  bool
 }
 
 // Classify decides where q would go, and no more.
@@ -49,7 +50,9 @@ func (r *Router) decide(ctx context.Context, q agents.Question) (Decision, strin
 	case 1:
 		return Decision{open[0].Name, "only"}, q.Text
 	}
-	if r.cfg.Model.Info().Held {
+	if r.cfg.Model.Info().Held && slices.ContainsFunc(open, func(c candidate) bool { return !c.Delegates }) {
+		// A small model takes any question of two clauses for one that needs several experts.
+		open = slices.DeleteFunc(open, func(c candidate) bool { return c.Delegates })
 		if route := byWords(ctx, q, open); route != "" {
 			return Decision{route, "words"}, q.Text
 		}
@@ -91,7 +94,7 @@ func (r *Router) prefix(text string) (name, rest string, ok bool) {
 func (r *Router) candidates(ctx context.Context) (open []candidate) {
 	for _, e := range r.cfg.Experts {
 		if offer, ok := e.Open(ctx); ok && e.Description != "" {
-			open = append(open, candidate{e, offer.Detail, offer.Words})
+			open = append(open, candidate{e, offer.Detail, offer.Words, offer.Whole})
 		}
 	}
 	return open

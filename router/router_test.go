@@ -47,7 +47,7 @@ func newRig(t *testing.T, change func(*rig, *router.Config), script func(modelsi
 	})
 	for _, p := range []agents.Profile{
 		{Name: "sql", Description: "Data.", Examples: []string{"count the orders"}, Offer: func(context.Context) (agents.Offer, bool) {
-			return agents.Offer{Detail: "database shop", Words: []string{"Invoices"}}, true
+			return agents.Offer{Detail: "database shop", Words: []string{"Invoices"}, Whole: true}, true
 		}},
 		{Name: "general", Description: "The rest.", Examples: []string{"write a poem"}},
 	} {
@@ -228,6 +228,10 @@ func TestASmallModelIsAskedForTheKindAndToldOfMatches(t *testing.T) {
 	}
 	if !slices.Equal(texts, want) || strings.Contains(sent.Body, "database shop") {
 		t.Errorf("sent %q in %s", texts, sent.Body)
+	}
+	g.r.Classify(t.Context(), agents.Question{Text: strings.Repeat("Tell it as a pirate would. ", 5)})
+	if routes := g.sim.Requests()[1].Routes; !slices.Equal(routes, []string{"general"}) {
+		t.Errorf("a long message that matches no table may go to %v", routes)
 	}
 }
 

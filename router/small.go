@@ -12,6 +12,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/terms"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -87,12 +88,25 @@ func requestByKind(ctx context.Context, open []candidate, asked questionData) (r
 			req.Messages = append(req.Messages, model.Message{Role: model.Assistant, Text: reply})
 		}
 	}
+	// The prompt keeps them all, so that it stays in the server's cache.
+	open = slices.DeleteFunc(open, func(c candidate) bool { return !c.Fallback && c.ruledOut(asked) })
 	req.Schema = fmt.Appendf(nil,
 		`{"type":"object","properties":{"kind":%s,"route":%s},"required":["kind","route"],"additionalProperties":false}`,
 		oneOf(open, candidate.Label), oneOf(open, nameOf))
 	asked.Turns = asked.Turns[max(0, len(asked.Turns)-1):]
 	err = ask(asked)
 	return req, err
+}
+
+// ruledOut reports whether a message is too long to be for the candidate and yet match none of its words.
+// That is known only of English: in another language, the words of a schema would not match anyway.
+func (c candidate) ruledOut(asked questionData) bool {
+	const longMessage, englishWords = 25, 5
+	words := strings.Fields(strings.ToLower(asked.Text))
+	english := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !terms.Filler(word) })
+	matched := slices.ContainsFunc(asked.Matches, func(m match) bool { return m.Name == c.Name })
+	followsOn := slices.ContainsFunc(asked.Turns, func(t agents.Turn) bool { return t.Route == c.Name })
+	return c.Whole && len(words) >= longMessage && len(english) >= englishWords && !matched && !followsOn
 }
 
 func nameOf(c candidate) string { return c.Name }

@@ -101,6 +101,7 @@ const offerRunes = 600
 
 func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
 	sources := e.sources(ctx)
+	offer.Whole = !slices.ContainsFunc(sources, func(s *source) bool { return s.cached() == nil })
 	var lines []string
 	for _, s := range sources {
 		line := s.name
