@@ -52,6 +52,15 @@ func goldLine(word, gold, more string) string {
 	return fmt.Sprintf(`{"question": "Tell me about %s", "gold_sql": %q, "database": "../shop.sqlite"%s}`+"\n", word, gold, more)
 }
 
+func TestEvalOpensAConfiguredFileWithItsSettings(t *testing.T) {
+	w := atTerminal(t)
+	w.shop("glossary = 'Gross is before tax.'\n")
+	w.on("revenue", calling("sql", sumOrders))
+	w.write("sets/sql.jsonl", goldLine("revenue", sumQuery, ""))
+	w.evaluate(1, 1, "--route", "sql", "sets/sql.jsonl")
+	w.contains("the prompt", w.sent("revenue"), "Gross is before tax.")
+}
+
 func TestEvalRouting(t *testing.T) {
 	w := evalWorld(t)
 	w.on("sales", plot{route: "sql"})

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
@@ -30,9 +32,14 @@ var (
 	chartWords = words(`chart graph plot draw visualize visualise histogram pie 차트 그래프 그려 시각 图表 グラ diagramm graphique gráfico`)
 )
 
-// in reports whether text holds one of the terms.
+// in reports whether text holds one of the terms. One Korean syllable counts only
+// as a whole word: 분기 is not 분석.
 func (v vocabulary) in(text string) bool {
-	return slices.ContainsFunc(new(terms.Analyzer).Terms(text), func(term string) bool { return slices.Contains(v(), term) })
+	return slices.ContainsFunc(new(terms.Analyzer).Terms(text), func(term string) bool {
+		first, size := utf8.DecodeRuneInString(term)
+		isPart := size == len(term) && unicode.Is(unicode.Hangul, first) && !slices.Contains(strings.Fields(text), term)
+		return !isPart && slices.Contains(v(), term)
+	})
 }
 
 // covers reports whether text holds nothing but the terms.

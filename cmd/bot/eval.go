@@ -22,7 +22,8 @@ const evalHelp = `Score routing, SQL or retrieval, whichever the file's lines de
   {"turns": [{"question": "…", "gold_sql": "SELECT …"}], "database": "shop.sqlite"}
   {"question": "…", "document": "docs/leave.md", "answer": "25 days"}
 
-Paths start at the file's folder. "database" may also be a name in the config.
+Paths start at the file's folder. "database" may also be a name in the config,
+and a file that the config names is opened with its settings there.
 The bot's memory and document index are left as they are.`
 
 func (c *cli) eval() *cobra.Command {

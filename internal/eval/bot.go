@@ -61,8 +61,14 @@ func (s *Suite) database(cfg *config.Config, name string) (d config.Database, er
 	if d.URL, err = s.path(name); err != nil {
 		return d, err
 	}
-	if _, err := os.Stat(d.URL); err != nil {
+	file, err := os.Stat(d.URL)
+	if err != nil {
 		return d, fmt.Errorf(`"database" is no configured name, nor a path from the file's folder: %w`, err)
+	}
+	for _, configured := range cfg.Databases { // with its definitions, and what it hides
+		if own, err := os.Stat(configured.URL); err == nil && os.SameFile(file, own) {
+			return configured, nil
+		}
 	}
 	d.Name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	d.MaxRows, d.MaxBytes = 200_000, 64<<20 // results are compared whole

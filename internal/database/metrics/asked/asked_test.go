@@ -30,7 +30,7 @@ func catalog(t testing.TB) *metrics.Catalog {
 	}
 	set := bikeshare.Definitions(t)
 	set.Dimensions = more.Dimensions
-	set.Metric("billed").Description = "Invoices that were not waived"
+	set.Metric("billed").Description = "Invoices that were not waived; takings are apart"
 	c, err := metrics.New(db, schema, set)
 	if err != nil {
 		t.Fatal(err)
@@ -130,6 +130,7 @@ Takings in Bern in May > And for all towns? | takings | takings; 2024-05
 Takings of the latest ride | takings | takings; missing latest
 Billings that were waived | billed | billed; missing waived
 Billings after waived ones | billed | billed
+Billings, and what were the takings? | billed | billed; missing takings
 Takings after fees | takings | takings; missing after fees
 Takings the week it snowed | takings | takings; missing week
 Takings by town in Q1 > Billings in Q2 | billed; by town | billed; 2024-Q2`,

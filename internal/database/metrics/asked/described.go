@@ -51,6 +51,23 @@ func (s *settler) wantsLeftOut(at place) bool {
 	return !isTable && !denyBefore.in(before) && !deducts.in(before) && !denyAfter.in(after)
 }
 
+// asksAnother reports whether a word names a further metric, in a clause of its own:
+// "…, and how much was refunded?" The chosen metric's description may have the word by the way.
+func (s *settler) asksAnother(at place) bool {
+	m, named := at.at(at.i)
+	if !named || at.reading != s.last() || !m.senses[0].isMetric() || slices.Contains(s.chosen, m.senses[0].metric) {
+		return false
+	}
+	for i := 1; i < m.from; i++ {
+		if at.words[i-1].folded == "and" && asking.has(at.words[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+var asking = lex(`how what`)
+
 // deductsOther reports whether a word takes away something that the metrics do not: "revenue after fees".
 func (s *settler) deductsOther(at place) bool {
 	_, denied := s.ownWords()

@@ -22,7 +22,7 @@ func (s *settler) leftovers() (left leftovers) {
 			at := place{r, i}
 			switch {
 			case s.used[at]:
-			case s.splitsByOther(at), s.countsOthers(at), s.wantsLeftOut(at):
+			case s.splitsByOther(at), s.countsOthers(at), s.wantsLeftOut(at), s.asksAnother(at):
 				left.strong = append(left.strong, at)
 			case s.speaksOf(w) && !denyBefore.has(w):
 			case named && slices.ContainsFunc(m.senses, func(n sense) bool { return slices.Contains(s.chosen, n.metric) }):
