@@ -145,3 +145,11 @@ func TestASmallSchemaIsShownWholeInASmallWindow(t *testing.T) {
 	has(t, r.Requests()[0].System, "Thing11(ThingId, FirstName", "ParentId references Thing0.ThingId")
 	lacks(t, r.Requests()[0].Body, "list_tables")
 }
+
+func TestAReplyThatQuotesTheErrorStands(t *testing.T) {
+	const reply = "That failed: no such table: wages."
+	r := start(t, shop(t), query("SELECT * FROM wages"), say(reply))
+	if a := r.ask(t, agents.Scope{}, "Wages?"); a.Text != reply {
+		t.Errorf("answer = %q", a.Text)
+	}
+}

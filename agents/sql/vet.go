@@ -33,10 +33,19 @@ func (e *expert) vet(ctx context.Context, w agents.Work, answer string) string {
 	case e.namesData(ctx, w, answer, structure):
 	case !needsQuery(w.Question.Text) && tries(w) == 0 && words(strings.Join(structure, " ")).in(answer):
 		return answer
-	case !e.claimsData(ctx, w.Question.Text, answer):
+	case quotesError(w, answer), !e.claimsData(ctx, w.Question.Text, answer):
 		return answer
 	}
 	return noQuery(ctx, w)
+}
+
+// quotesError reports whether an answer repeats why a query failed, and so explains the failure.
+func quotesError(w agents.Work, answer string) bool {
+	return slices.ContainsFunc(w.Messages, func(m model.Message) bool {
+		data, failed := strings.CutPrefix(m.Text, "Error:\n<data>\n")
+		reason, _, _ := strings.Cut(data, "\n")
+		return failed && m.Role == model.ToolResult && reason != "" && strings.Contains(answer, reason)
+	})
 }
 
 // noQuery says that there is no answer, and why.

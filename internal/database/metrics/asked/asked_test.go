@@ -130,7 +130,7 @@ Takings in Bern in May > And for all towns? | takings | takings; 2024-05
 Takings of the latest ride | takings | takings; missing latest
 Billings that were waived | billed | billed; missing waived
 Billings after waived ones | billed | billed
-Billings, and what were the takings? | billed | billed; missing takings
+Billings in May, and how much of it was in takings? | billed | billed; 2024-05; missing takings
 Takings after fees | takings | takings; missing after fees
 Takings the week it snowed | takings | takings; missing week
 Takings by town in Q1 > Billings in Q2 | billed; by town | billed; 2024-Q2`,
