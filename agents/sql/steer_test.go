@@ -147,7 +147,7 @@ func TestASmallSchemaIsShownWholeInASmallWindow(t *testing.T) {
 }
 
 func TestAReplyThatQuotesTheErrorStands(t *testing.T) {
-	const reply = "That failed: no such table: wages."
+	const reply = "That failed: no such table: wages. Perhaps ask Finance."
 	r := start(t, shop(t), query("SELECT * FROM wages"), say(reply))
 	if a := r.ask(t, agents.Scope{}, "Wages?"); a.Text != reply {
 		t.Errorf("answer = %q", a.Text)

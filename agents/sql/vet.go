@@ -81,7 +81,10 @@ func (e *expert) namesData(ctx context.Context, w agents.Work, answer string, st
 			said = append(said, m.Text)
 		}
 	}
-	names := properNames(answer)
+	var names []string
+	if !quotesError(w, answer) { // an account of a failure may name a product, or whom to ask
+		names = properNames(answer)
+	}
 	for _, s := range e.sources(ctx) {
 		said = append(said, s.description, s.Glossary, "SQLite PostgreSQL MySQL ClickHouse")
 		for _, table := range s.tables(ctx) {
