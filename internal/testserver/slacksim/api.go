@@ -126,6 +126,7 @@ func (s *Server) write(w http.ResponseWriter, r *http.Request, text string, run 
 		limited(fault.RetryAfter).send(w)
 		return
 	case fault.Hang:
+		_, _ = io.Copy(io.Discard, r.Body) // net/http notices a client leaving only once the body is read to its end
 		<-r.Context().Done()
 		return
 	case fault.Code != "":
