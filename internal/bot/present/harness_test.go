@@ -34,10 +34,17 @@ type scene struct {
 	target  present.Target
 	courier *present.Courier
 	receipt []byte
+	// released says that a kill would not have counted against the question.
+	released atomic.Bool
 }
 
 func (s *scene) Record(_ context.Context, receipt []byte) error {
 	s.receipt = receipt
+	return nil
+}
+
+func (s *scene) Release(context.Context) error {
+	s.released.Store(true)
 	return nil
 }
 
