@@ -79,6 +79,10 @@ func (j *Job) Release(ctx context.Context) error {
 	return j.set(ctx, `stalls = CASE WHEN stalls > $3 THEN $3 ELSE stalls END`, j.Stalls)
 }
 
+// Acquit clears the job's stalls, as a saved step does. It is for a job that has
+// done its own work, and waits for something outside.
+func (j *Job) Acquit(ctx context.Context) error { return j.set(ctx, `stalls = 0`) }
+
 // Resume undoes Release.
 func (j *Job) Resume(ctx context.Context) error { return j.set(ctx, `stalls = $3`, j.Stalls+1) }
 

@@ -142,6 +142,9 @@ func TestOnlyDeathsWithoutProgressCountAsStalls(t *testing.T) {
 		f.equal("stalls after a death and a release", job.Stalls, 1)
 		f.ok(job.Log(1).Append(f.ctx, "", graph.Record{Seq: 1, Data: []byte("x")}))
 		f.equal("stalls after a saved step", next().Stalls, 0)
+		next()
+		f.ok(next().Acquit(f.ctx))
+		f.equal("stalls after two deaths and an acquittal", next().Stalls, 0)
 	})
 }
 

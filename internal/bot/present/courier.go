@@ -25,8 +25,8 @@ type Ledger interface {
 	Record(ctx context.Context, receipt []byte) error
 	// Held reports whether posting is still this process's business.
 	Held() bool
-	// Release says that the message is not to blame if the process dies from here on.
-	Release(ctx context.Context) error
+	// Acquit says that the message is not to blame for the process's deaths so far.
+	Acquit(ctx context.Context) error
 }
 
 // ErrNotHeld is the error of a post that another process may now be making.

@@ -123,7 +123,7 @@ func TestAFileThatFailsIsNamed(t *testing.T) {
 func TestAKillWhileThePlatformFailsIsNotTheQuestionsFault(t *testing.T) {
 	each(t, []fault{{Status: 500}}, []fault{{Status: 500}}, func(s *scene, f fault) {
 		s.fail(f, holding("1,2,3"))
-		if s.answer("Answer", rows); !s.released.Load() {
+		if s.answer("Answer", rows); !s.acquitted.Load() {
 			s.Error("the wait for the upload counts as a stall")
 		}
 	})

@@ -34,8 +34,8 @@ type scene struct {
 	target  present.Target
 	courier *present.Courier
 	receipt []byte
-	// released says that a kill would not have counted against the question.
-	released atomic.Bool
+	// acquitted says that a kill would not have counted against the question.
+	acquitted atomic.Bool
 }
 
 func (s *scene) Record(_ context.Context, receipt []byte) error {
@@ -43,8 +43,8 @@ func (s *scene) Record(_ context.Context, receipt []byte) error {
 	return nil
 }
 
-func (s *scene) Release(context.Context) error {
-	s.released.Store(true)
+func (s *scene) Acquit(context.Context) error {
+	s.acquitted.Store(true)
 	return nil
 }
 

@@ -105,7 +105,7 @@ func (c *Courier) persist(ctx context.Context, wait patience, try func() error) 
 		if failures == wait.failures || time.Until(deadline) < pause {
 			return fmt.Errorf("%w: gave up: %w", adapters.ErrUndeliverable, err)
 		}
-		_ = c.ledger.Release(ctx) // the platform is what holds it up; at worst a kill now counts against it
+		_ = c.ledger.Acquit(ctx) // the platform is what holds it up; at worst a kill now counts against it
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
