@@ -86,6 +86,8 @@ type Move struct {
 	MustCall bool
 	// Varied asks for a step unlike the model's likeliest.
 	Varied bool
+	// Afresh keeps the question's earlier steps from the model.
+	Afresh bool
 	// Vet, if set, returns what is said in place of an answer that the model
 	// gives at this step. No draft of such an answer is shown.
 	Vet func(ctx context.Context, answer string) string

@@ -52,6 +52,9 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 		out.evidence = brief.Evidence.without(s.Evidence)
 		return out, err
 	}
+	if out.move.Afresh {
+		s.Messages = nil
+	}
 	if out.move.Vet != nil {
 		show = func(Progress) {}
 	}

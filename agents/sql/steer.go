@@ -49,6 +49,8 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 	case len(w.Queries) == 0 && (tried == 0 || guarded):
 		move.Without = again.Without
 	case len(w.Queries) == 0 && mayPress:
+		// A small model that has not mended its query at the first telling only copies it after that.
+		again.Afresh = tried > 1 && tried == steps(w)
 		return again
 	case len(w.Queries) == 0:
 		move.Answer = noQuery(ctx, w)
@@ -71,6 +73,15 @@ func isQuery(c model.ToolCall) bool { return c.Name == "run_sql" || c.Name == me
 func tries(w agents.Work) (n int) {
 	for _, m := range w.Messages {
 		if slices.ContainsFunc(m.Calls, isQuery) {
+			n++
+		}
+	}
+	return n
+}
+
+func steps(w agents.Work) (n int) {
+	for _, m := range w.Messages {
+		if m.Role == model.Assistant {
 			n++
 		}
 	}

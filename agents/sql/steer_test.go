@@ -72,6 +72,15 @@ func TestAHeldModelIsKeptAtItsQueryAndThenCodeGivesUp(t *testing.T) {
 	}
 }
 
+func TestAHeldModelsLastTryStartsAfresh(t *testing.T) {
+	r := start(t, store(t), step("SELECT oops FROM sales"), step("SELECT oops, 1 FROM sales"), step("SELECT max(amount) FROM sales"))
+	if a := r.askHeld(t, "What was the largest sale?"); a.Text != "**30**" {
+		t.Errorf("answer = %q", a.Text)
+	}
+	has(t, fmt.Sprint(r.Requests()[1].Messages), "oops")
+	lacks(t, fmt.Sprint(r.Requests()[2].Messages), "oops")
+}
+
 func TestANativeModelIsToldHowToReachAColumn(t *testing.T) {
 	r := start(t, store(t), query("SELECT title FROM sales"), query("SELECT 1 FROM sales"), say("Done."))
 	r.ask(t, agents.Scope{}, "What sold?")
