@@ -47,10 +47,14 @@ func newPhrasebook(question string) *phrasebook {
 	words = words[:min(len(words), maxQuestionWords)]
 	for from := range words {
 		for to := from + 1; to <= min(from+maxPhraseWords, len(words)); to++ {
-			text := strings.Trim(strings.Join(words[from:to], " "), `?!.,;:()[]"'“”‘’*`+"`")
+			written := strings.TrimRight(strings.Join(words[from:to], " "), "?!,;:")
+			text := strings.Trim(written, `?!.,;:()[]"'“”‘’*`+"`")
 			text = strings.TrimSuffix(strings.TrimSuffix(text, "'s"), "’s")
 			b.add(phrase{strings.TrimRight(terms.WithoutParticle(text), `"'”’`), from, to})
 			b.add(phrase{text, from, to})
+			if strings.Contains(text, "(") { // the bracket that closes it is part of it
+				b.add(phrase{strings.TrimRight(written, "."), from, to})
+			}
 		}
 	}
 	return b

@@ -157,13 +157,15 @@ func TestALargeTableIsSampledFromEndToEnd(t *testing.T) {
 func TestAValueIsFoundAmongMoreThanAProfileKeeps(t *testing.T) {
 	t.Parallel()
 	db := sqlite(t, `CREATE TABLE firms AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 900)
-		SELECT 'Firm ' || i AS name, 'US' AS land FROM n; INSERT INTO firms VALUES ('Zeta Works', 'IT');
+		SELECT 'Firm ' || i AS name, 'US' AS land FROM n; INSERT INTO firms VALUES ('Zeta Works', 'IT'), ('Zeta Works (Asia)', 'US');
 		CREATE VIEW abroad AS SELECT name FROM firms WHERE land <> 'US'`)
 	k, schema := keep(t, db, "", refined)
 	expect(t, k.Annotate(t.Context(), schema).Describe("firms"), []string{"e.g. 'Firm 1'", "only 'IT', 'US'"}, nil)
 	expect(t, k.Hints(t.Context(), schema, nil, "Tell us: is zeta works abroad, in IT?", 200),
 		[]string{"zeta works: firms.name = 'Zeta Works'", "IT: firms.land = 'IT'", "abroad is the view SELECT name FROM firms WHERE"},
 		[]string{"firms.land = 'US'"})
+	expect(t, k.Hints(t.Context(), schema, nil, "Where is Zeta Works (Asia)?", 200),
+		[]string{"firms.name = 'Zeta Works (Asia)'"}, []string{"= 'Zeta Works'"})
 }
 
 func TestFold(t *testing.T) {
