@@ -256,3 +256,30 @@ func TestASmallModelIsNotAskedWhatTheWordsSettle(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallModelCannotSendPlainWritingToTheTables(t *testing.T) {
+	g := newRig(t, func(g *rig, cfg *router.Config) {
+		var err error
+		if cfg.Model, err = model.New(model.Config{BaseURL: g.sim.URL, Name: "sim", Tools: "schema"}); err != nil {
+			t.Fatal(err)
+		}
+	}, routesTo(`{"kind": "general", "route": "general"}`))
+	ctx := agents.WithScope(t.Context(), agents.Scope{History: []agents.Turn{{Route: "sql", Question: "How many invoices?"}}})
+	for text, mayQuery := range map[string]bool{
+		"Draft a friendly reminder about unpaid invoices.": false,
+		"Could you please translate that into French?":     false,
+		"청구서에 넣을 인사말을 써 주세요.":                              false,
+		"Écris un mot de remerciement.":                    false,
+		"Write a note on last month's invoices.":           true,
+		"Draft an email that lists the unpaid invoices.":   true,
+		"Write a query for overdue invoices.":              true,
+		"Write down the invoices from Oslo.":               true,
+		"가장 큰 청구서를 써 줘.":                                   true,
+	} {
+		g.r.Classify(ctx, agents.Question{Text: text})
+		sent := g.sim.Requests()
+		if routes := sent[len(sent)-1].Routes; slices.Contains(routes, "sql") != mayQuery {
+			t.Errorf("%s may go to %v", text, routes)
+		}
+	}
+}

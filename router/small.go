@@ -6,13 +6,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
-	"github.com/switchboard/switchboard/internal/text/terms"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -34,27 +32,6 @@ var (
 
 // Label is the word for the messages that the candidate takes.
 func (c candidate) Label() string { return cmp.Or(c.Kind, c.Name) }
-
-// continues matches a short message that opens as the rest of an earlier sentence: "And in May?"
-var continues = regexp.MustCompile(`(?i)^\s*(and|only|just|what about|how about|그럼|그러면|그중\S*|und|et|y|じゃあ\S*|那\S*)(\s+\S+){0,5}\s*$`)
-
-// byWords returns the route that code can tell, if any. A small model would get some of these wrong.
-func byWords(ctx context.Context, q agents.Question, open []candidate) string {
-	for _, c := range open {
-		if c.Claims != nil && c.Claims(ctx, q) {
-			return c.Name
-		}
-	}
-	history := agents.ScopeOf(ctx).History
-	if len(history) == 0 || !continues.MatchString(q.Text) {
-		return ""
-	}
-	last := history[len(history)-1].Route
-	if !slices.ContainsFunc(open, func(c candidate) bool { return c.Name == last && !c.Fallback }) {
-		return ""
-	}
-	return last
-}
 
 // requestByKind asks a small model.
 func requestByKind(ctx context.Context, open []candidate, asked questionData) (req model.Request, err error) {
@@ -96,17 +73,6 @@ func requestByKind(ctx context.Context, open []candidate, asked questionData) (r
 	asked.Turns = asked.Turns[max(0, len(asked.Turns)-1):]
 	err = ask(asked)
 	return req, err
-}
-
-// ruledOut reports whether a message is too long to be for the candidate and yet match none of its words.
-// That is known only of English: in another language, the words of a schema would not match anyway.
-func (c candidate) ruledOut(asked questionData) bool {
-	const longMessage, englishWords = 25, 5
-	words := strings.Fields(strings.ToLower(asked.Text))
-	english := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !terms.Filler(word) })
-	matched := slices.ContainsFunc(asked.Matches, func(m match) bool { return m.Name == c.Name })
-	followsOn := slices.ContainsFunc(asked.Turns, func(t agents.Turn) bool { return t.Route == c.Name })
-	return c.Whole && len(words) >= longMessage && len(english) >= englishWords && !matched && !followsOn
 }
 
 func nameOf(c candidate) string { return c.Name }
