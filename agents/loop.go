@@ -38,7 +38,7 @@ type Config struct {
 	Brief func(ctx context.Context, q Question, tokens int) (Brief, error)
 	// Steer, if set, is asked before every model call, and may settle in code
 	// what the model would otherwise decide. Like Brief, it must change nothing.
-	// spent says that no more tools can be used.
+	// spent says that MaxSteps has been reached.
 	Steer func(ctx context.Context, w Work, spent bool) Move
 	// Fill, if set, turns what the model wrote into what the person reads, and
 	// returns any evidence that this gave. It is also called on each draft.
@@ -216,7 +216,7 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 		return update{}, err
 	}
 	reply := out.reply
-	if len(reply.Calls) > 0 && !l.spent(s) {
+	if len(reply.Calls) > 0 && !l.spent(s, out.move) {
 		drafter(ctx)(Progress{Restart: true})
 		return update{Reply: &reply.Message, Evidence: out.evidence}, nil
 	}
@@ -257,8 +257,8 @@ func (l *loop) objection(ctx context.Context, s state, answer string) string {
 }
 
 // spent reports whether the model must now answer: it has used its steps, or
-// has made the same calls twice running and been told the same.
-func (l *loop) spent(s state) bool {
+// has made the same calls twice running and been told the same, and is not starting afresh.
+func (l *loop) spent(s state, move Move) bool {
 	var steps []string
 	for _, m := range s.Messages {
 		for i, call := range m.Calls {
@@ -272,7 +272,7 @@ func (l *loop) spent(s state) bool {
 		}
 	}
 	n := len(steps)
-	return s.Steps >= l.MaxSteps || n > 1 && steps[n-1] == steps[n-2]
+	return s.Steps >= l.MaxSteps || n > 1 && steps[n-1] == steps[n-2] && !move.Afresh
 }
 
 // act runs one tool call.

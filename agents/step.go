@@ -40,7 +40,7 @@ type outcome struct {
 // believed, and gets a shorter one.
 func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outcome, err error) {
 	if l.Steer != nil {
-		out.move = l.Steer(ctx, s.Work, l.spent(s))
+		out.move = l.Steer(ctx, s.Work, s.Steps >= l.MaxSteps)
 	}
 	if out.move.Answer != "" {
 		return out, nil
@@ -86,7 +86,7 @@ func (l *loop) prepare(
 	})
 	choice := ""
 	switch {
-	case l.spent(s):
+	case l.spent(s, move):
 		choice = "none"
 		s.Messages = append(slices.Clip(s.Messages), model.Message{Role: model.User, Text: outOfSteps})
 	case move.MustCall, s.Steps == 0 && brief.MustCall:

@@ -48,6 +48,8 @@ type view struct {
 	Facts string
 	// Previous is the conversation's last query, if it was made here.
 	Previous string
+	// FollowsOn is the earlier question that this one refers to. It stands in for Previous.
+	FollowsOn string
 	// Held says that the model's steps are held to a schema, so that it is probably small.
 	Held bool
 	// Named is, for such a model, the one table that the question speaks of.
@@ -99,14 +101,16 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 	brief.MustCall, brief.Evidence.Private = len(usable) > 0 && needsQuery(q.Text), true
 	brief.Timeless = e.held(ctx)
 	for _, v := range usable {
-		v.Held = brief.Timeless
 		if v.coached() && v.Previous == "" && len(v.schema.Tables) > 1 {
-			v.Named = clip.Line(v.schema.Named(q.Text), 100)
+			v.Named = v.onlyTable(q.Text)
 		}
 		v.date(q)
 	}
 	if brief.Timeless && len(sources) == 1 {
-		brief.Past = pastSteps(usable, agents.ScopeOf(ctx).History, tokens)
+		history := agents.ScopeOf(ctx).History
+		if brief.Past = pastSteps(usable, history, tokens); brief.Past != nil {
+			usable[0].followOn(q, history)
+		}
 	}
 	if brief.Instructions, err = instructions.Render(ctx, views); err != nil {
 		return brief, err
@@ -159,6 +163,15 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 // those of an upload do not belong.
 func (v *view) coached() bool { return v.Held && v.Metrics == "" && v.source.DB != nil }
 
+// onlyTable returns the one table that a question names, unless a value in it belongs to another.
+func (v *view) onlyTable(question string) string {
+	named := v.schema.Named(question)
+	if slices.ContainsFunc(v.schema.Names(), func(table string) bool { return table != named && strings.Contains(v.Facts, table+".") }) {
+		return ""
+	}
+	return clip.Line(named, 100)
+}
+
 // date works out the days that the question speaks of.
 func (v *view) date(q agents.Question) {
 	for _, span := range periodsFor(q, v.schema, v.zone) {
@@ -182,6 +195,7 @@ func (e *expert) fit(ctx context.Context, views []*view, q agents.Question, toke
 	spare := tokens
 	queried, previous := previousQuery(agents.ScopeOf(ctx).History)
 	for _, v := range views {
+		v.Held = e.held(ctx)
 		v.Glossary = clip.Tokens(strings.TrimSpace(v.source.Glossary), tokens/3/len(views))
 		v.Examples = examples(ctx, v.source, q.Text, tokens/5/len(views))
 		v.Facts = v.facts(ctx, q.Text, tokens/10/len(views))

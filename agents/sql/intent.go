@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,10 @@ var (
 		왜 이유 설명 요약 분석 해석 추천 なぜ 理由 説明 原因 解释 warum pourquoi`)
 	chartWords = words(`chart graph plot draw visualize visualise histogram pie 차트 그래프 그려 시각 图表 グラ diagramm graphique gráfico`)
 )
+
+// refersBack matches a message that leans on an earlier one. Its words are too common to be terms.
+var refersBack = regexp.MustCompile(`(?i)\b(th[eo]se|the[ym]|their|its?|also|too|instead|both|same|ones?|(how|what) about)\b|` +
+	`\b(this( \w+)?|that|there|each)\pP*$|^\W*(and|now|only|just|und|et|y)\b|(^|\s)(그|거기|이 ?중)|その|それ|其中|那`)
 
 // in reports whether text holds one of the terms. One Korean syllable counts only
 // as a whole word: 분기 is not 분석.

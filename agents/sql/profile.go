@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 
+	"github.com/switchboard/switchboard/internal/database/profile"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 )
 
@@ -15,7 +16,8 @@ func (v *view) facts(ctx context.Context, question string, tokens int) string {
 	if own == nil {
 		return ""
 	}
-	text := v.source.Profile.Hints(ctx, v.schema, v.source.defined(own), question, min(tokens, maxFactTokens))
+	asked := profile.Asked{Question: question, Tokens: min(tokens, maxFactTokens), NoSamples: v.Held}
+	text := v.source.Profile.Hints(ctx, v.schema, v.source.defined(own), asked)
 	if text == "" {
 		return ""
 	}

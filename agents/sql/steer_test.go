@@ -9,6 +9,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/agents/sql"
+	"github.com/switchboard/switchboard/internal/database/profile"
 	"github.com/switchboard/switchboard/internal/testserver/modelsim"
 	"github.com/switchboard/switchboard/model"
 )
@@ -73,12 +74,14 @@ func TestAHeldModelIsKeptAtItsQueryAndThenCodeGivesUp(t *testing.T) {
 }
 
 func TestAHeldModelsLastTryStartsAfresh(t *testing.T) {
-	r := start(t, store(t), step("SELECT oops FROM sales"), step("SELECT oops, 1 FROM sales"), step("SELECT max(amount) FROM sales"))
-	if a := r.askHeld(t, "What was the largest sale?"); a.Text != "**30**" {
-		t.Errorf("answer = %q", a.Text)
+	for _, second := range []string{"SELECT oops, 1 FROM sales", "SELECT oops FROM sales"} {
+		r := start(t, store(t), step("SELECT oops FROM sales"), step(second), step("SELECT max(amount) FROM sales"))
+		if a := r.askHeld(t, "What was the largest sale?"); a.Text != "**30**" {
+			t.Fatalf("after %s, the answer = %q", second, a.Text)
+		}
+		has(t, fmt.Sprint(r.Requests()[1].Messages), "oops")
+		lacks(t, fmt.Sprint(r.Requests()[2].Messages), "oops")
 	}
-	has(t, fmt.Sprint(r.Requests()[1].Messages), "oops")
-	lacks(t, fmt.Sprint(r.Requests()[2].Messages), "oops")
 }
 
 func TestANativeModelIsToldHowToReachAColumn(t *testing.T) {
@@ -105,12 +108,42 @@ func TestAPeriodIsResolvedAndNotDroppedInSilence(t *testing.T) {
 }
 
 func TestAFollowUpIsGivenTheQueryToChange(t *testing.T) {
-	r := start(t, store(t), step("SELECT 1 FROM sales"))
-	r.askHeld(t, "Only Matcha.", agents.Turn{Question: "Sales?", Answer: "47", Note: "SQL on store: SELECT sum(amount) FROM sales"})
+	r := start(t, store(t), query("SELECT 1 FROM sales"), say("Done."))
+	r.ask(t, agents.Scope{History: []agents.Turn{{Question: "Sales?", Note: "SQL on store: SELECT sum(amount) FROM sales"}}}, "Only Matcha.")
 	has(t, r.Requests()[0].LastUser(), "SELECT sum(amount) FROM sales", "change that query")
-	messages := r.Requests()[0].Messages
-	has(t, messages[len(messages)-2].Text, `{"name": "run_sql", "arguments": {"query": "SELECT sum(amount) FROM sales"}}`)
-	has(t, messages[1].Text, "FROM products") // a worked example
+}
+
+func TestAHeldModelSeesTheLastQueryAsItsOwnStep(t *testing.T) {
+	earlier := agents.Turn{Question: "What did we take?", Answer: "4711", Note: "SQL on store: SELECT sum(amount) FROM sales"}
+	for text, followsOn := range map[string]bool{
+		"Only Matcha.":                           true,
+		"Split that.":                            true,
+		"그중 가장 큰 것은?":                            true,
+		"Is there a product that nobody bought?": false,
+	} {
+		r := start(t, store(t), step("SELECT 1 FROM sales"))
+		r.askHeld(t, text, earlier)
+		asked := r.Requests()[0]
+		has(t, asked.Messages[len(asked.Messages)-2].Text, `{"name": "run_sql", "arguments": {"query": "SELECT sum(amount) FROM sales"}}`)
+		has(t, asked.Messages[1].Text, "FROM products") // a worked example
+		lacks(t, asked.Body, "4711")
+		if strings.Contains(asked.LastUser(), earlier.Question) != followsOn {
+			t.Errorf("%s was put as %q", text, asked.LastUser())
+		}
+	}
+}
+
+func TestOneTableIsSaidToBeEnoughOnlyIfNoValueLeadsElsewhere(t *testing.T) {
+	cfg := store(t)
+	cfg.Databases[0].Profile = profile.Keep(cfg.Databases[0].DB, "")
+	t.Cleanup(cfg.Databases[0].Profile.Close)
+	for text, enough := range map[string]bool{"What is the total amount?": true, "What is the total amount for Matcha?": false} {
+		r := start(t, cfg, step("SELECT 1 FROM sales"))
+		r.askHeld(t, text)
+		if asked := r.Requests()[0].LastUser(); strings.Contains(asked, "Only the table sales") != enough {
+			t.Errorf("%s was put as %q", text, asked)
+		}
+	}
 }
 
 func TestWithNoQueryAGuessIsNeverTheAnswer(t *testing.T) {

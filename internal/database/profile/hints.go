@@ -18,15 +18,24 @@ import (
 // maxPlaces bounds the columns that are named for one phrase.
 const maxPlaces = 3
 
+// Asked is a question to give hints for.
+type Asked struct {
+	Question string
+	Tokens   int
+	// NoSamples leaves out values that the question does not name. A small model would filter by them.
+	NoSamples bool
+}
+
 // Hints returns the facts that bear on a question, one to a line, the most useful
-// first, and within so many tokens. There may be none. They quote stored values,
+// first, and within its tokens. There may be none. They quote stored values,
 // so they are untrusted text. The definitions are those fitted to the schema.
-func (k *Keeper) Hints(ctx context.Context, schema *database.Schema, defs *definitions.Set, question string, budget int) string {
+func (k *Keeper) Hints(ctx context.Context, schema *database.Schema, defs *definitions.Set, asked Asked) string {
+	question, budget := asked.Question, asked.Tokens
 	p := k.Profile(ctx)
 	if len(p) == 0 {
 		return ""
 	}
-	h := hinter{db: k.db, profile: p, defs: defs}
+	h := hinter{db: k.db, profile: p, defs: defs, noSamples: asked.NoSamples}
 	h.words = h.analyzer.Terms(question)
 	matches := slices.DeleteFunc(k.Lookup(ctx, schema, question), func(m Match) bool { return h.replaced(m.Table) })
 	h.findTables(schema, matches)
@@ -55,10 +64,11 @@ func (k *Keeper) Hints(ctx context.Context, schema *database.Schema, defs *defin
 }
 
 type hinter struct {
-	db       *database.DB
-	profile  Profile
-	defs     *definitions.Set
-	analyzer terms.Analyzer
+	db        *database.DB
+	profile   Profile
+	defs      *definitions.Set
+	analyzer  terms.Analyzer
+	noSamples bool
 
 	words   []string // the question's terms
 	tables  []string // those that it is about
@@ -130,7 +140,7 @@ func (h *hinter) spellings(table string, column database.Column) {
 		return
 	}
 	switch groups := Spellings(c.Values); {
-	case len(groups) > 0:
+	case len(groups) > 0 && !h.noSamples:
 		h.say("%s.%s spells one value in several ways, as in %s: group them as one.", table, column.Name,
 			Literals(h.db.Literal, Texts(groups[0])))
 	case c.Kind == Code && c.Complete && slices.Contains(h.tables, table) && h.defs.Column(table, column.Name).Description == "":

@@ -87,12 +87,18 @@ func TestTheModelIsToldWhatBearsOnTheQuestion(t *testing.T) {
 				"Invoices in March 2024":                "",
 				"Does r7@post.example have an account?": "",
 			} {
-				got := k.Hints(t.Context(), schema, defs, question, 200)
+				got := k.Hints(t.Context(), schema, defs, profile.Asked{Question: question, Tokens: 200})
 				if !strings.HasPrefix(got, want) || strings.Count(got, "\n") != strings.Count(want, "\n") || want == "" && got != "" {
 					t.Errorf("%s:\n got %q\nwant %q", question, got, want)
 				}
 			}
-			if got := k.Hints(t.Context(), schema, defs, "riders in zurich", 3); got != "" {
+			for _, noSamples := range []bool{false, true} {
+				got := k.Hints(t.Context(), schema, defs, profile.Asked{Question: "Riders by town", Tokens: 200, NoSamples: noSamples})
+				if strings.Contains(got, "Zürich") == noSamples {
+					t.Errorf("with NoSamples = %t: %q", noSamples, got)
+				}
+			}
+			if got := k.Hints(t.Context(), schema, defs, profile.Asked{Question: "riders in zurich", Tokens: 3}); got != "" {
 				t.Errorf("within 3 tokens: %q", got)
 			}
 		})
@@ -118,7 +124,7 @@ func TestAStoredProfileIsUsedButShowsNothingThatIsHiddenSince(t *testing.T) {
 	if again := second.Profile(t.Context())["rides"].Made; !again.Equal(made) {
 		t.Errorf("rides was read again at %v", again)
 	}
-	told := second.Hints(t.Context(), schema, defs, "tyres in Zurich", 200) + second.Annotate(t.Context(), schema).Describe()
+	told := second.Hints(t.Context(), schema, defs, profile.Asked{Question: "tyres in Zurich", Tokens: 200}) + second.Annotate(t.Context(), schema).Describe()
 	second.Close()
 	expect(t, told+stored(), []string{"cargo"}, []string{"Zurich", "tyre"})
 
@@ -161,10 +167,10 @@ func TestAValueIsFoundAmongMoreThanAProfileKeeps(t *testing.T) {
 		CREATE VIEW abroad AS SELECT name FROM firms WHERE land <> 'US'`)
 	k, schema := keep(t, db, "", refined)
 	expect(t, k.Annotate(t.Context(), schema).Describe("firms"), []string{"e.g. 'Firm 1'", "only 'IT', 'US'"}, nil)
-	expect(t, k.Hints(t.Context(), schema, nil, "Tell us: is zeta works abroad, in IT?", 200),
+	expect(t, k.Hints(t.Context(), schema, nil, profile.Asked{Question: "Tell us: is zeta works abroad, in IT?", Tokens: 200}),
 		[]string{"zeta works: firms.name = 'Zeta Works'", "IT: firms.land = 'IT'", "abroad is the view SELECT name FROM firms WHERE"},
 		[]string{"firms.land = 'US'"})
-	expect(t, k.Hints(t.Context(), schema, nil, "Where is Zeta Works (Asia)?", 200),
+	expect(t, k.Hints(t.Context(), schema, nil, profile.Asked{Question: "Where is Zeta Works (Asia)?", Tokens: 200}),
 		[]string{"firms.name = 'Zeta Works (Asia)'"}, []string{"= 'Zeta Works'"})
 }
 
