@@ -11,7 +11,7 @@ func (l *loop) filled(w Work, text string) (string, Evidence) {
 }
 
 // filling returns a function that shows drafts as filled.
-func (l *loop) filling(w Work, show func(Progress)) func(Progress) {
+func (l *loop) filling(w *Work, show func(Progress)) func(Progress) {
 	if l.Fill == nil {
 		return show
 	}
@@ -21,7 +21,7 @@ func (l *loop) filling(w Work, show func(Progress)) func(Progress) {
 			written, shown = "", ""
 		}
 		written += p.Text
-		draft, _ := l.Fill(w, written)
+		draft, _ := l.Fill(*w, written)
 		added, continues := strings.CutPrefix(draft, shown)
 		shown = draft
 		p.Text, p.Restart = added, p.Restart || !continues

@@ -11,7 +11,7 @@ import (
 type headStart struct {
 	loop *loop
 	done chan struct{}
-	out  outcome
+	out  *outcome
 	err  error
 
 	mu    sync.Mutex
@@ -35,7 +35,7 @@ func (e *Expert) HeadStart(ctx context.Context, q Question) (_ context.Context, 
 	go func() {
 		defer close(h.done)
 		h.err = panics.Catch(func() (err error) {
-			h.out, err = e.loop.call(callCtx, state{Work: Work{Question: q}}, h.progress)
+			h.out, err = e.loop.call(callCtx, &state{Work: Work{Question: q}}, h.progress)
 			return err
 		})
 	}()
@@ -73,7 +73,7 @@ func (h *headStart) adopt(show func(Progress)) bool {
 	return true
 }
 
-func (l *loop) callOrAdopt(ctx context.Context, s state) (outcome, error) {
+func (l *loop) callOrAdopt(ctx context.Context, s *state) (*outcome, error) {
 	h, _ := ctx.Value(headStartKey{}).(*headStart)
 	if h == nil || h.loop != l || s.Steps > 0 || !h.adopt(drafter(ctx)) {
 		return l.call(ctx, s, drafter(ctx))
@@ -82,6 +82,6 @@ func (l *loop) callOrAdopt(ctx context.Context, s state) (outcome, error) {
 	case <-h.done:
 		return h.out, h.err
 	case <-ctx.Done():
-		return outcome{}, ctx.Err()
+		return nil, ctx.Err()
 	}
 }

@@ -206,17 +206,23 @@ func pendingCalls(s state) (tasks []toolTask) {
 	return tasks
 }
 
-// think is one model call, and the checks on it if it is the answer.
+// think is one model call, and the checks on it if it is the answer. Those have a
+// function of their own, which keeps their values off the stack of every waiting question.
 func (l *loop) think(ctx context.Context, s state) (update, error) {
 	if l.Quiet {
 		ctx = Quiet(ctx)
 	}
-	out, err := l.callOrAdopt(ctx, s)
+	out, err := l.callOrAdopt(ctx, &s)
 	if err != nil {
 		return update{}, err
 	}
+	return l.actOn(ctx, &s, out)
+}
+
+// actOn turns a step's outcome into tool calls, an objection or the answer.
+func (l *loop) actOn(ctx context.Context, s *state, out *outcome) (_ update, err error) {
 	reply := out.reply
-	if len(reply.Calls) > 0 && !l.spent(s, out.move) {
+	if len(reply.Calls) > 0 && !l.spent(*s, out.move) {
 		drafter(ctx)(Progress{Restart: true})
 		return update{Reply: &reply.Message, Evidence: out.evidence}, nil
 	}
@@ -230,7 +236,7 @@ func (l *loop) think(ctx context.Context, s state) (update, error) {
 	case text == "":
 		text = notice.OutOfSteps.Text(ctx)
 	default:
-		if objection := l.objection(ctx, s, text); objection != "" {
+		if objection := l.objection(ctx, *s, text); objection != "" {
 			drafter(ctx)(Progress{Restart: true, Status: notice.CheckingAnswer.Text(ctx)})
 			return update{Reply: &reply.Message, Objection: objection}, nil
 		}

@@ -38,7 +38,8 @@ type outcome struct {
 
 // call takes the next step. A server that finds the request too long is
 // believed, and gets a shorter one.
-func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outcome, err error) {
+func (l *loop) call(ctx context.Context, s *state, show func(Progress)) (out *outcome, err error) {
+	out = &outcome{}
 	if l.Steer != nil {
 		out.move = l.Steer(ctx, s.Work, s.Steps >= l.MaxSteps)
 	}
@@ -47,24 +48,18 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 	}
 	m := ScopeOf(ctx).ModelOr(l.Model)
 	if out.move.Call != nil {
-		brief, err := l.brief(ctx, s.Question, room(m))
-		out.reply.Message = model.Message{Role: model.Assistant, Calls: []model.ToolCall{*out.move.Call}}
-		out.evidence = brief.Evidence.without(s.Evidence)
-		return out, err
-	}
-	if out.move.Afresh {
-		s.Messages = nil
+		return out, l.dictate(ctx, s, out, room(m))
 	}
 	if out.move.Vet != nil {
 		show = func(Progress) {}
 	}
 	for tokens, try := room(m), 0; try < 4; try++ {
-		var req model.Request
-		req, out.evidence, err = l.prepare(ctx, s, out.move, m, tokens)
+		var req *model.Request
+		req, err = l.prepare(ctx, s, out, m, tokens)
 		if err != nil {
 			return out, err
 		}
-		out.reply, err = stream(ctx, m, req, l.filling(s.Work, show))
+		out.reply, err = stream(ctx, m, *req, l.filling(&s.Work, show))
 		if !errors.Is(err, model.ErrContextOverflow) {
 			break
 		}
@@ -73,13 +68,23 @@ func (l *loop) call(ctx context.Context, s state, show func(Progress)) (out outc
 	return out, err
 }
 
-// prepare writes the request for a step, in the given number of tokens.
-func (l *loop) prepare(
-	ctx context.Context, s state, move Move, m model.Model, tokens int,
-) (req model.Request, evidence Evidence, err error) {
+// dictate puts the call that code has settled in the place of the model's reply.
+func (l *loop) dictate(ctx context.Context, s *state, out *outcome, tokens int) error {
+	brief, err := l.brief(ctx, s.Question, tokens)
+	out.reply.Message = model.Message{Role: model.Assistant, Calls: []model.ToolCall{*out.move.Call}}
+	out.evidence = brief.Evidence.without(s.Evidence)
+	return err
+}
+
+// prepare writes the request for out's move, in the given number of tokens, and sets out's evidence.
+func (l *loop) prepare(ctx context.Context, saved *state, out *outcome, m model.Model, tokens int) (*model.Request, error) {
+	s, move := *saved, out.move
+	if move.Afresh {
+		s.Messages = nil
+	}
 	brief, err := l.brief(ctx, s.Question, tokens)
 	if err != nil {
-		return req, evidence, err
+		return nil, err
 	}
 	brief.Tools = slices.DeleteFunc(brief.Tools, func(t Tool) bool {
 		return slices.Contains(move.Without, t.Name) || t.Usable != nil && !t.Usable(ctx, s.Work)
@@ -92,20 +97,21 @@ func (l *loop) prepare(
 	case move.MustCall, s.Steps == 0 && brief.MustCall:
 		choice = "required"
 	}
-	req, err = request(ctx, s.Work, brief, tokens)
+	req, err := request(ctx, s.Work, brief, tokens)
 	if err != nil {
-		return req, evidence, err
+		return nil, err
 	}
 	req.Purpose, req.ToolChoice, req.Varied = l.Name, choice, move.Varied
 	if m.Info().Held {
 		req.Schema = brief.Schema
 	}
-	evidence.Add(brief.Evidence.without(s.Evidence))
+	out.evidence = Evidence{}
+	out.evidence.Add(brief.Evidence.without(s.Evidence))
 	if m.Info().Vision {
 		asked := &req.Messages[len(req.Messages)-len(s.Messages)-1]
-		err = attachImages(ctx, s.Question, asked, &evidence)
+		err = attachImages(ctx, s.Question, asked, &out.evidence)
 	}
-	return req, evidence, err
+	return &req, err
 }
 
 // attachImages adds the images that came with q to its message.

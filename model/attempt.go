@@ -78,11 +78,16 @@ func (s *server) attempt(ctx context.Context, req Request, out *output) (*Reply,
 	if f == nil {
 		return reply, nil
 	}
-	suspected := first.suspect(req, f) &^ known
+	return s.workRound(ctx, req, first, f)
+}
+
+// workRound tries once more, if the first attempt's fault points to a quirk that it did not assume.
+func (s *server) workRound(ctx context.Context, req Request, first *attempt, f *fault) (*Reply, *fault) {
+	suspected := first.suspect(req, f) &^ first.assumed
 	if suspected == 0 {
 		return nil, f
 	}
-	second := &attempt{out: out, assumed: known | suspected}
+	second := &attempt{out: first.out, assumed: first.assumed | suspected}
 	reply, again := second.send(ctx, s, req)
 	if again == nil {
 		second.confirm(suspected, req, f)

@@ -34,6 +34,9 @@ var httpClient = &http.Client{CheckRedirect: keepSecretsHome, Transport: &http.T
 	HTTP2:               &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
 	MaxIdleConnsPerHost: 1024,
 	IdleConnTimeout:     time.Minute,
+	// Each waiting answer holds a pair of these. Its events are small, and a larger body bypasses them.
+	ReadBufferSize:  1 << 10,
+	WriteBufferSize: 1 << 10,
 }}
 
 // An exchange is one HTTP request under go-openai. It adds the fields that the

@@ -120,18 +120,24 @@ func saying(outcome record.Outcome, text string) handler.Func {
 
 // handle does what the message asks, and delivers the reply.
 func (a *attempt) handle(ctx context.Context) error {
+	first, err := a.begin(ctx)
+	if err != nil || first.Next == nil {
+		return err
+	}
+	last, err := a.watch(ctx, first.Next, first.Unseen)
+	if err != nil {
+		return err
+	}
+	return a.commit(ctx, last)
+}
+
+// begin calls the message's handler, and commits what it returns at once.
+func (a *attempt) begin(ctx context.Context) (*handler.Result, error) {
 	result, err := a.d.pick(ctx, a.request)(ctx, a.request)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := a.commit(ctx, &result); err != nil || result.Next == nil {
-		return err
-	}
-	result, err = a.watch(ctx, result.Next, result.Unseen)
-	if err != nil {
-		return err
-	}
-	return a.commit(ctx, &result)
+	return &result, a.commit(ctx, &result)
 }
 
 // mustRetry tells the faults of this process or its store from the message's own.

@@ -101,7 +101,7 @@ func items(ids ...string) (list []memory.Item) {
 func TestWhatAHandlerReturnsIsCommitted(t *testing.T) {
 	type result = handler.Result
 	then := func(r result, err error) handler.Step {
-		return func(context.Context, func(any)) (result, error) { return r, err }
+		return func(context.Context, func(any)) (*result, error) { return &r, err }
 	}
 	answer := result{Put: items("put"), Turn: &handler.Turn{}}.Saying(record.Answered, "Yes")
 	aside := func(channel string, optional bool) result {
@@ -126,7 +126,7 @@ func TestWhatAHandlerReturnsIsCommitted(t *testing.T) {
 			result{Save: items("saved"), Remove: items("old"), Put: items("put"), Next: then(answer, errors.New("broken"))},
 			record.Failed, apology, "saved", 0},
 		"a panic": {
-			result{Next: func(context.Context, func(any)) (result, error) { panic("broken") }},
+			result{Next: func(context.Context, func(any)) (*result, error) { panic("broken") }},
 			record.Failed, apology, "old", 0},
 		"a stop":               {result{Next: then(answer, memory.Cancelled)}, record.Stopped, "a: Stopped.", "old", 0},
 		"a reply elsewhere":    {result{ReplyTo: new(in("b")), Next: then(answer, nil)}, record.Answered, "b: Yes", "old put", 1},
@@ -165,11 +165,11 @@ func TestAMessageKeepsTheSnapshotThatItBeganOn(t *testing.T) {
 	var r *rig
 	r = start(t, config.Default(), func(_ context.Context, request *handler.Request) (handler.Result, error) {
 		r.Use(&handler.Snapshot{Config: reloaded})
-		return handler.Result{Next: func(ctx context.Context, _ func(any)) (handler.Result, error) {
+		return handler.Result{Next: func(ctx context.Context, _ func(any)) (*handler.Result, error) {
 			if request.Config.Bot.Tone == "new" {
 				<-ctx.Done()
 			}
-			return handler.Say(record.Answered, "Yes"), ctx.Err()
+			return new(handler.Say(record.Answered, "Yes")), ctx.Err()
 		}}, nil
 	})
 	if got := r.send(t, in("a")); got.Outcome != record.Answered {

@@ -18,10 +18,10 @@ var errTimeout = errors.New("the run reached limits.run_timeout")
 
 // watch runs a step and those that follow it, until the last ends, is stopped
 // or has taken too long. It returns the last one's Result, uncommitted.
-func (a *attempt) watch(ctx context.Context, step handler.Step, unseen bool) (handler.Result, error) {
+func (a *attempt) watch(ctx context.Context, step handler.Step, unseen bool) (*handler.Result, error) {
 	job := a.request.Job
 	if job.Stopped != "" {
-		return handler.Result{}, job.Stopped
+		return nil, job.Stopped
 	}
 	live := a.courier.Watch(ctx, a.target, a.d.cfg.Pace)
 	defer live.Close()
@@ -44,10 +44,10 @@ func (a *attempt) watch(ctx context.Context, step handler.Step, unseen bool) (ha
 			return result, nil
 		}
 		if err == nil {
-			err = a.commit(ctx, &result)
+			err = a.commit(ctx, result)
 		}
 		if err != nil {
-			return handler.Result{}, cmp.Or(context.Cause(ctx), err)
+			return nil, cmp.Or(context.Cause(ctx), err)
 		}
 		step = result.Next
 	}

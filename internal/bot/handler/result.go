@@ -53,8 +53,9 @@ type Result struct {
 // A Step is slow work. While it lasts, the dispatcher shows that the bot is
 // busy, and ends ctx at a stop command or at limits.run_timeout. The step passes
 // the events of its run to observe. It may return a Result with another Next,
-// but only the last Result may post or edit.
-type Step func(ctx context.Context, observe func(event any)) (Result, error)
+// but only the last Result may post or edit. The Result is a pointer because
+// each copy of one would sit on the stack of every question that waits for a model.
+type Step func(ctx context.Context, observe func(event any)) (*Result, error)
 
 // An Extent says how much memory to erase.
 type Extent int

@@ -20,10 +20,11 @@ import (
 )
 
 // conclude turns where the run with the given number ended into what the dispatcher must do.
-func (a *asking) conclude(ctx context.Context, run int64, ended router.Result) (result handler.Result, err error) {
+func (a *asking) conclude(ctx context.Context, run int64, ended *router.Result) (_ *handler.Result, err error) {
+	var result handler.Result
 	switch {
 	case ended.Pause != nil:
-		result, err = pause.Open(ctx, a.request, a.carried, run, ended)
+		result, err = pause.Open(ctx, a.request, a.carried, run, *ended)
 	case ended.Rejected:
 		result = withNotes(ctx, record.Rejected, notice.NotApproved.Text(ctx), a.carried.Notes)
 	case ended.Route == "" && len(a.unread) > 0: // the file would have opened the expert
@@ -32,10 +33,10 @@ func (a *asking) conclude(ctx context.Context, run int64, ended router.Result) (
 	case ended.Route == "":
 		result = withNotes(ctx, record.Refused, ended.Answer.Text, a.carried.Notes)
 	default:
-		result, err = a.answer(ctx, ended)
+		result, err = a.answer(ctx, *ended)
 	}
 	result.Route = ended.Route
-	return result, err
+	return &result, err
 }
 
 func withNotes(ctx context.Context, outcome record.Outcome, text string, notes []string) handler.Result {

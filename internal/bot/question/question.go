@@ -98,29 +98,24 @@ func AskScheduled(ctx context.Context, r *handler.Request) (handler.Result, erro
 }
 
 // start is the step that runs a new question, or takes it up again after a crash.
-func (a *asking) start(ctx context.Context, observe func(any)) (handler.Result, error) {
-	r := a.request
+func (a *asking) start(ctx context.Context, observe func(any)) (*handler.Result, error) {
 	q, err := a.prepare(ctx)
 	if err != nil {
-		return handler.Result{}, err
+		return nil, err
 	}
-	result, err := a.run(a.scoped(ctx), q, observe)
-	if err != nil {
-		return handler.Result{}, err
-	}
-	return a.conclude(ctx, r.Job.Number, result)
-}
-
-func (a *asking) run(ctx context.Context, q agents.Question, observe func(any)) (router.Result, error) {
-	r := a.request
+	r, scoped := a.request, a.scoped(ctx)
 	log := r.Job.Log(r.Job.Number)
+	var ended router.Result
 	if r.Job.Attempt > 1 {
-		result, err := r.Router.Resume(ctx, log, "", agents.Response{}, observe)
-		if !errors.Is(err, graph.ErrUnknownThread) {
-			return result, err
-		}
+		ended, err = r.Router.Resume(scoped, log, "", agents.Response{}, observe)
 	}
-	return r.Router.Ask(ctx, log, q, observe)
+	if r.Job.Attempt <= 1 || errors.Is(err, graph.ErrUnknownThread) {
+		ended, err = r.Router.Ask(scoped, log, q, observe)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.conclude(ctx, r.Job.Number, &ended)
 }
 
 // prepare gathers who asks, the files that came along and the talk around the question.

@@ -69,12 +69,12 @@ func goOn(ctx context.Context, r *handler.Request, p *record.Pause, decision pau
 
 // resume returns the step that continues a paused run.
 func (a *asking) resume(p *record.Pause, response agents.Response) handler.Step {
-	return func(ctx context.Context, observe func(any)) (handler.Result, error) {
+	return func(ctx context.Context, observe func(any)) (*handler.Result, error) {
 		r := a.request
 		result, err := r.Router.Resume(a.scoped(ctx), r.Job.Log(p.Run), p.Step, response, observe)
 		if err != nil {
-			return handler.Result{}, err
+			return nil, err
 		}
-		return a.conclude(ctx, p.Run, result)
+		return a.conclude(ctx, p.Run, &result)
 	}
 }

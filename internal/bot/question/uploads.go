@@ -51,10 +51,10 @@ func (a *asking) fetchUpload(i int) handler.Step {
 	if i == len(r.Attachments) {
 		return a.start
 	}
-	return func(ctx context.Context, _ func(any)) (handler.Result, error) {
+	return func(ctx context.Context, _ func(any)) (*handler.Result, error) {
 		file := r.Attachments[i]
 		upload := storedUpload(r.Store, fmt.Sprintf("%d-%d", r.Job.Number, i), file.Name)
-		result := handler.Result{Next: a.fetchUpload(i + 1)}
+		result := &handler.Result{Next: a.fetchUpload(i + 1)}
 		savedBeforeACrash := slices.ContainsFunc(a.scope.Uploads, func(u agents.Upload) bool { return u.ID == upload.ID })
 		if !savedBeforeACrash {
 			content, problem := download(ctx, r, file)
