@@ -178,7 +178,7 @@ func (v *view) date(q agents.Question) {
 		v.Periods = append(v.Periods, bounds(span))
 	}
 	if v.Held && hasDates(v.schema) {
-		v.Today = q.Time.In(v.zone).Format(time.DateOnly)
+		v.Today = askedAt(q, v.zone).Format(time.DateOnly)
 	}
 }
 

@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -134,10 +133,8 @@ func (s *source) read(ctx context.Context, c *metrics.Catalog, w agents.Work) *a
 		}
 	}
 	text := strings.Join(append([]string{w.Question.Text}, w.Heard...), "\n")
-	return asked.Read(ctx, c, text, earlier, s.now(w.Question))
+	return asked.Read(ctx, c, text, earlier, askedAt(w.Question, s.DB.Zone()))
 }
-
-func (s *source) now(q agents.Question) time.Time { return cmp.Or(q.Time, time.Now()).In(s.DB.Zone()) }
 
 // trust says how far the model's request is taken at its word. A capable model
 // that sends several queries, together or in turn, means each of them.
@@ -166,7 +163,7 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	if len(c.Metrics) == 0 {
 		return result, fmt.Errorf("%s has no metrics; use run_sql", t.name)
 	}
-	written, badPeriod := call.request(t.now(w.Question))
+	written, badPeriod := call.request(askedAt(w.Question, t.DB.Zone()))
 	trust := e.trust(ctx, w)
 	settled := t.read(ctx, c, w).Settle(written, trust)
 	if badPeriod != nil && settled.Periods == nil && trust != asked.Small {

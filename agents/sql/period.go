@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -15,10 +16,15 @@ import (
 	"github.com/switchboard/switchboard/internal/text/period"
 )
 
+// askedAt is when q was asked, in zone. A question with no time is asked now.
+func askedAt(q agents.Question, zone *time.Location) time.Time {
+	return cmp.Or(q.Time, time.Now()).In(zone)
+}
+
 // periodsFor resolves the periods that q names, if the schema has dates for
 // them to apply to. A year that is written out needs no resolving.
 func periodsFor(q agents.Question, schema *database.Schema, zone *time.Location) []period.Span {
-	spans := slices.DeleteFunc(period.Find(q.Text, q.Time.In(zone)), func(s period.Span) bool {
+	spans := slices.DeleteFunc(period.Find(q.Text, askedAt(q, zone)), func(s period.Span) bool {
 		wholeYears := (s.First.IsZero() || s.First.YearDay() == 1) && (s.Last.IsZero() || s.Last.AddDate(0, 0, 1).YearDay() == 1)
 		return wholeYears && writtenYear().MatchString(s.Text)
 	})
@@ -33,6 +39,12 @@ var (
 	// timeInSQL matches any way to name a time: a year, Unix time, or the clock.
 	timeInSQL = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\d{4}|now|current_|curdate|today|yesterday|interval|\b(max|month|quarter|extract|strftime)\s*\(`)
+	})
+	// dayInSQL matches a literal that is a day, with or without its time.
+	dayInSQL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'(\d{4}-\d\d-\d\d)[^']*'`) })
+	// dateArithmetic matches the ways to reach one day from another.
+	dateArithmetic = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)'\s*[-+]?\d+ [a-z]|start ?of|trunc|last_?day|julianday|diff\s*\(|add\w*\s*\(|[-+]\s*\d`)
 	})
 )
 
@@ -71,14 +83,37 @@ func ignoredPeriod(spans []period.Span, sql string) (period.Span, bool) {
 	return spans[0], true
 }
 
-// warnOfIgnoredPeriod tells the person when none of an answer's queries kept to the period that they named.
+// lostEnd finds a period whose first or last day sql does not come within a day
+// of. It judges only SQL that names its times by whole dates. Of several periods
+// it asks for the outer ends, as a query may group by the rest.
+func lostEnd(spans []period.Span, now time.Time, sql string) (span period.Span, day time.Time, lost bool) {
+	literals, rest := dayInSQL().FindAllStringSubmatch(sql, -1), dayInSQL().ReplaceAllString(sql, "")
+	if len(spans) == 0 || len(literals) == 0 || timeInSQL().MatchString(rest) || dateArithmetic().MatchString(rest) {
+		return span, day, false
+	}
+	// A day either way allows for an open end and for a zone; the probes look at those.
+	misses := func(day time.Time) bool {
+		from, to := day.AddDate(0, 0, -1).Format(time.DateOnly), day.AddDate(0, 0, 1).Format(time.DateOnly)
+		return !day.IsZero() && !slices.ContainsFunc(literals, func(m []string) bool { return from <= m[1] && m[1] <= to })
+	}
+	if first := slices.MinFunc(spans, func(a, b period.Span) int { return a.First.Compare(b.First) }); misses(first.First) {
+		return first, first.First, true
+	}
+	last := slices.MaxFunc(spans, func(a, b period.Span) int { return a.Last.Compare(b.Last) })
+	over := last.Last.AddDate(0, 0, 1).Before(now) // one that is still running needs no end
+	return last, last.Last, over && misses(last.Last)
+}
+
+// warnOfIgnoredPeriod tells the person when the queries that an answer rests on did not keep to the period that they named.
 func (e *expert) warnOfIgnoredPeriod(ctx context.Context, q agents.Question, a *agents.Answer) {
 	if len(a.Queries) == 0 {
 		return
 	}
 	var statements []string
 	for _, query := range a.Queries {
-		statements = append(statements, query.SQL)
+		if query.Doubts == nil || !query.Doubts.Withdrawn {
+			statements = append(statements, query.SQL)
+		}
 	}
 	s, err := e.source(ctx, a.Queries[len(a.Queries)-1].Database)
 	if err != nil {
@@ -88,7 +123,13 @@ func (e *expert) warnOfIgnoredPeriod(ctx context.Context, q agents.Question, a *
 	if schema == nil {
 		return
 	}
-	if span, ignored := ignoredPeriod(periodsFor(q, schema, zone), strings.Join(statements, "\n")); ignored {
+	sql := strings.Join(statements, "\n")
+	if span, ignored := ignoredPeriod(periodsFor(q, schema, zone), sql); ignored {
 		a.Warnings = append(a.Warnings, agents.Warning{Kind: "period", Text: notice.PeriodIgnored.Text(ctx, span.Text)})
+	}
+	now := askedAt(q, zone)
+	if span, day, lost := lostEnd(period.Find(q.Text, now), now, sql); lost {
+		text := notice.PeriodEndLost.Text(ctx, span.Text, day.Format(time.DateOnly))
+		a.Warnings = append(a.Warnings, agents.Warning{Kind: "period", Text: text})
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
+	"github.com/switchboard/switchboard/internal/text/period"
 )
 
 type statement struct {
@@ -147,6 +148,12 @@ func (t target) doubts(q agents.Question, r run, report probe.Report) []string {
 		if span, ignored := ignoredPeriod(periodsFor(q, schema, t.db.Zone()), r.sql); ignored {
 			doubts = append(doubts, "The query has no condition on the period. "+bounds(span))
 		}
+	}
+	// Several periods may each get a query, so only the whole answer is judged on them.
+	now := askedAt(q, t.db.Zone())
+	spans := period.Find(q.Text, now)
+	if span, _, lost := lostEnd(spans, now, r.sql); lost && len(spans) == 1 {
+		doubts = append(doubts, "The query does not keep to both ends of the period. "+bounds(span))
 	}
 	if len(report.Findings) == 0 && nothing(r.Rows) && strings.ContainsAny(r.sql, `'"`) {
 		doubts = append(doubts, "Nothing matched. A filter may be wrong: check which column holds its value, and how it is spelt.")

@@ -107,6 +107,37 @@ func TestAPeriodIsResolvedAndNotDroppedInSilence(t *testing.T) {
 	}
 }
 
+func TestAQueryThatLosesOneEndOfThePeriodIsSentBackAndThenWarnedOf(t *testing.T) {
+	const open = "SELECT sum(amount) FROM sales WHERE sold_on < '2026-03-01'"
+	r := start(t, store(t), step(open), step(open+" AND sold_on >= '2026-02-01'"))
+	if a := r.askHeld(t, "What did we sell last month?"); a.Text != "**42**" || len(a.Warnings) > 0 {
+		t.Errorf("answer = %+v", a)
+	}
+	a := start(t, store(t), step(open)).askHeld(t, "What did we sell last month?")
+	if len(a.Warnings) != 1 {
+		t.Fatalf("warnings = %+v", a.Warnings)
+	}
+	has(t, a.Warnings[0].Text, "last month", "2026-02-01")
+}
+
+func TestEachOfTwoPeriodsMayHaveItsOwnQuery(t *testing.T) {
+	const sum = "SELECT sum(amount) FROM sales WHERE "
+	r := start(t, store(t),
+		query(sum+"sold_on >= '2026-02-01' AND sold_on < '2026-03-01'"),
+		query(sum+"sold_on >= '2026-03-01' AND sold_on < '2026-04-01'"),
+		say("Here are both."))
+	a := r.ask(t, agents.Scope{}, "How did sales in February 2026 compare with those in March 2026?")
+	if len(a.Queries) != 2 || a.Queries[0].Doubts.Raised || a.Queries[1].Doubts.Raised || len(a.Warnings) > 0 {
+		t.Errorf("answer = %+v", a)
+	}
+}
+
+func TestAQuestionWithNoTimeIsAskedNow(t *testing.T) {
+	r := start(t, store(t), say("Which sales?"), say("Which sales?"))
+	r.ask(t, agents.Scope{}, "What did we sell last year?")
+	has(t, r.last(), time.Now().UTC().AddDate(-1, 0, 0).Format("2006")+"-01-01")
+}
+
 func TestAFollowUpIsGivenTheQueryToChange(t *testing.T) {
 	r := start(t, store(t), query("SELECT 1 FROM sales"), say("Done."))
 	r.ask(t, agents.Scope{History: []agents.Turn{{Question: "Sales?", Note: "SQL on store: SELECT sum(amount) FROM sales"}}}, "Only Matcha.")

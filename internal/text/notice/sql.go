@@ -4,6 +4,7 @@ package notice
 const (
 	Querying              ID = "sql.querying"
 	PeriodIgnored         ID = "sql.period_ignored"
+	PeriodEndLost         ID = "sql.period_end_lost"
 	NoRows                ID = "sql.no_rows"
 	NoQueryWorked         ID = "sql.no_query_worked"
 	NoQueryWritten        ID = "sql.no_query_written"
