@@ -23,7 +23,8 @@ type Message struct {
 func (s *Store) Add(ctx context.Context, m Message) error {
 	lane := s.lanes + m.Lane
 	_, err := s.change(ctx, `INSERT INTO inbox (channel, thread, message, lane, asker, sent, payload)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`, m.Key.Channel, m.Key.Thread, m.ID, lane, m.Asker, micros(m.Sent), m.Payload)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+		m.Key.Channel, m.Key.Thread, m.ID, lane, m.Asker, micros(m.Sent), m.Payload)
 	if err == nil {
 		s.queue.wake(ctx, lane)
 	}

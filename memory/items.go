@@ -102,6 +102,7 @@ func (s *Store) Due(ctx context.Context, now time.Time) ([]Item, error) {
 
 // Postpone moves an item's Due to next, unless it has changed since it was read.
 func (s *Store) Postpone(ctx context.Context, it Item, next time.Time) error {
-	_, err := s.change(ctx, `UPDATE items SET due = $4 WHERE kind = $1 AND id = $2 AND due = $3`, it.Kind, it.ID, micros(it.Due), micros(next))
+	_, err := s.change(ctx, `UPDATE items SET due = $4 WHERE kind = $1 AND id = $2 AND due = $3`,
+		it.Kind, it.ID, micros(it.Due), micros(next))
 	return err
 }

@@ -103,7 +103,8 @@ type runLog struct {
 func (l runLog) Append(ctx context.Context, _ string, r graph.Record) error {
 	return l.job.advance(ctx, `stalls = 0`, func(tx session) error {
 		n, err := tx.exec(ctx, `INSERT INTO steps (run, seq, channel, thread, data) SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), $3, $4, $5
-			WHERE CAST($2 AS BIGINT) = 1 + coalesce((SELECT max(seq) FROM steps WHERE run = $1), 0)`, l.run, r.Seq, l.job.Key.Channel, l.job.Key.Thread, r.Data)
+			WHERE CAST($2 AS BIGINT) = 1 + coalesce((SELECT max(seq) FROM steps WHERE run = $1), 0)`,
+			l.run, r.Seq, l.job.Key.Channel, l.job.Key.Thread, r.Data)
 		if err == nil && n == 0 {
 			err = graph.ErrConflict
 		}

@@ -61,7 +61,8 @@ func (s *semantic) search(ctx context.Context, question string, open []candidate
 	}
 	route, best, second := "", -1.0, -1.0
 	for _, c := range open {
-		likeness, err := s.nearest(ctx, asked, slices.Concat(c.Examples, strings.FieldsFunc(c.Detail, func(r rune) bool { return r == '\n' })))
+		likeness, err := s.nearest(ctx, asked,
+			slices.Concat(c.Examples, strings.FieldsFunc(c.Detail, func(r rune) bool { return r == '\n' })))
 		if err != nil {
 			return "", err
 		}

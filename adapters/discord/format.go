@@ -117,7 +117,8 @@ func render(p adapters.Post) payload {
 		var row discordgo.ActionsRow
 		for _, b := range buttons {
 			row.Components = append(row.Components,
-				discordgo.Button{Label: clip.Runes(cmp.Or(b.Label, b.Value), labelLimit), Style: discordgo.SecondaryButton, CustomID: b.Value})
+				discordgo.Button{Label: clip.Runes(cmp.Or(b.Label, b.Value), labelLimit),
+					Style: discordgo.SecondaryButton, CustomID: b.Value})
 		}
 		out.Components = append(out.Components, row)
 	}

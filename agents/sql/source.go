@@ -46,7 +46,8 @@ func (e *expert) sources(ctx context.Context) (open []*source) {
 	}
 	sheets := spreadsheets(ctx)
 	for _, upload := range sheets[max(0, len(sheets)-maxUploads):] {
-		open = append(open, &source{name: freeName(upload.Name, open), description: "a spreadsheet uploaded to this conversation", upload: upload,
+		open = append(open, &source{name: freeName(upload.Name, open),
+			description: "a spreadsheet uploaded to this conversation", upload: upload,
 			open: func(ctx context.Context) (*database.DB, func(), error) { return e.uploads.open(ctx, upload) }})
 	}
 	return open

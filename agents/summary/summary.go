@@ -141,6 +141,7 @@ func newTool(g *graph.Graph[state, state]) agents.Tool {
 		case s.Problem != "":
 			return agents.Result{Evidence: s.Evidence}, errors.New(s.Problem)
 		}
-		return agents.Result{Text: "The person has not seen this summary. Give it to them in full.", Data: s.Summary, Evidence: s.Evidence}, nil
+		return agents.Result{Text: "The person has not seen this summary. Give it to them in full.",
+			Data: s.Summary, Evidence: s.Evidence}, nil
 	})
 }

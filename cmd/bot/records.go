@@ -107,7 +107,8 @@ func (c *cli) export() *cobra.Command {
 }
 
 func (c *cli) backup() *cobra.Command {
-	return &cobra.Command{Use: "backup FILE", Short: "Copy the SQLite memory to a new file, also while the bot runs", Args: cobra.ExactArgs(1),
+	return &cobra.Command{Use: "backup FILE", Short: "Copy the SQLite memory to a new file, also while the bot runs",
+		Args: cobra.ExactArgs(1),
 		RunE: c.withStore(func(s session, store *memory.Store, args []string) error { return store.Backup(s.ctx, args[0]) })}
 }
 

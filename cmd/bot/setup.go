@@ -39,7 +39,8 @@ func versionCommand() *cobra.Command {
 }
 
 func (c *cli) doctor() *cobra.Command {
-	return &cobra.Command{Use: "doctor", Short: "Try each configured part and say what to fix", Args: cobra.NoArgs, RunE: c.withApp(examine)}
+	return &cobra.Command{Use: "doctor", Short: "Try each configured part and say what to fix",
+		Args: cobra.NoArgs, RunE: c.withApp(examine)}
 }
 
 func examine(s session, a *app.App, _ []string) error {

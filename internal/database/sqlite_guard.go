@@ -162,7 +162,8 @@ func checkQuotedNames(conn *sqlite3.SQLiteConn, sql string) error {
 		switch {
 		case t.is("("):
 			inList[t.depth+1] = !s.at(i+1).is("select", "with", "partition", "order")
-		case sql[t.start] != '"', strings.ContainsAny(t.text, "`\"") || strings.HasPrefix(t.text, "%") || !strings.ContainsFunc(t.text, unicode.IsLetter):
+		case sql[t.start] != '"', strings.ContainsAny(t.text, "`\"") || strings.HasPrefix(t.text, "%") ||
+			!strings.ContainsFunc(t.text, unicode.IsLetter):
 		case before.is("=") && !s.at(i-2).is("<", ">"), before.is(">") && s.at(i-2).is("<"), // =, != and <>, but no ordering
 			before.is("|", "like", "glob", "regexp", "match", "is", "between"),
 			before.is("when") && s.at(i+1).is("then"), before.is("and") && s.at(i-3).is("between"),

@@ -36,7 +36,8 @@ func (s *Schema) Worked() (examples []Worked) {
 			if len(k.Columns) > 1 || parent == child || parent.label() == "" {
 				continue
 			}
-			names := []any{parent.sqlName(d.ident), d.ident(parent.label()), child.sqlName(d.ident), d.ident(k.To[0]), d.ident(k.Columns[0])}
+			names := []any{parent.sqlName(d.ident), d.ident(parent.label()), child.sqlName(d.ident),
+				d.ident(k.To[0]), d.ident(k.Columns[0])}
 			add("What is the %[2]s of each %[1]s with no %[3]s?",
 				"SELECT %[2]s FROM %[1]s WHERE %[4]s NOT IN (SELECT %[5]s FROM %[3]s WHERE %[5]s IS NOT NULL);", names...)
 			add("What is the %[2]s of each %[1]s with at least two %[3]s?",

@@ -199,7 +199,8 @@ func sentences(text string) iter.Seq[string] {
 			switch r {
 			case '。', '！', '？', '।':
 			case ' ', '\n':
-				stop := i-start > 2 && strings.IndexByte(".!?", text[i-1]) >= 0 && text[i-3] != ' ' && text[i-3] != '.' && !isRow(text[start:])
+				stop := i-start > 2 && strings.IndexByte(".!?", text[i-1]) >= 0 &&
+					text[i-3] != ' ' && text[i-3] != '.' && !isRow(text[start:])
 				item := r == '\n' && (isRow(text[start:]) || end < len(text) && strings.IndexByte("\n|-*", text[end]) >= 0)
 				if !stop && !item {
 					continue

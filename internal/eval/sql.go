@@ -87,9 +87,11 @@ func (e *Evaluation) readPredictions() error {
 			p, ok := e.predictions[place{l.number, i + 1}]
 			switch {
 			case !ok && n > 0:
-				return fmt.Errorf("%s: nothing for line %d, turn %d; --limit %d scores the lines before it", e.Predictions, l.number, i+1, n)
+				return fmt.Errorf("%s: nothing for line %d, turn %d; --limit %d scores the lines before it",
+					e.Predictions, l.number, i+1, n)
 			case !ok || p.Question != "" && p.Question != t.Question:
-				return fmt.Errorf("%s: nothing for the question of line %d, turn %d; was it made from another file?", e.Predictions, l.number, i+1)
+				return fmt.Errorf("%s: nothing for the question of line %d, turn %d; was it made from another file?",
+					e.Predictions, l.number, i+1)
 			}
 		}
 	}

@@ -12,7 +12,8 @@ func serpAPI() service {
 }
 
 func askSerpAPI(ctx context.Context, p Provider, query string) (*http.Request, error) {
-	return get(ctx, p.BaseURL+"/search.json", map[string]string{"engine": "google_light", "q": query, "hl": p.Language, "api_key": p.APIKey})
+	return get(ctx, p.BaseURL+"/search.json",
+		map[string]string{"engine": "google_light", "q": query, "hl": p.Language, "api_key": p.APIKey})
 }
 
 func parseSerpAPI(status int, body []byte) (results []Result, err error) {

@@ -57,7 +57,8 @@ func (a *App) Checks(platforms []adapters.Adapter) []Check {
 			return err
 		}})
 		if a.definitions[i] != nil {
-			checks = append(checks, Check{"definitions " + db.Name(), func(ctx context.Context) error { return a.checkDefinitions(ctx, i) }})
+			checks = append(checks, Check{"definitions " + db.Name(),
+				func(ctx context.Context) error { return a.checkDefinitions(ctx, i) }})
 		}
 	}
 	if a.Web != nil {

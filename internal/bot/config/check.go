@@ -144,7 +144,8 @@ func (c *Config) checkChannels(k *checker, models []string) {
 		seen[ch.ID] = true
 		k.oneOf(key+".model", ch.Model, models)
 		k.need((len(ch.Reviewers) == 0) == (ch.ReviewChannel == ""), key, "set reviewers and review_channel together")
-		k.need(ch.ReviewChannel != ch.ID || ch.ID == "", key+".review_channel", "must be another channel, or the asker would see the drafts")
+		k.need(ch.ReviewChannel != ch.ID || ch.ID == "", key+".review_channel",
+			"must be another channel, or the asker would see the drafts")
 	}
 	k.need(!c.Access.OnlyAdminsReset || len(c.Access.Admins) > 0, "access.admins", "name someone, or nobody could reset")
 }
@@ -153,7 +154,8 @@ func (c *Config) checkOperation(k *checker) {
 	_, err := time.LoadLocation(c.Bot.TimeZone)
 	k.need(err == nil, "bot.time_zone", "%q is not a zone such as Asia/Seoul", c.Bot.TimeZone)
 	scheme, _, isURL := strings.Cut(c.Memory.URL, "://")
-	k.need(c.Memory.URL != "" && (!isURL || scheme == "postgres" || scheme == "postgresql"), "memory.url", "give a file or a postgres:// URL")
+	k.need(c.Memory.URL != "" && (!isURL || scheme == "postgres" || scheme == "postgresql"),
+		"memory.url", "give a file or a postgres:// URL")
 	k.need(c.Memory.HistoryTokens >= 200, "memory.history_tokens", "must be 200 or more")
 	l := c.Limits
 	k.need(l.ConcurrentRuns > 0, "limits.concurrent_runs", "must be 1 or more")

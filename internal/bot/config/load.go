@@ -89,7 +89,8 @@ func explain(line string, err error) string {
 	case m != nil:
 		wanted := map[string]string{
 			"string": `text in quotes`, "int": "a whole number without quotes", "float64": "a number without quotes",
-			"bool": "true or false without quotes", "[]string": `a list of text, such as ["a", "b"]`, "config.Duration": `a duration such as "90s"`,
+			"bool": "true or false without quotes", "[]string": `a list of text, such as ["a", "b"]`,
+			"config.Duration":   `a duration such as "90s"`,
 			"map[string]string": `names and texts, such as { "A" = "b" }`,
 		}
 		problem = "want " + cmp.Or(wanted[m[2]], "a section as in config.example.toml") + ", not this " + m[1]

@@ -49,7 +49,8 @@ func New(store *memory.Store) *Metrics {
 		tokens: add.NewCounterVec(prometheus.CounterOpts{Name: "switchboard_tokens_total", Help: "Tokens spent on answers."},
 			[]string{"model", "direction"}),
 		firstWord: add.NewHistogram(prometheus.HistogramOpts{Name: "switchboard_first_word_seconds",
-			Help: "From the start of work on a question to the first word of its draft.", Buckets: prometheus.ExponentialBuckets(0.125, 2, 10)}),
+			Help:    "From the start of work on a question to the first word of its draft.",
+			Buckets: prometheus.ExponentialBuckets(0.125, 2, 10)}),
 	}
 }
 

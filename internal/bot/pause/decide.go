@@ -70,7 +70,8 @@ func clicked(ctx context.Context, p *record.Pause, value, by string) Decision {
 	}
 	switch value {
 	case record.Yes:
-		return Decision{Response: agents.Response{By: by, Approved: true}, Verdict: record.Approved, Footer: notice.ApprovedBy.Text(ctx, by)}
+		return Decision{Response: agents.Response{By: by, Approved: true},
+			Verdict: record.Approved, Footer: notice.ApprovedBy.Text(ctx, by)}
 	case record.No:
 		return Decision{Response: agents.Response{By: by}, Verdict: record.Declined, Footer: notice.RejectedBy.Text(ctx, by)}
 	}

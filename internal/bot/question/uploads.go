@@ -64,7 +64,8 @@ func (a *asking) fetchUpload(i int) handler.Step {
 				a.attached = append(a.attached, fmt.Sprintf("The attached file %s could not be read.", file.Name))
 				return result, nil
 			}
-			result.Save = []memory.Item{{Kind: record.UploadKind, ID: upload.ID, Key: r.Job.Key, Value: []byte(file.Name), Content: content}}
+			result.Save = []memory.Item{{Kind: record.UploadKind, ID: upload.ID, Key: r.Job.Key,
+				Value: []byte(file.Name), Content: content}}
 			result.Discard = a.makeRoom(ctx, file.Name)
 			a.scope.Uploads = append(a.scope.Uploads, upload)
 		}

@@ -122,7 +122,8 @@ func (p *planner) nullTerms(sum *expr) {
 			c := term.column
 			if kind, _ := p.timeKind(c.origin()); c.known() && kind == "" && p.mayBeNull(c) && !p.mindsNulls(c) {
 				zeroed := "COALESCE(" + p.ref(c) + ", 0)"
-				p.suspect(Finding{Null, p.say(notice.ProbeNullTerm, p.text(e.span), nameColumn(c)), "Use " + zeroed + "."}, edit{term.span, zeroed})
+				p.suspect(Finding{Null, p.say(notice.ProbeNullTerm, p.text(e.span), nameColumn(c)), "Use " + zeroed + "."},
+					edit{term.span, zeroed})
 			}
 		}
 	}

@@ -58,7 +58,8 @@ func (p *planner) edge(b bound) {
 	if !ok {
 		if !inDays && b.op == "<=" && givesDay(b.value) && b.subject.is(columnExpr) && epoch == 0 {
 			asDay := "date(" + subject + ") <= " + p.text(b.value.span)
-			p.suspect(Finding{Period, p.say(notice.ProbeLastDayUnnamed, b.column.name), "Use " + asDay + "."}, b.replace(p.statement, asDay))
+			p.suspect(Finding{Period, p.say(notice.ProbeLastDayUnnamed, b.column.name), "Use " + asDay + "."},
+				b.replace(p.statement, asDay))
 		}
 		return
 	}
@@ -111,7 +112,8 @@ func (p *planner) sortsApart(b bound, literal *expr) bool {
 func (p *planner) form(subject, value *expr) {
 	c := subject.columns()[0]
 	origin := c.origin()
-	if !origin.known() || origin.rel.table == nil || subject.has(func(e *expr) bool { return e.isAggregate() || e.windowed || e.sub != nil }) {
+	if !origin.known() || origin.rel.table == nil ||
+		subject.has(func(e *expr) bool { return e.isAggregate() || e.windowed || e.sub != nil }) {
 		return
 	}
 	kind, epoch := p.timeKind(origin)

@@ -50,7 +50,8 @@ func (p *planner) caseSpellings(e *expr) {
 	if t.column.known() {
 		p.spelling(t, func(missed string) []edit {
 			subject := p.text(e.subject.span)
-			return []edit{{e.subject.span, fmt.Sprintf("CASE WHEN %s IN (%s) THEN %s ELSE %[1]s END", subject, missed, p.text(e.args[0].span))}}
+			return []edit{{e.subject.span, fmt.Sprintf("CASE WHEN %s IN (%s) THEN %s ELSE %[1]s END",
+				subject, missed, p.text(e.args[0].span))}}
 		})
 	}
 }

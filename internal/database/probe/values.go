@@ -78,7 +78,8 @@ func (p *planner) search(c column, m matcher, seen []profile.Value, large bool) 
 	var likely, lower []string
 	for _, wanted := range m.wanted {
 		bare := strings.TrimSpace(wanted)
-		likely = append(likely, wanted, bare+" ", " "+bare, strings.ToLower(bare), strings.ToUpper(bare), cases.Title(language.Und).String(bare))
+		likely = append(likely, wanted, bare+" ", " "+bare,
+			strings.ToLower(bare), strings.ToUpper(bare), cases.Title(language.Und).String(bare))
 		lower = append(lower, strings.ToLower(bare))
 		resembles := m.resembles(wanted)
 		likely = append(likely, profile.Texts(slices.DeleteFunc(slices.Clone(seen), func(v profile.Value) bool { return !resembles(v) }))...)
@@ -130,7 +131,8 @@ func (p *planner) absence(c column, absent []string, list valueList) Finding {
 	}
 	if len(held) > 0 {
 		f.Text += " " + p.say(notice.ProbeHolds, plain(held))
-		f.Fix = "If one of these is meant, use it: " + clip.Runes(profile.Literals(p.DB.Literal, held[:min(len(held), 4*maxNamed)]), 600) + "."
+		f.Fix = "If one of these is meant, use it: " +
+			clip.Runes(profile.Literals(p.DB.Literal, held[:min(len(held), 4*maxNamed)]), 600) + "."
 	}
 	return f
 }

@@ -142,7 +142,8 @@ func (k *Keeper) search(ctx context.Context, t database.Table, c database.Column
 		lower = append(lower, strings.ToLower(text))
 	}
 	stored := k.db.Clipped(c, valueRunes)
-	condition := stored + " IN (" + Literals(k.db.Literal, book.texts) + ") OR lower(" + stored + ") IN (" + Literals(k.db.Literal, lower) + ")"
+	condition := stored + " IN (" + Literals(k.db.Literal, book.texts) +
+		") OR lower(" + stored + ") IN (" + Literals(k.db.Literal, lower) + ")"
 	values, _, _ := Count(ctx, k.db, t, c.Name, condition, maxListed)
 	return values
 }

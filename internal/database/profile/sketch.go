@@ -94,7 +94,8 @@ func (r reader) sketch(ctx context.Context) (*Table, error) {
 // random is the SQL for a number that is equally likely to be anything from 0 to 1.
 func (r reader) random() string {
 	return map[string]string{
-		"SQLite": "(random() / 18446744073709551616.0 + 0.5)", "PostgreSQL": "random()", "MySQL": "RAND()", "ClickHouse": "(rand() / 4294967296)",
+		"SQLite": "(random() / 18446744073709551616.0 + 0.5)", "PostgreSQL": "random()",
+		"MySQL": "RAND()", "ClickHouse": "(rand() / 4294967296)",
 	}[r.db.Dialect()]
 }
 
@@ -123,7 +124,8 @@ func (r reader) leap(ctx context.Context) (estimate int64, source string) {
 	case dialect == "PostgreSQL":
 		estimate, _ = r.number(ctx, "SELECT CAST(reltuples AS bigint) FROM pg_class WHERE oid = to_regclass(%s)", r.db.Literal(r.name))
 		// It samples whole pages, so many are taken, and a few rows of each.
-		return estimate, fmt.Sprintf("%s TABLESAMPLE SYSTEM (%.9f) WHERE random() < 0.02", r.name, min(100, 5000.0*sampleRows/float64(estimate)))
+		return estimate, fmt.Sprintf("%s TABLESAMPLE SYSTEM (%.9f) WHERE random() < 0.02",
+			r.name, min(100, 5000.0*sampleRows/float64(estimate)))
 	case dialect == "SQLite":
 		estimate, _ = r.number(ctx, "SELECT (SELECT MAX(rowid) FROM %s) - (SELECT MIN(rowid) FROM %[1]s) + 1", r.name)
 		source = fmt.Sprintf(`%s WHERE rowid IN (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d)

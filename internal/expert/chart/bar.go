@@ -11,7 +11,8 @@ const maxCategories, maxBars = 40, 96
 func drawBars(c *canvas, d *data) error {
 	if limit := min(maxCategories, maxBars/len(d.series)); len(d.labels) > limit {
 		if d.dated {
-			return fmt.Errorf("%d dates are too many for bars (at most %d); use kind line, or group by a longer period", len(d.labels), limit)
+			return fmt.Errorf("%d dates are too many for bars (at most %d); use kind line, or group by a longer period",
+				len(d.labels), limit)
 		}
 		c.note("Only the first %d of %d categories are shown.", limit, len(d.labels))
 		d.labels = d.labels[:limit]

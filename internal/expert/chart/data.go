@@ -120,7 +120,8 @@ func collect(spec Spec, columns []string, rows [][]any) (*data, error) {
 				p.series = label(row[by[0]])
 			}
 			if _, twice := values[p]; twice {
-				return nil, fmt.Errorf("x: %.40q is in more than one row; group by %q in the query, or set series to the column that tells those rows apart", x, d.xName)
+				return nil, fmt.Errorf("x: %.40q is in more than one row; group by %q in the query, or set series to the column that tells those rows apart",
+					x, d.xName)
 			}
 			v, ok := number(row[y])
 			if !ok {

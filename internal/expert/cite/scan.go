@@ -49,7 +49,8 @@ func rewrite(text string, replace func(reference) string) string {
 		}
 		if ref.url == "" {
 			ref.numbers = numbers(ref.text)
-			if slices.Contains(ref.numbers, 0) || variable().MatchString(text[max(0, m[0]-40):m[0]]) || strings.HasPrefix(text[m[1]:], " =") {
+			if slices.Contains(ref.numbers, 0) || variable().MatchString(text[max(0, m[0]-40):m[0]]) ||
+				strings.HasPrefix(text[m[1]:], " =") {
 				continue
 			}
 		}

@@ -150,7 +150,8 @@ func (t *table) insertArrays() string {
 		names = append(names, fmt.Sprint("c", i))
 		arrays = append(arrays, "["+strings.Join(cells, ",")+"] AS "+names[i])
 	}
-	return fmt.Sprintf("INSERT INTO %s SELECT %s FROM system.one ARRAY JOIN %s", t.name, strings.Join(names, ", "), strings.Join(arrays, ", "))
+	return fmt.Sprintf("INSERT INTO %s SELECT %s FROM system.one ARRAY JOIN %s",
+		t.name, strings.Join(names, ", "), strings.Join(arrays, ", "))
 }
 
 func literal(cell any, engine string) string {

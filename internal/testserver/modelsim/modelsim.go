@@ -156,7 +156,8 @@ func (s *Server) completions(parse func([]byte) Request, newWriter func(io.Write
 		code := "invalid_request"
 		if req.Refused == "" && req.Tokens+req.maxTokens > s.window {
 			code = "context_length_exceeded"
-			req.Refused = fmt.Sprintf("This model's maximum context length is %d tokens; you requested %d.", s.window, req.Tokens+req.maxTokens)
+			req.Refused = fmt.Sprintf("This model's maximum context length is %d tokens; you requested %d.",
+				s.window, req.Tokens+req.maxTokens)
 		}
 		script := s.record(req)
 		if req.Refused != "" {

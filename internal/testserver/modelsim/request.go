@@ -96,7 +96,8 @@ func parseResponses(body []byte) Request {
 			m := &r.Messages[len(r.Messages)-1]
 			m.Calls = append(m.Calls, readCall(item.Get("call_id").Str, item, gjson.Result{}))
 		case "function_call_output":
-			r.Messages = append(r.Messages, model.Message{Role: model.ToolResult, CallID: item.Get("call_id").Str, Text: item.Get("output").Str})
+			r.Messages = append(r.Messages,
+				model.Message{Role: model.ToolResult, CallID: item.Get("call_id").Str, Text: item.Get("output").Str})
 		default:
 			r.Messages = append(r.Messages, readMessage(item))
 		}

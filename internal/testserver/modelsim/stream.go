@@ -125,5 +125,6 @@ func (r *responsesWriter) finish(resp Response, tokens int) {
 	if resp.CutOff {
 		status = "incomplete"
 	}
-	r.event("response."+status, "response", object{"status": status, "usage": object{"input_tokens": r.req.Tokens, "output_tokens": tokens}})
+	r.event("response."+status, "response",
+		object{"status": status, "usage": object{"input_tokens": r.req.Tokens, "output_tokens": tokens}})
 }

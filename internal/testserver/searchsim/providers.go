@@ -81,7 +81,8 @@ func (s *Server) serpAPI(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) brave(w http.ResponseWriter, r *http.Request) {
 	refuse := func(status int, code string) reply {
-		return reply{status, object{"type": "ErrorResponse", "error": object{"status": status, "code": code, "detail": strings.ToLower(code)}}}
+		return reply{status, object{"type": "ErrorResponse",
+			"error": object{"status": status, "code": code, "detail": strings.ToLower(code)}}}
 	}
 	switch query := r.FormValue("q"); {
 	case r.Header.Get("X-Subscription-Token") != Key:
@@ -124,7 +125,8 @@ func (s *Server) wikipedia(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !strings.Contains(r.UserAgent(), "(http"):
 		reply{403, "Please set a user-agent and respect our robot policy."}.write(w)
-	case r.FormValue("format") != "json", r.FormValue("formatversion") != "2", r.FormValue("generator") != "search", !fits(r.FormValue("gsrsearch"), 300):
+	case r.FormValue("format") != "json", r.FormValue("formatversion") != "2", r.FormValue("generator") != "search",
+		!fits(r.FormValue("gsrsearch"), 300):
 		refuse("badvalue").write(w)
 	default:
 		s.serve(w, Search{"wikipedia", r.FormValue("gsrsearch"), r.FormValue("uselang")}, map[Fault]reply{

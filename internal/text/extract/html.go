@@ -102,7 +102,8 @@ func simplify(parent *html.Node, indents int) {
 	}
 	for n := parent.FirstChild; n != nil; {
 		next := n.NextSibling
-		if n.Type == html.TextNode && parent.DataAtom == atom.P && strings.HasPrefix(strings.TrimSpace(n.Data), "# ") && n.PrevSibling == nil {
+		if n.Type == html.TextNode && parent.DataAtom == atom.P &&
+			strings.HasPrefix(strings.TrimSpace(n.Data), "# ") && n.PrevSibling == nil {
 			n.Data = `\` + strings.TrimSpace(n.Data) + " " // "# of staff" is not a heading
 		}
 		if n.DataAtom == atom.Table && sparse(n) {

@@ -37,7 +37,8 @@ func scriptOf(r rune) Script {
 		return Spaced
 	case unicode.Is(unicode.Hangul, r):
 		return Hangul
-	case r == 'ー', unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+	case r == 'ー', unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
 		return Unspaced
 	}
 	return Spaced
