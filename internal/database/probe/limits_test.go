@@ -23,6 +23,35 @@ func TestAFindingSaysHowMuchIsAtStake(t *testing.T) {
 	}
 }
 
+func TestALargeTableIsSearchedForSpellingsThatItsSampleLacks(t *testing.T) {
+	t.Parallel()
+	for _, engine := range bikeshare.Engines {
+		t.Run(engine, func(t *testing.T) {
+			t.Parallel()
+			r := company(t, bikeshare.Create(t, engine))
+			sample := &profile.Column{Kind: profile.Text, Values: []profile.Value{{Text: "classic"}, {Text: "e-bike"}}}
+			r.Profile = profile.Profile{"rides": {Rows: profile.SmallTable + 1, Columns: map[string]*profile.Column{"bike": sample}}}
+			for condition, want := range map[string]string{
+				"bike = 'classic'":               "",
+				"bike LIKE 'class%'":             "",
+				"bike = 'e-bike'":                "also holds 'E-Bike' (61 rows)",
+				"bike IN ('classic', 'scooter')": "No row has 'scooter'",
+			} {
+				report := check(t, r, "", "SELECT COUNT(*) FROM rides WHERE "+condition)
+				var got string
+				for _, f := range report.Findings {
+					if f.Kind == probe.Spelling {
+						got += f.Text
+					}
+				}
+				if !strings.Contains(got, want) || want == "" && got != "" || report.Unchecked != "" {
+					t.Errorf("%s: want %q, got %+v", condition, want, report)
+				}
+			}
+		})
+	}
+}
+
 func TestWithApproversOnlyWhatNeedsNoDataIsChecked(t *testing.T) {
 	t.Parallel()
 	db, schema, defs := bikeshare.Open(t, bikeshare.Create(t, "sqlite"))

@@ -53,7 +53,13 @@ func (p *planner) valuesOf(c column, m matcher) func(context.Context) (valueList
 		if err != nil || settled || len(m.wanted) == 0 {
 			return list, err
 		}
-		found, err := p.count(ctx, c, p.search(c, m, list.values, large))
+		condition := p.search(c, m, list.values, large)
+		if seen := m.taken(list.values); large && len(seen) > 0 {
+			// Counting their rows, which may be most of the table, would tell nothing new.
+			condition = fmt.Sprintf("(%s) AND %s NOT IN (%s)",
+				condition, p.DB.Ident(c.name), profile.Literals(p.DB.Literal, profile.Texts(seen)))
+		}
+		found, err := p.count(ctx, c, condition)
 		for _, v := range list.values {
 			if !slices.Contains(profile.Texts(found.values), v.Text) {
 				found.values = append(found.values, v)
@@ -174,6 +180,20 @@ func (m matcher) takes(wanted string) func(profile.Value) bool {
 	return func(v profile.Value) bool { return m.tidy(v.Text) == wanted }
 }
 
+// taken lists the values that the test matches as it is written.
+func (m matcher) taken(values []profile.Value) (taken []profile.Value) {
+	for _, wanted := range m.wanted {
+		takes := m.takes(wanted)
+		for _, v := range values {
+			if takes(v) {
+				taken = append(taken, v)
+			}
+		}
+	}
+	return taken
+}
+
+// missed lists the other spellings of what is wanted, which the test does not match.
 func (m matcher) missed(values []profile.Value) (missed []profile.Value) {
 	for _, wanted := range m.wanted {
 		resembles := m.resembles(wanted)
@@ -183,10 +203,8 @@ func (m matcher) missed(values []profile.Value) (missed []profile.Value) {
 			}
 		}
 	}
-	for _, wanted := range m.wanted {
-		missed = slices.DeleteFunc(missed, m.takes(wanted))
-	}
-	return missed
+	taken := m.taken(missed)
+	return slices.DeleteFunc(missed, func(v profile.Value) bool { return slices.Contains(taken, v) })
 }
 
 // absent lists what is wanted and not there in any spelling, but for guesses at
