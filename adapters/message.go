@@ -22,6 +22,7 @@ type User struct {
 	Roles    []string `json:"roles,omitempty"`
 	External bool     `json:"external,omitempty"` // from another organisation
 	TimeZone string   `json:"time_zone,omitempty"`
+	Locale   string   `json:"locale,omitempty"` // a BCP 47 tag, such as "ko-KR"
 }
 
 // A Kind says how a person addressed the bot.
@@ -54,6 +55,8 @@ type Message struct {
 	// person wrote nothing else or the platform withheld it.
 	Text        string       `json:"text,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Unread names the parts that could not be turned into text, such as "a canvas".
+	Unread []string `json:"unread,omitempty"`
 	// ReplyTo is the id of the message that this one replies to, whose thread
 	// it continues, or whose button was clicked.
 	ReplyTo string `json:"reply_to,omitempty"`
@@ -67,6 +70,9 @@ type Attachment struct {
 	Name string `json:"name"`
 	Size int64  `json:"size,omitempty"`
 	URL  string `json:"url,omitempty"`
+	// Content is all of a file that the adapter made from the message, such as a
+	// pasted table as CSV. Such a file is not downloaded.
+	Content string `json:"content,omitempty"`
 }
 
 // A Line is one message of other people's talk.
@@ -80,4 +86,6 @@ type Line struct {
 // one optional text argument if Argument, its description, is set.
 type Command struct {
 	Name, Description, Argument string
+	// Private marks a command whose replies are all [Reply.Private].
+	Private bool
 }

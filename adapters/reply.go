@@ -11,6 +11,8 @@ type Reply struct {
 	Buttons []Button
 	// Files follow the text, each in a part of its own that is never edited.
 	Files []File
+	// Private asks that only the person who is answered see it, where the platform can do that.
+	Private bool
 }
 
 // A Button comes back as a [Click] message when it is pressed.
@@ -23,6 +25,9 @@ type Button struct {
 type File struct {
 	Name string
 	Data []byte
+	// Path, if set, is where the content is on disk, in place of Data. Only an
+	// adapter that states a limit on files is given one.
+	Path string
 }
 
 // A Post is one part of a reply on its way to a platform.

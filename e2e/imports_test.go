@@ -14,7 +14,7 @@ const module = "github.com/switchboard/switchboard"
 // paths. A package may import those on its own floor and below.
 var floors = []struct{ name, packages string }{
 	{"the ground", `internal/text/.*|internal/panics`},
-	{"the contracts and engines", `graph|model|memory|adapters`},
+	{"the contracts and engines", `graph|model|memory|adapters|internal/chat`},
 	{"under the experts", `agents|internal/(expert|database|documents|web)(/.*)?`},
 	{"the experts and the platforms", `agents/.*|adapters/.*`},
 	{"the router", `router`},

@@ -48,7 +48,7 @@ func load(fsys fs.FS) (*catalogue, error) {
 }
 
 func (c *catalogue) addFile(fsys fs.FS, name string) error {
-	tag, err := language.Parse(strings.TrimSuffix(path.Base(name), ".toml"))
+	tag, err := language.Parse(strings.Split(path.Base(name), ".")[0])
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,9 @@ func (c *catalogue) addFile(fsys fs.FS, name string) error {
 	if err := toml.Unmarshal(data, &sections); err != nil {
 		return err
 	}
-	c.has[tag] = map[ID]bool{}
+	if c.has[tag] == nil {
+		c.has[tag] = map[ID]bool{}
+	}
 	for section, entries := range sections {
 		for key, entry := range entries {
 			id := section + "." + key
