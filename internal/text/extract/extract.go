@@ -13,6 +13,9 @@ import (
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
+// Version changes whenever the same file would give other text, so that what was stored of it is read again.
+const Version = 2
+
 // MaxBytes is the size of the largest file that can be read.
 const MaxBytes = 32 << 20
 
@@ -39,6 +42,8 @@ type Document struct {
 	Truncated bool
 	// Garbled reports that some letters may be wrong, as the encoding is a guess or does not fit.
 	Garbled bool
+	// Provisional reports that some of Unread is no fault of the file, so a later reading may get more.
+	Provisional bool
 }
 
 // A Section is the text under one heading, or on one page.
