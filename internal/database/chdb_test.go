@@ -30,5 +30,10 @@ func TestACurrentClickHouse(t *testing.T) {
 	} {
 		wantRows(t, db, query, want)
 	}
+	r, err := db.QueryWith(t.Context(), "SELECT id FROM events WHERE id IN (:ids) AND id NOT IN (:none)",
+		map[string][]any{"ids": {"2", "x", "3000000000"}, "none": {}})
+	if got := asJSON(r.Rows); err != nil || got != "[[2]]" {
+		t.Errorf("with lists: %s, %v", got, err)
+	}
 	wantText(t, schemaOf(t, db).Describe("events"), "ReplacingMergeTree")
 }

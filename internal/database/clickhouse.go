@@ -27,7 +27,7 @@ var clickhouseDialect = &dialect{
 	banned: strings.Fields("url urlcluster file remote remotesecure s3 s3cluster gcs hdfs mysql postgresql mongodb redis sqlite odbc jdbc executable"),
 	asText: "toString(%s)", prefix: "substringUTF8(%s, 1, %d)", lower: "lowerUTF8", contains: "position(%s, %s) > 0",
 	quoting: "`", backticks: true, backslashes: true, dollars: true, hashComments: true, nestedComments: true, branchLimits: true,
-	inTable: true, day: "toDate(%s)",
+	inTable: true, day: "toDate(%s)", bind: bindLiterals, longest: 256 << 10,
 	isInstant: func(kind string) bool { return strings.HasPrefix(strings.TrimPrefix(kind, "nullable("), "datetime") },
 }
 
@@ -68,7 +68,7 @@ func openClickHouse(u *url.URL, cfg Config) (engine, error) {
 	return &clickhouseEngine{conn: conn, database: database, allowPrivileged: cfg.AllowPrivileged, hides: len(cfg.Hide) > 0}, nil
 }
 
-func (c *clickhouseEngine) query(bounded context.Context, sql string, _ *time.Location, out *collector) error {
+func (c *clickhouseEngine) query(bounded context.Context, sql string, _ *time.Location, out *collector, _ ...any) error {
 	// The driver turns a deadline into a setting, which a read-only account
 	// refuses, so it is given only the cancellation.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(bounded))

@@ -78,7 +78,8 @@ type Config struct {
 type engine interface {
 	// query runs one statement read-only and passes its rows to out until out
 	// is full. The statement stops running when ctx, which has a deadline, ends.
-	query(ctx context.Context, sql string, session *time.Location, out *collector) error
+	// args are what the dialect's bind gave for the statement's placeholders.
+	query(ctx context.Context, sql string, session *time.Location, out *collector, args ...any) error
 	// catalog reads the tables, in a stable order.
 	catalog(ctx context.Context) (catalog, error)
 	close() error

@@ -253,9 +253,9 @@ func (d diagnostician) blames(column string) bool {
 	})
 }
 
-func (d diagnostician) isAlias(name string) bool {
-	for i, t := range d.tokens {
-		if t.text == name && d.at(i-1).is("as") {
+func (s statement) isAlias(name string) bool {
+	for i, t := range s.tokens {
+		if t.text == name && s.at(i-1).is("as") {
 			return true
 		}
 	}

@@ -22,6 +22,10 @@ type dialect struct {
 	// isInstant reports whether a type, in lower case, holds times that follow the session's zone.
 	isInstant func(kind string) bool
 
+	// bind returns what stands for "IN (:name)", with any NOT before it, and args with the list's arguments added.
+	bind    func(d *dialect, l list, args []any) (string, []any)
+	longest int // the most bytes that the server takes in a statement, if bind may exceed them
+
 	foldsCase      bool // an unquoted name is read in lower case
 	backslashes    bool // a backslash escapes the next character of a string
 	doubleIsString bool // "text" is a string

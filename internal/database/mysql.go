@@ -26,7 +26,7 @@ var mysqlDialect = &dialect{
 	banned: []string{"load_file", "get_lock"},
 	asText: "CAST(%s AS CHAR)", prefix: "LEFT(%s, %d)", lower: "LOWER", contains: "INSTR(%s, %s) > 0",
 	quoting: "`", backticks: true, backslashes: true, doubleIsString: true, hashComments: true, spacedDashes: true,
-	day: "DATE(%s)", fromUTC: "CONVERT_TZ(TIME_IN_UTC, '+00:00', ZONE_NAME)",
+	day: "DATE(%s)", fromUTC: "CONVERT_TZ(TIME_IN_UTC, '+00:00', ZONE_NAME)", bind: bindTexts,
 	isInstant: func(kind string) bool { return strings.HasPrefix(kind, "timestamp") },
 }
 
@@ -71,13 +71,13 @@ func openMySQL(u *url.URL, cfg Config) (engine, error) {
 	}, nil
 }
 
-func (m *mysqlEngine) query(ctx context.Context, statement string, session *time.Location, out *collector) error {
+func (m *mysqlEngine) query(ctx context.Context, statement string, session *time.Location, out *collector, args ...any) error {
 	conn, id, err := m.connect(ctx, session)
 	if err != nil {
 		return unavailable(err)
 	}
 	defer conn.Close()
-	err = readMySQL(ctx, conn, statement, out, func() { m.kill(id) })
+	err = readMySQL(ctx, conn, statement, out, func() { m.kill(id) }, args...)
 
 	var refusal *mysql.MySQLError
 	switch {
@@ -205,8 +205,8 @@ func (m *mysqlEngine) beyondSelect(grant string) string {
 }
 
 // readMySQL calls stop when out is full, since closing the rows reads the rest.
-func readMySQL(ctx context.Context, conn *sql.Conn, statement string, out *collector, stop func()) error {
-	rows, err := conn.QueryContext(ctx, statement)
+func readMySQL(ctx context.Context, conn *sql.Conn, statement string, out *collector, stop func(), args ...any) error {
+	rows, err := conn.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ var postgresDialect = &dialect{
 	banned: strings.Fields(`set_config pg_terminate_backend pg_cancel_backend pg_reload_conf pg_read_file pg_read_binary_file
 		pg_ls_dir lo_import lo_export dblink dblink_exec dblink_connect query_to_xml pg_logical_emit_message`),
 	asText: "CAST(%s AS text)", prefix: "left(%s, %d)", lower: "lower", contains: "strpos(%s, %s) > 0",
-	quoting: `"`, foldsCase: true, dollars: true, nestedComments: true,
+	quoting: `"`, foldsCase: true, dollars: true, nestedComments: true, bind: bindArray,
 	day: "%s::date", fromUTC: "(TIME_IN_UTC AT TIME ZONE 'UTC' AT TIME ZONE ZONE_NAME)",
 	isInstant: func(kind string) bool {
 		return strings.HasPrefix(kind, "timestamp") && strings.HasSuffix(kind, "with time zone")
@@ -83,7 +83,7 @@ func (p *postgres) acquire(ctx context.Context) (conn *pgxpool.Conn, err error) 
 	return pool.Acquire(ctx)
 }
 
-func (p *postgres) query(ctx context.Context, sql string, session *time.Location, out *collector) error {
+func (p *postgres) query(ctx context.Context, sql string, session *time.Location, out *collector, args ...any) error {
 	pooled, err := p.acquire(ctx)
 	if err != nil {
 		return unavailable(err)
@@ -99,7 +99,7 @@ func (p *postgres) query(ctx context.Context, sql string, session *time.Location
 	if err := conn.Exec(ctx, begin).Close(); err != nil {
 		return unavailable(err)
 	}
-	return p.explain(ctx, readPostgres(ctx, conn, sql, out))
+	return p.explain(ctx, readPostgres(ctx, conn, sql, out, args...))
 }
 
 // resetPostgres undoes whatever a statement did, or else drops the connection.
@@ -130,10 +130,10 @@ func stopPostgres(ctx context.Context, conn *pgconn.PgConn) {
 
 // readPostgres uses the extended protocol, in which the server refuses a second
 // statement. When ctx ends, the driver cancels the statement on the server.
-func readPostgres(ctx context.Context, conn *pgconn.PgConn, sql string, out *collector) error {
+func readPostgres(ctx context.Context, conn *pgconn.PgConn, sql string, out *collector, args ...any) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	reader := conn.ExecParams(ctx, sql, nil, nil, nil, nil)
+	reader := conn.ExecParams(ctx, sql, mapped(args, func(arg any) []byte { return []byte(arg.(string)) }), nil, nil, nil)
 	fields := reader.FieldDescriptions()
 	out.begin(mapped(fields, func(f pgconn.FieldDescription) string { return f.Name }))
 	for reader.NextRow() {

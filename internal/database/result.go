@@ -37,6 +37,11 @@ type collector struct {
 	limit             ownLimit
 	inner             []int // a result of one of these lengths may have been cut by a subquery
 
+	// sink, if set, gets each row, which is then not kept. maxBytes does not apply.
+	sink    func(columns []string, row []any) error
+	sent    int
+	sinkErr error
+
 	result Result
 	bytes  int
 }
@@ -48,6 +53,9 @@ func (c *collector) begin(columns []string) {
 
 // add takes one row and reports whether another is wanted.
 func (c *collector) add(row []any) bool {
+	if c.sink != nil {
+		return c.send(row)
+	}
 	if c.limit.probed && len(c.result.Rows) == c.limit.rows {
 		// This is the last row, and reading to the end is cheaper than cancelling.
 		first := !c.result.Limited
@@ -63,6 +71,16 @@ func (c *collector) add(row []any) bool {
 	}
 	c.result.Rows = append(c.result.Rows, row)
 	return true
+}
+
+func (c *collector) send(row []any) bool {
+	if c.sent == c.maxRows {
+		c.result.Truncated = true
+		return false
+	}
+	c.sent++
+	c.sinkErr = c.sink(c.result.Columns, row)
+	return c.sinkErr == nil
 }
 
 func (c *collector) finish() (Result, error) {

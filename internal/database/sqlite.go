@@ -22,7 +22,7 @@ var sqliteDialect = &dialect{
 	starts: []string{"select", "with", "values", "explain", "pragma"},
 	asText: "CAST(%s AS TEXT)", prefix: "substr(%s, 1, %d)", lower: "unicode_lower", contains: "instr(%s, %s) > 0",
 	quoting: `"`, backticks: true, brackets: true, inTable: true,
-	day: "date(%s)", fromUTC: "datetime(TIME_IN_UTC, 'localtime')",
+	day: "date(%s)", fromUTC: "datetime(TIME_IN_UTC, 'localtime')", bind: bindValues,
 }
 
 // A source is where a SQLite database comes from: a file or a spreadsheet.
@@ -134,7 +134,7 @@ func (e *sqliteEngine) release(conn *sqlite3.SQLiteConn, at location) {
 	}
 }
 
-func (e *sqliteEngine) query(ctx context.Context, sql string, _ *time.Location, out *collector) error {
+func (e *sqliteEngine) query(ctx context.Context, sql string, _ *time.Location, out *collector, args ...any) error {
 	for range 3 {
 		conn, err := e.connect(true)
 		if err != nil {
@@ -146,11 +146,14 @@ func (e *sqliteEngine) query(ctx context.Context, sql string, _ *time.Location, 
 			}
 		}
 		if err = checkQuotedNames(conn.SQLiteConn, sql); err == nil {
-			err = readSQLite(ctx, conn.SQLiteConn, sql, out)
+			err = readSQLite(ctx, conn.SQLiteConn, sql, out, args...)
 		}
 		e.release(conn.SQLiteConn, conn.at)
 		if conn.at.unlocked {
 			if now, _ := e.locate(); now != conn.at {
+				if out.sent > 0 { // those rows cannot be taken back
+					break
+				}
 				continue
 			}
 		}
@@ -159,16 +162,20 @@ func (e *sqliteEngine) query(ctx context.Context, sql string, _ *time.Location, 
 	return unavailable(errors.New("the file kept changing while it was read"))
 }
 
-func readSQLite(ctx context.Context, conn *sqlite3.SQLiteConn, sql string, out *collector) error {
+func readSQLite(ctx context.Context, conn *sqlite3.SQLiteConn, sql string, out *collector, args ...any) error {
 	stmt, err := conn.PrepareContext(ctx, sql)
 	if err != nil {
 		return err
 	}
 	defer stmt.Close()
-	if stmt.NumInput() > 0 {
+	if stmt.NumInput() > len(args) {
 		return errors.New("the statement has a placeholder; write the value itself")
 	}
-	rows, err := stmt.(driver.StmtQueryContext).QueryContext(ctx, nil)
+	bound := make([]driver.NamedValue, len(args))
+	for i, arg := range args {
+		bound[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
+	}
+	rows, err := stmt.(driver.StmtQueryContext).QueryContext(ctx, bound)
 	if err != nil {
 		return err
 	}
