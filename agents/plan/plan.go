@@ -11,6 +11,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -60,6 +61,7 @@ func New(cfg Config) (*agents.Expert, error) {
 	}
 	return agents.FromGraph(agents.Profile{
 		Name: name, Delegates: true,
+		Help:        notice.AboutPlan.Plain,
 		Description: "Only for a question that needs both our own figures and outside facts or documents.",
 		Examples:    []string{"How does our growth compare with the market's?"},
 		Offer: func(ctx context.Context) (agents.Offer, bool) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/language"
+
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/text/markdown"
@@ -108,6 +110,9 @@ func (c Config) read(ctx context.Context, s state) (state, error) {
 	o := s.Order
 	if o == nil {
 		o = parse(s.Question.Text, agents.ScopeOf(ctx).Uploads)
+		if o.Wish == "" && notice.LanguageOf(ctx) != language.English { // the command has no words to take the language from
+			o.Wish = notice.SummaryWish.Text(ctx)
+		}
 	}
 	in, err := c.load(ctx, s.Question, o)
 	switch {

@@ -30,7 +30,11 @@ func help(ctx context.Context, r *handler.Request, _ string) (handler.Result, er
 	}
 	lines = append(lines, "", notice.HelpOnCommands.Text(ctx), "")
 	for _, c := range Describe(ctx) {
-		lines = append(lines, fmt.Sprintf("- `%s` %s", c.Name, c.Description))
+		names := "`" + c.Name + "`"
+		if alias := notice.Alias(ctx, c.Name); alias != "" {
+			names = "`" + alias + "`, " + names
+		}
+		lines = append(lines, "- "+names+" "+c.Description)
 	}
 	return say(strings.Join(lines, "\n")), nil
 }

@@ -35,7 +35,7 @@ const (
 func Open(ctx context.Context, r *handler.Request, q record.Question, run int64, result router.Result) (handler.Result, error) {
 	p := &record.Pause{
 		Pause: *result.Pause, Question: q, ID: strconv.FormatInt(r.Job.Number, 10), Run: run, Step: result.PauseID,
-		Expires: time.Now().Add(r.Config.Limits.PauseTimeout.Duration),
+		Expires: time.Now().Add(r.Config.Limits.PauseTimeout.Duration), Language: notice.LanguageOf(ctx).String(),
 	}
 	reviewChannel := r.Policy.Channel(q.Asked).ReviewChannel
 	othersDecide := len(p.Deciders) > 0 && !r.Policy.Among(q.Asked.From, p.Deciders)

@@ -4,8 +4,11 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/text/language"
+
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/memory"
 )
 
@@ -40,9 +43,14 @@ type Pause struct {
 	Run     int64     `json:"run"`
 	Step    string    `json:"step"`
 	Expires time.Time `json:"expires"`
+	// Language is the BCP 47 tag of the question's language.
+	Language string `json:"language,omitempty"`
 	// Prompt is the post that holds the buttons.
 	Prompt *adapters.Post `json:"prompt,omitempty"`
 }
+
+// Speaks returns the language in which the pause began, and so goes on.
+func (p *Pause) Speaks() language.Tag { return notice.ForLocale(p.Language) }
 
 // Item returns the pause as an item of its conversation, due when it expires.
 func (p *Pause) Item() (memory.Item, error) {

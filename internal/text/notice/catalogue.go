@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,61 +19,111 @@ import (
 //go:embed languages/*.toml
 var files embed.FS
 
-// embedded is built when the first notice is needed.
-var embedded = sync.OnceValue(func() *catalogue {
-	c, err := load(files)
-	if err != nil {
-		panic(err) // the files are part of the program, and a test loads them
-	}
-	return c
-})
+// embedded is opened when the first notice is needed.
+var embedded = sync.OnceValue(func() catalogue { return must(open(files)) })
 
-// A catalogue holds the entries of every language.
-type catalogue struct {
-	messages *catalog.Builder
-	has      map[language.Tag]map[ID]bool
+// must is for the language files, which are part of the program, and which a test loads.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
-func load(fsys fs.FS) (*catalogue, error) {
+// A catalogue lists the languages. English is the first.
+type catalogue []*tongue
+
+// A tongue is one language. Its texts are read when the first is needed.
+type tongue struct {
+	tag language.Tag
+	head
+	texts func() *texts
+}
+
+// texts are the entries of one language.
+type texts struct {
+	messages *catalog.Builder
+	has      map[ID]bool
+}
+
+// open reads the head of each language's file.
+func open(fsys fs.FS) (c catalogue, err error) {
 	names, err := fs.Glob(fsys, "languages/*.toml")
 	if err != nil {
 		return nil, err
 	}
-	c := &catalogue{messages: catalog.NewBuilder(), has: map[language.Tag]map[ID]bool{}}
 	for _, name := range names {
-		if err := c.addFile(fsys, name); err != nil {
-			return nil, fmt.Errorf("notices in %s: %w", name, err)
+		base := strings.TrimSuffix(path.Base(name), ".toml")
+		if strings.Contains(base, ".") {
+			continue // a further part of a language
+		}
+		t := &tongue{}
+		if t.tag, err = language.Parse(base); err != nil {
+			return nil, fmt.Errorf("name of %s: %w", name, err)
+		}
+		if err := decode(fsys, name, &t.head); err != nil {
+			return nil, err
+		}
+		t.texts = sync.OnceValue(func() *texts { return must(readTexts(fsys, t.tag)) })
+		if t.tag == language.English {
+			c = slices.Insert(c, 0, t)
+		} else {
+			c = append(c, t)
 		}
 	}
 	return c, nil
 }
 
-func (c *catalogue) addFile(fsys fs.FS, name string) error {
-	tag, err := language.Parse(strings.Split(path.Base(name), ".")[0])
-	if err != nil {
-		return err
-	}
+func decode(fsys fs.FS, name string, into any) error {
 	data, err := fs.ReadFile(fsys, name)
+	if err == nil {
+		err = toml.Unmarshal(data, into)
+	}
 	if err != nil {
-		return err
-	}
-	var sections map[string]map[string]any
-	if err := toml.Unmarshal(data, &sections); err != nil {
-		return err
-	}
-	if c.has[tag] == nil {
-		c.has[tag] = map[ID]bool{}
-	}
-	for section, entries := range sections {
-		for key, entry := range entries {
-			id := section + "." + key
-			if err := c.messages.Set(tag, id, compile(entry)); err != nil {
-				return fmt.Errorf("%s: %w", id, err)
-			}
-			c.has[tag][ID(id)] = true
-		}
+		return fmt.Errorf("notices in %s: %w", name, err)
 	}
 	return nil
+}
+
+// readEntries returns what TAG.toml and any TAG.PART.toml hold beside the head.
+func readEntries(fsys fs.FS, tag language.Tag) (map[ID]any, error) {
+	names, err := fs.Glob(fsys, "languages/"+tag.String()+".*toml")
+	if err != nil {
+		return nil, err
+	}
+	entries := map[ID]any{}
+	for _, name := range names {
+		var sections map[string]map[string]any
+		if err := decode(fsys, name, &sections); err != nil {
+			return nil, err
+		}
+		delete(sections, headSection)
+		for section, keys := range sections {
+			for key, entry := range keys {
+				id := ID(section + "." + key)
+				if entries[id] != nil {
+					return nil, fmt.Errorf("notices in %s: %s is in another file too", name, id)
+				}
+				entries[id] = entry
+			}
+		}
+	}
+	return entries, nil
+}
+
+func readTexts(fsys fs.FS, tag language.Tag) (*texts, error) {
+	entries, err := readEntries(fsys, tag)
+	if err != nil {
+		return nil, err
+	}
+	t := &texts{messages: catalog.NewBuilder(), has: map[ID]bool{}}
+	for id, entry := range entries {
+		if err := t.messages.Set(tag, string(id), compile(entry)); err != nil {
+			return nil, fmt.Errorf("notice %s in %s: %w", id, tag, err)
+		}
+		t.has[id] = true
+	}
+	return t, nil
 }
 
 // compile turns a file's entry, which is a text or a table of plural forms, into a message.
@@ -91,16 +142,24 @@ func compile(entry any) catalog.Message {
 	return plural.Selectf(max(int(counted), 1), "%d", cases...)
 }
 
-func (c *catalogue) render(tag language.Tag, id ID, args []any) string {
-	for !c.has[tag][id] && !tag.IsRoot() {
-		tag = tag.Parent() // pt-BR falls back on pt
+// find returns the language of a tag or of its nearest parent, so that pt-BR falls back on pt, or else English.
+func (c catalogue) find(tag language.Tag) *tongue {
+	for ; !tag.IsRoot(); tag = tag.Parent() {
+		if i := slices.IndexFunc(c, func(t *tongue) bool { return t.tag == tag }); i >= 0 {
+			return c[i]
+		}
 	}
-	if tag.IsRoot() {
-		tag = language.English
+	return c[0]
+}
+
+func (c catalogue) render(tag language.Tag, id ID, args ...any) string {
+	t := c.find(tag)
+	for t != c[0] && !t.texts().has[id] {
+		t = c.find(t.tag.Parent())
 	}
 	adapted := make([]any, len(args))
 	for i, arg := range args {
-		adapted[i] = forPrinter(arg)
+		adapted[i] = c.forPrinter(t, arg)
 	}
-	return message.NewPrinter(tag, message.Catalog(c.messages)).Sprintf(string(id), adapted...)
+	return message.NewPrinter(t.tag, message.Catalog(t.texts().messages)).Sprintf(string(id), adapted...)
 }

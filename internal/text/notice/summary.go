@@ -2,6 +2,7 @@ package notice
 
 // What the summary expert says.
 const (
+	SummaryWish         ID = "summary.summary_wish"
 	SummaryCutOff       ID = "summary.summary_cut_off"
 	SummaryNotesCut     ID = "summary.summary_notes_cut"
 	CombiningNotes      ID = "summary.combining_notes"
