@@ -34,7 +34,7 @@ func (c Config) load(ctx context.Context, q agents.Question, o *order) (input, e
 	case o.pasted != "":
 		return input{name: notice.TheText, text: o.pasted}, nil
 	case unnamed && len(attached) > 0:
-		return files(ctx, attached)
+		return c.files(ctx, attached)
 	case unnamed || source == "thread":
 		return conversation(ctx, scope)
 	case source == "day":
@@ -45,7 +45,7 @@ func (c Config) load(ctx context.Context, q agents.Question, o *order) (input, e
 	var names []string
 	for _, u := range slices.Backward(scope.Uploads) {
 		if strings.EqualFold(u.Name, o.Source) {
-			return files(ctx, []agents.Upload{u})
+			return c.files(ctx, []agents.Upload{u})
 		}
 		names = append(names, u.Name)
 	}
@@ -137,13 +137,13 @@ func (c Config) page(ctx context.Context, q agents.Question, link string) (input
 }
 
 // files reads the uploads that it can, and fails only if there are none.
-func files(ctx context.Context, uploads []agents.Upload) (input, error) {
+func (c Config) files(ctx context.Context, uploads []agents.Upload) (input, error) {
 	in := input{name: notice.TheFile, Evidence: agents.Evidence{Private: true}}
 	var texts []string
 	for _, u := range uploads {
 		name := clip.Line(u.Name, 80)
 		agents.Status(ctx, "%s", notice.ReadingTheFile.Text(ctx))
-		doc, err := document(ctx, u)
+		doc, err := c.document(ctx, u)
 		if err != nil {
 			in.Notes = append(in.Notes, notice.FileNotSummarised.Text(ctx, name, err))
 			continue
@@ -162,7 +162,7 @@ func files(ctx context.Context, uploads []agents.Upload) (input, error) {
 	return in, nil
 }
 
-func document(ctx context.Context, u agents.Upload) (extract.Document, error) {
+func (c Config) document(ctx context.Context, u agents.Upload) (extract.Document, error) {
 	if u.Kind != agents.Document {
 		return extract.Document{}, notice.OnlyDocuments.Err(ctx, string(u.Kind))
 	}
@@ -171,5 +171,5 @@ func document(ctx context.Context, u agents.Upload) (extract.Document, error) {
 		slog.ErrorContext(ctx, "loading a shared file failed", "error", err)
 		return extract.Document{}, notice.SharedFileUnloaded.Err(ctx)
 	}
-	return extract.Read(ctx, u.Name, data)
+	return c.Files.Read(ctx, u.Name, data)
 }

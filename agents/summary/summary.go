@@ -14,6 +14,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
+	"github.com/switchboard/switchboard/internal/expert/perceive"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/web"
@@ -27,6 +28,8 @@ type Config struct {
 	Embedder *model.Embedder
 	// Pages opens links. With none, a link cannot be summarised.
 	Pages *web.Reader
+	// Files reads uploads. With none, only their text is read, and no scanned page.
+	Files *perceive.Reader
 }
 
 // A state is also its own update: each field is written once.
