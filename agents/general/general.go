@@ -8,6 +8,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -30,7 +31,7 @@ type Config struct {
 func New(cfg Config) (*agents.Expert, error) {
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
-			Name: "general", Kind: "task",
+			Name: "general", Kind: "task", Help: notice.AboutGeneral.Plain,
 			Description: "Anything that needs nothing looked up: writing, translation, advice, programming, puzzles, " +
 				"maths problems, work on a text in the message, summaries, recurring posts and chat.",
 			Examples: []string{

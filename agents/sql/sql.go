@@ -82,6 +82,7 @@ func New(cfg Config) (*agents.Expert, error) {
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
 			Name: "sql", Kind: "ours",
+			Help:        notice.AboutSQL.Plain,
 			Description: "Answers from the records that are stored in the team's own tables, with charts.",
 			Examples: []string{
 				"How many orders did we get last month?",

@@ -21,22 +21,24 @@ import (
 
 // A command is a row of the table.
 type command struct {
-	name    string
-	aliases []string
+	// name is the same in every language. The language files give its aliases.
+	name string
 	// help says what it does, and argument, if it takes one, what that is. A
 	// command with no help is not typed: it is the name in a button's value.
 	help, argument notice.ID
 	// rights, if set, says why a message's writer may not use it, or returns "".
 	rights func(access.Policy, adapters.Message) notice.ID
-	// accepts, if set, recognises its arguments. A mention with any others is a
+	// accepts, if set, recognises its arguments. A message with any others is a
 	// question that happens to begin with the command's name.
 	accepts func(s *handler.Snapshot, argument string) bool
+	// wishes marks a command whose slash form takes a person's own words beside its arguments.
+	wishes bool
 	// stops marks the command that ends running answers, and so cannot wait its turn behind them.
 	stops  bool
 	handle func(ctx context.Context, r *handler.Request, argument string) (handler.Result, error)
 }
 
-// table lists the commands in the order of the help text. The first answers a slash command that is unknown.
+// table lists the commands in the order of the help text. The first answers a slash command with no words.
 func table() []command {
 	return []command{
 		{name: "help", help: notice.AboutHelp, handle: help},
@@ -45,9 +47,9 @@ func table() []command {
 		{name: "stop", help: notice.AboutStop, stops: true, handle: reply(notice.NothingToStop)},
 		{name: "usage", help: notice.AboutUsage, handle: usage},
 		{name: "model", help: notice.AboutModel, argument: notice.ModelArgument, accepts: namesModel, handle: switchModel},
-		{name: "summarize", aliases: []string{"summarise"}, help: notice.AboutSummarize, argument: notice.SummarizeArgument,
+		{name: "summarize", help: notice.AboutSummarize, argument: notice.SummarizeArgument,
 			accepts: matches(`^((thread|day|week|dense|single|map-reduce|refine|map-refine|cluster|\S+\.\S+)\s*)+$`),
-			handle:  askExpert("summarize")},
+			wishes:  true, handle: askExpert("summarize")},
 		{name: "schedules", help: notice.AboutSchedules, handle: listSchedules},
 		{name: "unschedule", help: notice.AboutUnschedule, argument: notice.UnscheduleArgument,
 			accepts: matches(`^[\d-]+$`), handle: unschedule},
@@ -88,18 +90,15 @@ func Parse(s *handler.Snapshot, m adapters.Message) (Call, bool) {
 	if m.Kind == adapters.Click {
 		return parseClick(m.Text), true
 	}
-	word, argument, _ := strings.Cut(strings.TrimSpace(m.Text), " ")
+	text, _, _ := notice.Unalias(m.Text)
+	word, argument, _ := strings.Cut(strings.TrimSpace(text), " ")
 	word, argument = strings.ToLower(strings.Trim(word, "/.!")), strings.TrimSpace(argument)
 	commands := table()
-	i := slices.IndexFunc(commands, func(c command) bool {
-		return c.help != "" && (c.name == word || slices.Contains(c.aliases, word))
-	})
+	i := slices.IndexFunc(commands, func(c command) bool { return c.help != "" && c.name == word })
 	if i < 0 {
-		return Call{command: commands[0]}, m.Kind == adapters.Slash
+		return Call{command: commands[0]}, m.Kind == adapters.Slash && word == "" && len(m.Attachments) == 0
 	}
-	c := commands[i]
-	meant := m.Kind == adapters.Slash || argument == "" || c.accepts != nil && c.accepts(s, argument)
-	return Call{c, argument}, meant
+	return Call{commands[i], argument}, commands[i].takes(s, argument, m.Kind == adapters.Slash)
 }
 
 // parseClick reads a button's value. The buttons of an open pause never get here.

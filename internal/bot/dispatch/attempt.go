@@ -58,6 +58,7 @@ func (d *Dispatcher) attempt(ctx context.Context, job *memory.Job) error {
 	}
 	defer leave()
 
+	ctx = speaking(ctx, request)
 	a.courier = present.NewCourier(request.Platform, job, job.Receipt, job.Attempt > 1, d.cfg.Logger)
 	a.target = present.Target{To: request.Message, Name: job.Key.Channel + "/" + job.ID}
 	err = panics.Catch(func() error { return a.handle(ctx) })
@@ -165,7 +166,7 @@ func explain(ctx context.Context, r *handler.Request, err error) handler.Result 
 	case errors.Is(err, memory.Erased):
 		return handler.Say(record.Stopped, notice.StoppedByReset.Text(ctx))
 	case errors.Is(err, errTimeout):
-		return handler.Say(record.Failed, notice.TimedOut.Text(ctx, r.Config.Limits.RunTimeout.String(), r.Job.Number))
+		return handler.Say(record.Failed, notice.TimedOut.Text(ctx, r.Config.Limits.RunTimeout.Duration, r.Job.Number))
 	case errors.Is(err, model.ErrOutputLimit):
 		failed = notice.ModelRanOut
 	case errors.Is(err, model.ErrUnavailable):

@@ -45,7 +45,7 @@ func Render(ctx context.Context, a agents.Answer) adapters.Reply {
 		sections = append(sections, aside(notice.ProbeCorrected.Text(ctx)))
 	}
 	for _, f := range a.Files {
-		r.Files = append(r.Files, adapters.File(f))
+		r.Files = append(r.Files, adapters.File{Name: f.Name, Data: f.Data})
 	}
 	r.Text = strings.TrimSpace(strings.Join(sections, "\n\n"))
 	return r

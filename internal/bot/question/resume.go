@@ -71,6 +71,7 @@ func goOn(ctx context.Context, r *handler.Request, p *record.Pause, decision pau
 func (a *asking) resume(p *record.Pause, response agents.Response) handler.Step {
 	return func(ctx context.Context, observe func(any)) (*handler.Result, error) {
 		r := a.request
+		ctx = notice.WithLanguage(ctx, p.Speaks())
 		result, err := r.Router.Resume(a.scoped(ctx), r.Job.Log(p.Run), p.Step, response, observe)
 		if err != nil {
 			return nil, err
