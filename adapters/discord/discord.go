@@ -23,6 +23,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 )
 
 const platform = "discord"
@@ -42,7 +43,14 @@ type Config struct {
 	// by itself and catches up, instead of resuming a saved session.
 	Replica bool
 	// Commands, if any, replace the application's slash commands when Run starts.
+	// If one is named "ask", it also takes a file, and is offered on every message as "Ask about this".
 	Commands []adapters.Command
+	// Translations holds the Commands as described in other languages, by BCP 47 tag.
+	Translations map[string][]adapters.Command
+	// Threads opens a thread for each question that is asked in a channel.
+	Threads bool
+	// Forums are the channels whose new posts are answered without a mention. They need MessageContent.
+	Forums []string
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 }
@@ -53,10 +61,11 @@ type Adapter struct {
 	log  *slog.Logger
 	rest *client
 
-	self    atomic.Pointer[string]       // the bot's user id, once known
-	parents *lru.Cache[string, string]   // by channel; "" if it is no thread
-	roles   *lru.Cache[string, string]   // the bot's managed role, by guild
-	deleted *lru.Cache[string, struct{}] // the bot's messages that are known to be gone
+	self     atomic.Pointer[string]       // the bot's user id, once known
+	channels *lru.Cache[string, channel]  // without their overwrites, which are always read afresh
+	roles    *lru.Cache[string, []role]   // by guild, for their names
+	names    *lru.Cache[string, string]   // of users
+	deleted  *lru.Cache[string, struct{}] // the bot's messages that are known to be gone
 	// setbacks counts, by key, the tries at a post that failed for no stated reason.
 	setbacks *lru.Cache[string, int]
 }
@@ -67,6 +76,9 @@ var (
 	_ adapters.Roster     = (*Adapter)(nil)
 	_ adapters.Reader     = (*Adapter)(nil)
 	_ adapters.Downloader = (*Adapter)(nil)
+	_ chat.Browser        = (*Adapter)(nil)
+	_ chat.Guide          = (*Adapter)(nil)
+	_ chat.FileLimiter    = (*Adapter)(nil)
 )
 
 var commandName = regexp.MustCompile(`^[-_a-z0-9]{1,32}$`)
@@ -83,8 +95,9 @@ func New(cfg Config) (*Adapter, error) {
 		cfg:      cfg,
 		log:      cmp.Or(cfg.Logger, slog.Default()).With("platform", platform),
 		rest:     newClient(cfg.Token, cfg.APIURL+"/v"+apiVersion+"/"),
-		parents:  newCache[string](4096),
-		roles:    newCache[string](4096),
+		channels: newCache[channel](4096),
+		roles:    newCache[[]role](1024),
+		names:    newCache[string](1024),
 		deleted:  newCache[struct{}](1024),
 		setbacks: newCache[int](1024),
 	}, nil
@@ -102,6 +115,9 @@ func (cfg Config) validate() error {
 	}
 	if cfg.ShardID < 0 || cfg.ShardID >= cfg.ShardCount {
 		return fmt.Errorf("discord.shard_id: want 0 to %d, or a larger discord.shard_count", cfg.ShardCount-1)
+	}
+	if len(cfg.Forums) > 0 && !cfg.MessageContent {
+		return errors.New("discord.forums: a post that does not mention the bot can be read only with discord.message_content = true")
 	}
 	for _, c := range cfg.Commands {
 		if !commandName.MatchString(c.Name) {

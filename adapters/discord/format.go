@@ -26,6 +26,7 @@ const (
 	rowLimit     = 5 // buttons in a row, and rows in a message
 	fileLimit    = 10 << 20
 	markSize     = 16
+	markDigits   = "\u200b\u200c\u2060\u2063"
 )
 
 // Split divides r into messages of at most 2,000 characters, with tables turned
@@ -43,15 +44,21 @@ func (a *Adapter) Split(r adapters.Reply) []adapters.Reply {
 		parts = append(parts, tail)
 	}
 	for _, f := range r.Files {
-		if len(f.Data) > fileLimit {
+		if sizeOf(f) > fileLimit {
 			text := notice.AttachTooLarge.Text(context.Background(), shownName(f), fileLimit>>20)
 			parts = append(parts, adapters.Reply{Text: text})
 		} else {
 			parts = append(parts, adapters.Reply{Files: []adapters.File{f}})
 		}
 	}
+	for i := range parts {
+		parts[i].Private = r.Private
+	}
 	return parts
 }
+
+// MaxFileBytes returns the size of the largest file that every server takes.
+func (a *Adapter) MaxFileBytes(adapters.Message) int64 { return fileLimit }
 
 func shownName(f adapters.File) string { return markdown.Escape(clip.Runes(f.Name, labelLimit)) }
 
@@ -68,7 +75,7 @@ func subtext(r adapters.Reply) (lines string) {
 // mark spells a hash of key in characters that have no width. Every message
 // ends with it, because history shows no nonce for Find to look for.
 func mark(key string) string {
-	digits := [...]rune{'\u200b', '\u200c', '\u2060', '\u2063'}
+	digits := []rune(markDigits)
 	sum := crc32.ChecksumIEEE([]byte(key))
 	var out [markSize]rune
 	for i := range out {
@@ -109,9 +116,6 @@ func render(p adapters.Post) payload {
 		Components:      []discordgo.ActionsRow{},
 		AllowedMentions: discordgo.MessageAllowedMentions{Parse: []discordgo.AllowedMentionType{}},
 		Flags:           discordgo.MessageFlagsSuppressEmbeds,
-	}
-	if p.To.Kind == adapters.Click {
-		out.Flags |= discordgo.MessageFlagsEphemeral
 	}
 	for buttons := range slices.Chunk(p.Buttons[:min(len(p.Buttons), rowLimit*rowLimit)], rowLimit) {
 		var row discordgo.ActionsRow

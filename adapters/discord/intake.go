@@ -4,14 +4,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 )
 
 const (
@@ -20,6 +21,9 @@ const (
 	catchUpWidth = 3
 	// catchUpTries is how often a channel's history may fail before its live messages go first.
 	catchUpTries = 5
+	// catchUpOverheard is how many messages of a channel's catch-up may be overheard. Each
+	// costs a request for its writer's roles, and a reply to the bot comes early.
+	catchUpOverheard = 25
 	// turnWait is how long a command or click waits behind its channel's earlier
 	// messages. Discord wants it acknowledged within three seconds.
 	turnWait = 250 * time.Millisecond
@@ -29,11 +33,13 @@ const (
 // order within a channel and with channels side by side.
 type run struct {
 	*Adapter
-	inbox  adapters.Inbox
-	ledger *ledger
-	login  string
-	tasks  sync.WaitGroup
-	slots  chan struct{} // one for each channel being caught up in the background
+	inbox adapters.Inbox
+	// listener is the inbox, if it wants what is not addressed to the bot and Discord shows that.
+	listener chat.Listener
+	ledger   *ledger
+	login    string
+	tasks    sync.WaitGroup
+	slots    chan struct{} // one for each channel being caught up in the background
 	// resumes counts the tries since the gateway was last up. Only stayConnected's goroutine uses it.
 	resumes int
 
@@ -50,6 +56,9 @@ func (a *Adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 		Adapter: a, inbox: inbox, login: fmt.Sprintf("%x", login[:8]),
 		ledger: newLedger(inbox, fmt.Sprintf("discord/%d-of-%d/", a.cfg.ShardID, a.cfg.ShardCount), a.cfg.Replica),
 		slots:  make(chan struct{}, catchUpWidth), lanes: map[string][]func(){},
+	}
+	if a.cfg.MessageContent {
+		r.listener, _ = inbox.(chat.Listener)
 	}
 	if a.persist(ctx, "load the session", func() error { return r.ledger.restore(ctx, r.login) }) != nil {
 		return nil // only the end of ctx stops the attempts
@@ -86,18 +95,18 @@ func (r *run) dispatch(ctx context.Context, f frame) {
 	case "MESSAGE_CREATE":
 		var m message
 		self := r.ledger.current().Self
-		if err = json.Unmarshal(f.Data, &m); err == nil && m.mayCall(self) {
+		if err = json.Unmarshal(f.Data, &m); err == nil && m.byPerson() && (r.listener != nil || r.mayCall(&m, self)) {
 			if m.calls(self) { // the session may end before its turn comes
 				r.ledger.visit(m.GuildID, m.ChannelID, m.ID)
 			}
-			r.accept(ctx, m.ChannelID, func() (adapters.Message, error) { return r.fromMessage(ctx, &m, self) })
+			r.accept(ctx, m.ChannelID, func() error { return r.take(ctx, &m, self, r.listener) })
 		}
 		seen = parseID(m.ID)
 	case "INTERACTION_CREATE":
 		var in interaction
 		err = json.Unmarshal(f.Data, &in)
 		if err == nil && (in.Type == discordgo.InteractionApplicationCommand || in.Type == discordgo.InteractionMessageComponent) {
-			store := r.accept(ctx, in.ChannelID, func() (adapters.Message, error) { return r.fromInteraction(ctx, &in) })
+			store := r.accept(ctx, in.ChannelID, func() error { return r.takeInteraction(ctx, &in) })
 			r.tasks.Go(func() {
 				if sleep(ctx, turnWait) == nil {
 					store()
@@ -106,6 +115,8 @@ func (r *run) dispatch(ctx context.Context, f frame) {
 		}
 	case "GUILD_CREATE":
 		r.roles.Purge() // a bot that is invited again gets a new role
+	case "GUILD_ROLE_CREATE", "GUILD_ROLE_UPDATE", "CHANNEL_UPDATE", "THREAD_UPDATE":
+		err = r.forget(f.Data)
 	}
 	if err != nil {
 		r.log.Warn("cannot decode an event", "event", f.Name, "error", err)
@@ -115,10 +126,10 @@ func (r *run) dispatch(ctx context.Context, f frame) {
 
 // accept queues an event, and keeps the saved position before it until it is
 // stored. Calling store does that ahead of the event's turn.
-func (r *run) accept(ctx context.Context, channel string, translate func() (adapters.Message, error)) (store func()) {
+func (r *run) accept(ctx context.Context, channel string, take func() error) (store func()) {
 	release := r.ledger.hold()
 	store = sync.OnceFunc(func() {
-		if r.deliver(ctx, translate) == nil {
+		if r.deliver(ctx, take) == nil {
 			release()
 		}
 	})
@@ -160,33 +171,18 @@ func (r *run) next(channel string) func() {
 }
 
 // deliver stores one message, however long that takes. It fails only when ctx ends.
-func (r *run) deliver(ctx context.Context, translate func() (adapters.Message, error)) error {
-	err := r.persist(ctx, "store a message", func() error {
-		m, err := translate()
-		if errors.Is(err, errNotAddressed) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		r.ledger.visit(m.Conversation.Workspace, m.Conversation.Channel, m.ID)
-		if err := r.inbox.Receive(ctx, m); err != nil {
-			return err
-		}
-		if m.Handle != "" {
-			r.tasks.Go(func() {
-				if err := r.acknowledge(ctx, m); err != nil && ctx.Err() == nil {
-					r.log.Warn("cannot acknowledge an interaction", "id", m.ID, "error", err)
-				}
-			})
-		}
-		return nil
-	})
+func (r *run) deliver(ctx context.Context, take func() error) error {
+	err := r.persist(ctx, "store a message", take)
 	if refused(err) {
 		r.log.Warn("ignored a message whose channel or author Discord will not show", "error", err)
 		return nil
 	}
 	return err
+}
+
+func (r *run) receive(ctx context.Context, m adapters.Message) error {
+	r.ledger.visit(m.Conversation.Workspace, m.Conversation.Channel, m.ID)
+	return r.inbox.Receive(ctx, m)
 }
 
 // sweep catches up on the channels that no live message has prompted.
@@ -234,13 +230,21 @@ func (r *run) readDebt(ctx context.Context, d *debt) error {
 	if err != nil {
 		return err
 	}
-	for m, err := range r.after(ctx, d.Channel, d.after) {
+	missed := r.after(ctx, d.Channel, d.after)
+	if slices.Contains(r.cfg.Forums, d.Channel) {
+		missed = r.postsAfter(ctx, d.place, d.after)
+	}
+	listener, read := r.listener, 0
+	for m, err := range missed {
 		if err != nil {
 			return err
 		}
 		m.GuildID = d.Guild
-		if m.mayCall(self) {
-			if err := r.deliver(ctx, func() (adapters.Message, error) { return r.fromMessage(ctx, m, self) }); err != nil {
+		if read++; read > catchUpOverheard {
+			listener = nil
+		}
+		if m.byPerson() && (listener != nil || r.mayCall(m, self)) {
+			if err := r.deliver(ctx, func() error { return r.take(ctx, m, self, listener) }); err != nil {
 				return err
 			}
 		}

@@ -4,12 +4,19 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/bwmarrin/discordgo"
+	"golang.org/x/text/language"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
+
+// nameWait bounds the look-ups of names in a command, which must be acknowledged within three seconds.
+const nameWait = time.Second
 
 // The Handle of a slash command or a click is its application's id, a slash and its token.
 func webhook(m adapters.Message) string { return "webhooks/" + m.Handle }
@@ -19,37 +26,79 @@ func expired(err error) bool {
 	return hasCode(err, discordgo.ErrCodeUnknownWebhook, discordgo.ErrCodeUnknownInteraction, discordgo.ErrCodeInvalidWebhookTokenProvided)
 }
 
-func (a *Adapter) fromInteraction(ctx context.Context, in *interaction) (adapters.Message, error) {
+// takeInteraction stores a command or a click, and then acknowledges it.
+func (r *run) takeInteraction(ctx context.Context, in *interaction) (err error) {
 	m := newMessage(in.ID, in.GuildID, in.ChannelID)
 	m.Handle = in.ApplicationID + "/" + in.Token
 	if m.From = person(in.User, nil); in.Member != nil {
 		m.From = person(in.Member.User, in.Member)
 	}
+	m.From.Locale = in.Locale
 	if in.Type == discordgo.InteractionMessageComponent {
 		m.Kind, m.Text, m.ReplyTo = adapters.Click, in.Data.CustomID, in.Message.ID
 	} else {
-		m.Kind, m.Text = adapters.Slash, in.Data.Name
-		for _, option := range in.Data.Options {
-			m.Text += fmt.Sprint(" ", option.Value)
+		r.readCommand(ctx, in, &m)
+	}
+	switch c := in.Channel; {
+	case c != nil && !isThread(c.Type):
+	case c != nil && c.ParentID != "":
+		m.Parent = c.ParentID
+	default:
+		if m.Parent, err = r.parent(ctx, m.Conversation, nil); err != nil {
+			return err
 		}
 	}
-	var known *discordgo.ChannelType
-	if in.Channel != nil {
-		known = &in.Channel.Type
-		if isThread(*known) && in.Channel.ParentID != "" {
-			a.parents.Add(in.ChannelID, in.Channel.ParentID)
+	if err := r.receive(ctx, m); err != nil {
+		return err
+	}
+	r.tasks.Go(func() {
+		if err := r.acknowledge(ctx, m); err != nil && ctx.Err() == nil {
+			r.log.Warn("cannot acknowledge an interaction", "id", m.ID, "error", err)
+		}
+	})
+	return nil
+}
+
+// readCommand fills in m's text and files. All of them come with the interaction, whatever the intents.
+func (r *run) readCommand(ctx context.Context, in *interaction, m *adapters.Message) {
+	ctx, cancel := context.WithTimeout(notice.WithLanguage(ctx, language.Make(in.Locale)), nameWait)
+	defer cancel()
+	v := r.viewer(in.GuildID, r.ledger.current().Self, "")
+	m.Kind, m.Text = adapters.Slash, in.Data.Name
+	if target := in.Data.Resolved.Messages[in.Data.TargetID]; target != nil {
+		seen := v.view(ctx, target)
+		m.Text = askCommand + " " + notice.AboutThisMessage.Text(ctx, target.Author.name()) + "\n" + quoted(seen.line())
+		m.Attachments, m.Unread = seen.files, seen.unreadIn(ctx)
+	}
+	for _, option := range in.Data.Options {
+		value := fmt.Sprint(option.Value)
+		if option.Type == discordgo.ApplicationCommandOptionAttachment {
+			m.Attachments = append(m.Attachments, in.Data.Resolved.Attachments[value].file())
+		} else {
+			m.Text += " " + v.plain(ctx, value, nil)
 		}
 	}
-	var err error
-	m.Parent, err = a.parent(ctx, m.Conversation, known)
-	return m, err
+}
+
+// answersPrivately reports whether all answers to m are for its writer alone.
+func (a *Adapter) answersPrivately(m adapters.Message) bool {
+	name, _, _ := strings.Cut(m.Text, " ")
+	return m.Kind == adapters.Click ||
+		m.Kind == adapters.Slash && slices.ContainsFunc(a.cfg.Commands, func(c adapters.Command) bool { return c.Private && c.Name == name })
+}
+
+// ephemeral reports whether only one person is to see p. Discord can do that only in answer to an interaction.
+func (a *Adapter) ephemeral(p adapters.Post) bool {
+	return p.To.Handle != "" && (p.Private || a.answersPrivately(p.To))
 }
 
 // acknowledge tells Discord that an answer will follow. Any replica may be first.
 func (a *Adapter) acknowledge(ctx context.Context, m adapters.Message) error {
-	response := discordgo.InteractionResponse{Type: discordgo.InteractionResponseDeferredChannelMessageWithSource}
+	response := map[string]any{"type": discordgo.InteractionResponseDeferredChannelMessageWithSource}
 	if m.Kind == adapters.Click {
-		response.Type = discordgo.InteractionResponseDeferredMessageUpdate
+		response["type"] = discordgo.InteractionResponseDeferredMessageUpdate
+	} else if a.answersPrivately(m) {
+		response["data"] = map[string]any{"flags": discordgo.MessageFlagsEphemeral}
 	}
 	_, token, _ := strings.Cut(m.Handle, "/")
 	err := a.rest.do(ctx, request{method: http.MethodPost, path: "interactions/" + m.ID + "/" + token + "/callback", body: response}, nil)
@@ -74,7 +123,11 @@ func (a *Adapter) respond(ctx context.Context, p adapters.Post) (string, error) 
 
 // followUp fills a slash command's "thinking" message, unless another part has.
 func (a *Adapter) followUp(ctx context.Context, p adapters.Post) (string, error) {
-	r := request{method: http.MethodPost, path: webhook(p.To), body: render(p), files: p.Files, urgency: urgencyOf(p)}
+	body := render(p)
+	if a.ephemeral(p) {
+		body.Flags |= discordgo.MessageFlagsEphemeral
+	}
+	r := request{method: http.MethodPost, path: webhook(p.To), body: body, files: p.Files, urgency: urgencyOf(p)}
 	if p.To.Kind == adapters.Slash {
 		var original message
 		path := r.path + "/messages/@original"
@@ -85,8 +138,12 @@ func (a *Adapter) followUp(ctx context.Context, p adapters.Post) (string, error)
 		case original.Content != "" && !strings.HasSuffix(original.Content, mark(p.Key)):
 		case len(original.Attachments) > 0:
 			return original.ID, nil
+		case a.ephemeral(p) && original.Flags&discordgo.MessageFlagsEphemeral == 0: // no edit can hide it
+			if err := a.rest.do(ctx, request{method: http.MethodDelete, path: path}, nil); err != nil {
+				return "", err
+			}
 		default:
-			r.method, r.path = http.MethodPatch, path
+			r.method, r.path, r.body = http.MethodPatch, path, render(p)
 		}
 	}
 	var m message

@@ -36,8 +36,7 @@ func urgencyOf(p adapters.Post) urgency {
 }
 
 // Put creates or replaces one message. A slash command is answered in the
-// channel once its token has expired, but a click, whose answer is private, is
-// then undeliverable.
+// channel once its token has expired, but a private answer is then undeliverable.
 func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	if p.ID != "" && len(p.Files) > 0 {
 		return p.ID, nil // an edit would attach the file a second time
@@ -49,7 +48,7 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	}
 	id, err := a.put(ctx, p)
 	if len(p.Files) > 0 && hasCode(err, discordgo.ErrCodeMissingPermissions) {
-		p.Reply = adapters.Reply{Text: notice.AttachNotAllowed.Text(ctx, shownName(p.Files[0]))}
+		p.Reply = adapters.Reply{Text: notice.AttachNotAllowed.Text(ctx, shownName(p.Files[0])), Private: p.Private}
 		id, err = a.put(ctx, p)
 	}
 	if p.ID != "" && uneditable(err) {
@@ -83,7 +82,7 @@ func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
 	if p.ID != "" {
 		return p.ID, a.change(ctx, p, request{method: http.MethodPatch, body: render(p), urgency: urgencyOf(p)}, a.rest.do)
 	}
-	if p.To.Kind == adapters.Click && p.To.Handle != "" {
+	if a.ephemeral(p) {
 		return a.respond(ctx, p)
 	}
 	setbacks, _ := a.setbacks.Get(p.Key)
@@ -100,7 +99,7 @@ func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
 func (a *Adapter) change(ctx context.Context, p adapters.Post, r request, send func(context.Context, request, any) error) error {
 	if p.To.Handle != "" {
 		r.path = webhook(p.To) + "/messages/" + p.ID
-		if err := send(ctx, r, nil); !expired(err) && !uneditable(err) || p.To.Kind == adapters.Click {
+		if err := send(ctx, r, nil); !expired(err) && !uneditable(err) || a.ephemeral(p) {
 			return err
 		}
 	}
@@ -142,19 +141,19 @@ func (a *Adapter) create(ctx context.Context, p adapters.Post, without int) (str
 	return "", fmt.Errorf("%w: the message keeps being deleted", adapters.ErrUndeliverable)
 }
 
-// reference makes the first part of an answer a reply, outside DMs.
+// reference makes the first part of an answer a reply, outside DMs and a thread of the question's own.
 func reference(p adapters.Post) *discordgo.MessageReference {
 	part, _ := strconv.Atoi(p.Key[strings.LastIndexByte(p.Key, '-')+1:])
-	if part != 0 || p.To.Direct || p.To.Kind != "" || parseID(p.To.ID) == 0 {
+	if part != 0 || p.To.Direct || p.To.Kind != "" || parseID(p.To.ID) == 0 || p.To.ID == p.To.Conversation.Channel {
 		return nil
 	}
 	return &discordgo.MessageReference{MessageID: p.To.ID, ChannelID: p.To.Conversation.Channel, FailIfNotExists: new(false)}
 }
 
 // Find reads the channel from p.To onwards, or its newest page if To has
-// neither id nor time. It cannot see the private answer to a click.
+// neither id nor time. It cannot see a private answer.
 func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
-	if p.To.Kind == adapters.Click {
+	if a.ephemeral(p) {
 		return "", nil
 	}
 	self, err := a.selfID(ctx)

@@ -8,18 +8,18 @@ import (
 	"iter"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const (
 	pageSize     = 100
-	historyPages = 10
+	historyLimit = 1000
 )
 
 // page returns messages, newest first. A zero id asks for the newest of all.
@@ -55,69 +55,72 @@ func (a *Adapter) after(ctx context.Context, channel string, id snowflake) iter.
 	}
 }
 
+// back returns a channel's messages between two ids, newest first, up to limit.
+// more reports that it stopped there with older ones perhaps unread.
+func (a *Adapter) back(ctx context.Context, channel string, after, before snowflake, limit int) (found []*message, more bool, err error) {
+	for len(found) < limit {
+		page, err := a.page(ctx, channel, "before", before)
+		if err != nil {
+			return nil, false, err
+		}
+		page = slices.DeleteFunc(page, func(m *message) bool { return parseID(m.ID) < after })
+		if found = append(found, page...); len(page) < pageSize {
+			return found[:min(len(found), limit)], len(found) > limit, nil
+		}
+		before = parseID(page[pageSize-1].ID)
+	}
+	return found[:max(limit, 0)], limit > 0, nil
+}
+
+// message returns nil for one that has been deleted.
+func (a *Adapter) message(ctx context.Context, channel, id string) (found *message, err error) {
+	err = a.rest.get(ctx, messages(channel)+"/"+id, &found)
+	if hasCode(err, discordgo.ErrCodeUnknownMessage) {
+		return nil, nil
+	}
+	return found, err
+}
+
 // Context returns the message that m replies to and, if the Message Content
 // intent shows them, the last hundred messages of its thread.
 func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.Line, error) {
-	var found []*message
-	if m.Parent != "" && a.cfg.MessageContent {
-		var err error
-		if found, err = a.page(ctx, m.Conversation.Channel, "before", parseID(m.ID)); err != nil {
-			return nil, readError(ctx, err)
-		}
+	limit := pageSize
+	if !a.cfg.MessageContent || m.Parent == "" {
+		limit = 0
 	}
-	if m.ReplyTo != "" && !slices.ContainsFunc(found, func(f *message) bool { return f.ID == m.ReplyTo }) {
-		var target message
-		switch err := a.rest.get(ctx, messages(m.Conversation.Channel)+"/"+m.ReplyTo, &target); {
-		case err == nil:
-			found = append(found, &target)
-		case !hasCode(err, discordgo.ErrCodeUnknownMessage):
-			return nil, readError(ctx, err)
-		}
+	entries, _, err := a.Before(ctx, m, time.Time{}, limit)
+	lines := othersLines(entries)
+	if len(lines) == 0 && slices.ContainsFunc(entries, func(e chat.Entry) bool { return e.ID == m.ReplyTo && e.Text == "" }) {
+		return nil, notice.NeedsContent.Err(ctx)
 	}
-	if len(found) == 0 {
-		return nil, nil
-	}
-	self, err := a.selfID(ctx)
-	if err != nil {
-		return nil, readError(ctx, err)
-	}
-	lines := toLines(found, self)
-	if len(lines) == 0 && !a.cfg.MessageContent && !m.Direct && found[0].Author.ID != self {
-		return nil, errors.New(notice.NeedsContent.Text(ctx))
-	}
-	return lines, nil
+	return lines, err
 }
 
 // History reads back from m through at most a thousand messages of its channel.
 func (a *Adapter) History(ctx context.Context, m adapters.Message, since time.Time) (lines []adapters.Line, more bool, err error) {
 	if !a.cfg.MessageContent && !m.Direct {
-		return nil, false, errors.New(notice.NeedsContent.Text(ctx))
+		return nil, false, notice.NeedsContent.Err(ctx)
 	}
-	self, err := a.selfID(ctx)
+	found, more, err := a.back(ctx, m.Conversation.Channel, idAt(since), parseID(m.ID), historyLimit)
+	if err == nil && len(found) == 0 {
+		err = a.checkHistory(ctx, m)
+	}
 	if err != nil {
 		return nil, false, readError(ctx, err)
 	}
-	var found []*message
-	before := parseID(m.ID)
-	for range historyPages {
-		page, err := a.page(ctx, m.Conversation.Channel, "before", before)
-		if err != nil {
-			return nil, false, readError(ctx, err)
-		}
-		page = slices.DeleteFunc(page, func(f *message) bool { return parseID(f.ID) < idAt(since) })
-		found = append(found, page...)
-		if more = len(page) == pageSize; !more {
-			break
-		}
-		before = parseID(page[pageSize-1].ID)
+	entries, err := a.entries(ctx, m, found)
+	return othersLines(entries), more, err
+}
+
+// checkHistory explains an empty page. Without the permission a page is merely empty, but a single message is refused.
+func (a *Adapter) checkHistory(ctx context.Context, m adapters.Message) error {
+	if m.ID == "" {
+		return nil
 	}
-	// Without the permission a page is merely empty, but a single message is refused.
-	if len(found) == 0 && m.ID != "" {
-		if err := a.rest.get(ctx, messages(m.Conversation.Channel)+"/"+m.ID, nil); status(err) == http.StatusForbidden {
-			return nil, false, errors.New(notice.NeedsHistory.Text(ctx))
-		}
+	if _, err := a.message(ctx, m.Conversation.Channel, m.ID); status(err) == http.StatusForbidden {
+		return err
 	}
-	return toLines(found, self), more, nil
+	return nil
 }
 
 func readError(ctx context.Context, err error) error {
@@ -127,25 +130,11 @@ func readError(ctx context.Context, err error) error {
 	return fmt.Errorf("%s (%w)", notice.Unreachable.Text(ctx, "Discord"), err)
 }
 
-// toLines turns messages, newest first, into lines, oldest first. Other bots'
-// are kept with their embeds: an alert is often what a question is about.
-func toLines(found []*message, self string) (lines []adapters.Line) {
-	for _, m := range slices.Backward(found) {
-		if m.Type == discordgo.MessageTypeThreadStarterMessage && m.Referenced != nil {
-			m = m.Referenced
-		}
-		if m.Author.ID == self || !m.isTalk() {
-			continue
-		}
-		texts := []string{m.text(self, "")}
-		for _, e := range m.Embeds {
-			texts = append(texts, e.Title, e.Description)
-		}
-		for _, f := range m.Attachments {
-			texts = append(texts, "[file: "+f.Filename+"]")
-		}
-		if texts = slices.DeleteFunc(texts, func(s string) bool { return s == "" }); len(texts) > 0 {
-			lines = append(lines, adapters.Line{Speaker: m.Author.name(), Time: parseID(m.ID).time(), Text: strings.Join(texts, "\n")})
+// othersLines keeps what other bots wrote: an alert is often what a question is about.
+func othersLines(entries []chat.Entry) (lines []adapters.Line) {
+	for _, e := range entries {
+		if !e.Own && e.Text != "" {
+			lines = append(lines, e.Line)
 		}
 	}
 	return lines
@@ -158,11 +147,8 @@ func (a *Adapter) Download(ctx context.Context, m adapters.Message, f adapters.A
 	}
 	data, err := a.fetch(ctx, f.URL, limit)
 	if refused(err) {
-		var fresh message
-		if a.rest.get(ctx, messages(m.Conversation.Channel)+"/"+m.ID, &fresh) == nil {
-			if i := slices.IndexFunc(fresh.Attachments, func(g attachment) bool { return g.ID == f.ID }); i >= 0 {
-				data, err = a.fetch(ctx, fresh.Attachments[i].URL, limit)
-			}
+		if address := a.freshAddress(ctx, m, f); address != "" {
+			data, err = a.fetch(ctx, address, limit)
 		}
 	}
 	switch {
@@ -174,6 +160,24 @@ func (a *Adapter) Download(ctx context.Context, m adapters.Message, f adapters.A
 		return nil, errors.New(notice.DownloadTooLarge.Text(ctx, limit))
 	}
 	return data, nil
+}
+
+// freshAddress looks for f in m, and returns "" if it is gone.
+func (a *Adapter) freshAddress(ctx context.Context, m adapters.Message, f adapters.Attachment) string {
+	channel, err := a.writtenIn(ctx, m)
+	if err != nil {
+		return ""
+	}
+	fresh, err := a.message(ctx, channel, m.ID)
+	if fresh == nil || err != nil {
+		return ""
+	}
+	for _, file := range a.viewer(m.Conversation.Workspace, "", "").view(ctx, fresh).files {
+		if file.ID == f.ID {
+			return file.URL
+		}
+	}
+	return ""
 }
 
 // fetch reads up to one byte more than limit. The address is signed, so it gets no token.
@@ -198,11 +202,13 @@ func (a *Adapter) Member(ctx context.Context, m adapters.Message) (adapters.User
 	if m.Conversation.Workspace == "" {
 		return m.From, true, nil
 	}
-	var found member
-	err := a.rest.get(ctx, "guilds/"+m.Conversation.Workspace+"/members/"+m.From.ID, &found)
+	found, err := a.member(ctx, m.Conversation.Workspace, m.From.ID)
 	if hasCode(err, discordgo.ErrCodeUnknownMember) {
 		return m.From, false, nil
 	}
+	if err != nil {
+		return m.From, false, err
+	}
 	m.From.Roles = found.Roles
-	return m.From, err == nil, err
+	return m.From, true, nil
 }

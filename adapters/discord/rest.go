@@ -1,7 +1,6 @@
 package discord
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +15,6 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
-	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const (
@@ -67,21 +65,6 @@ func (r request) global() bool {
 	return !strings.HasPrefix(r.path, "webhooks/") && !strings.HasPrefix(r.path, "interactions/")
 }
 
-func (r request) encode() (contentType string, body []byte, err error) {
-	if r.body == nil {
-		return "", nil, nil
-	}
-	if len(r.files) == 0 {
-		body, err = json.Marshal(r.body)
-		return "application/json", body, err
-	}
-	files := make([]*discordgo.File, len(r.files))
-	for i, f := range r.files {
-		files[i] = &discordgo.File{Name: clip.OneLine(f.Name), Reader: bytes.NewReader(f.Data)}
-	}
-	return discordgo.MultipartBodyWithJSON(r.body, files)
-}
-
 // A tap keeps a response's status and headers, which discordgo does not hand back.
 type tap struct {
 	next   http.RoundTripper
@@ -103,13 +86,25 @@ func (c *client) do(ctx context.Context, r request, out any) error {
 	if err := c.limits.admit(ctx, r); err != nil {
 		return err
 	}
-	contentType, body, err := r.encode()
-	if err != nil {
-		return err
+	var (
+		body        []byte
+		contentType string
+		err         error
+	)
+	if r.body != nil {
+		if body, err = json.Marshal(r.body); err != nil {
+			return err
+		}
+		contentType = "application/json"
 	}
-	timeout := requestTimeout
+	timeout, attach := requestTimeout, func(*discordgo.RequestConfig) {}
 	if len(r.files) > 0 {
-		timeout = fileTimeout
+		form, err := newUpload(body, r.files)
+		if err != nil {
+			return err
+		}
+		defer form.close()
+		timeout, attach = fileTimeout, form.attach
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -118,7 +113,7 @@ func (c *client) do(ctx context.Context, r request, out any) error {
 	// each request gets one that knows nothing.
 	seen := &tap{next: c.transport}
 	data, err := c.session.RequestWithLockedBucket(r.method, c.base+r.path, contentType, body, discordgo.NewRatelimiter().LockBucket(""), 0,
-		discordgo.WithContext(ctx), discordgo.WithClient(&http.Client{Transport: seen}))
+		discordgo.WithContext(ctx), discordgo.WithClient(&http.Client{Transport: seen}), attach)
 	if seen.status == http.StatusTooManyRequests {
 		return c.limits.refused(r, seen.header, data)
 	}

@@ -1,7 +1,6 @@
 package discord
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -11,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/bwmarrin/discordgo"
-
-	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const (
@@ -68,16 +65,39 @@ func (a *Adapter) Check(ctx context.Context) error {
 		return setupError(err)
 	}
 	if len(guilds) == 0 {
-		return errors.New("discord: the bot is in no server; invite it with " + InviteLink(app.ID))
+		return errors.New("discord: the bot is in no server; invite it with " + a.inviteLink(app.ID))
+	}
+	return a.checkForums(ctx)
+}
+
+func (a *Adapter) checkForums(ctx context.Context) error {
+	for _, id := range a.cfg.Forums {
+		switch c, err := a.channel(ctx, id); {
+		case refused(err):
+			return fmt.Errorf("discord.forums: the bot cannot see %s; check the id and the View Channel permission there", id)
+		case err != nil:
+			return setupError(err)
+		case !c.holdsOnlyThreads():
+			return fmt.Errorf("discord.forums: %s (#%s) is not a forum", id, c.Name)
+		}
 	}
 	return nil
 }
 
 // InviteLink returns the address that adds an application's bot to a server,
 // with the permissions that it needs.
-func InviteLink(applicationID string) string {
+func InviteLink(applicationID string) string { return inviteLink(applicationID, permissions) }
+
+func (a *Adapter) inviteLink(applicationID string) string {
+	if a.cfg.Threads {
+		return inviteLink(applicationID, permissions|discordgo.PermissionCreatePublicThreads)
+	}
+	return InviteLink(applicationID)
+}
+
+func inviteLink(applicationID string, wanted int64) string {
 	return fmt.Sprintf("https://discord.com/oauth2/authorize?client_id=%s&scope=bot+applications.commands&permissions=%d",
-		url.QueryEscape(applicationID), int64(permissions))
+		url.QueryEscape(applicationID), wanted)
 }
 
 // Invite returns the [InviteLink] of this bot. It asks Discord only if the
@@ -85,54 +105,11 @@ func InviteLink(applicationID string) string {
 func (a *Adapter) Invite(ctx context.Context) (string, error) {
 	head, _, _ := strings.Cut(a.cfg.Token, ".")
 	if id, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(head, "=")); err == nil && parseID(string(id)) != 0 {
-		return InviteLink(string(id)), nil
+		return a.inviteLink(string(id)), nil
 	}
 	app, err := a.application(ctx)
 	if err != nil {
 		return "", setupError(err)
 	}
-	return InviteLink(app.ID), nil
-}
-
-// A command says where it may be used, which discordgo's cannot. Otherwise whoever
-// adds the application to their account could use it in servers that the bot is not in.
-type command struct {
-	Name        string                                `json:"name"`
-	Description string                                `json:"description"`
-	Options     []*discordgo.ApplicationCommandOption `json:"options,omitempty"`
-	Installs    []int                                 `json:"integration_types"`
-	Contexts    []int                                 `json:"contexts"`
-}
-
-const (
-	installedInGuild = 0
-	inGuild, inBotDM = 0, 1
-)
-
-// register replaces the application's slash commands. They are global, so one shard is enough.
-func (a *Adapter) register(ctx context.Context) {
-	if len(a.cfg.Commands) == 0 || a.cfg.ShardID != 0 {
-		return
-	}
-	const descriptionLimit = 100
-	commands := make([]command, len(a.cfg.Commands))
-	for i, c := range a.cfg.Commands {
-		commands[i] = command{Name: c.Name, Description: clip.Runes(cmp.Or(c.Description, c.Name), descriptionLimit),
-			Installs: []int{installedInGuild}, Contexts: []int{inGuild, inBotDM}}
-		if c.Argument != "" {
-			commands[i].Options = []*discordgo.ApplicationCommandOption{
-				{Type: discordgo.ApplicationCommandOptionString, Name: "text", Description: clip.Runes(c.Argument, descriptionLimit)},
-			}
-		}
-	}
-	err := a.persist(ctx, "register commands", func() error {
-		app, err := a.application(ctx)
-		if err != nil {
-			return err
-		}
-		return a.rest.await(ctx, request{method: http.MethodPut, path: "applications/" + app.ID + "/commands", body: commands}, nil)
-	})
-	if refused(err) {
-		a.log.Error("Discord refused the slash commands", "error", err)
-	}
+	return a.inviteLink(app.ID), nil
 }

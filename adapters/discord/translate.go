@@ -3,16 +3,14 @@ package discord
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
+	"strings"
 
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 )
-
-// errNotAddressed is the outcome for a message that mentions only other roles.
-var errNotAddressed = errors.New("not addressed to the bot")
 
 // calls reports whether m is for the bot, leaving roles aside.
 func (m *message) calls(self string) bool {
@@ -21,8 +19,28 @@ func (m *message) calls(self string) bool {
 }
 
 // mayCall rules out all that can be ruled out without a request.
-func (m *message) mayCall(self string) bool {
-	return m.isTalk() && !m.Author.Bot && m.WebhookID == "" && m.Author.ID != "" && (m.calls(self) || len(m.MentionRoles) > 0)
+func (a *Adapter) mayCall(m *message, self string) bool {
+	return m.calls(self) || len(m.MentionRoles) > 0 || m.opensPost() && len(a.cfg.Forums) > 0
+}
+
+// addressed reports whether m, which a person wrote, is a question for the bot.
+// role is the bot's own, and parent holds m's thread.
+func (a *Adapter) addressed(m *message, self, role, parent string) bool {
+	return m.calls(self) || slices.Contains(m.MentionRoles, role) || m.opensPost() && slices.Contains(a.cfg.Forums, parent)
+}
+
+// opensPost is true of the first message of a forum's post.
+func (m *message) opensPost() bool { return m.ID == m.ChannelID }
+
+func (m *message) byPerson() bool {
+	return m.isTalk() && !m.Author.Bot && m.WebhookID == "" && m.Author.ID != ""
+}
+
+// toOthers reports whether a message that is not for the bot is meant for someone in particular.
+func (m *message) toOthers() bool {
+	other := func(u user) bool { return u.ID != m.Author.ID }
+	return m.MentionEveryone || len(m.MentionRoles) > 0 || slices.ContainsFunc(m.Mentions, other) ||
+		m.Referenced != nil && other(m.Referenced.Author)
 }
 
 // isTalk is false for notices of joins, pins and the like.
@@ -44,77 +62,47 @@ func person(u user, in *member) adapters.User {
 	return adapters.User{ID: u.ID, Name: cmp.Or(in.Nick, u.name()), Roles: in.Roles}
 }
 
-// fromMessage fails if it cannot learn the roles or the parent, on which access depends.
-func (a *Adapter) fromMessage(ctx context.Context, in *message, self string) (m adapters.Message, err error) {
+// take hands in to the inbox if it is a question, and otherwise to the listener, unless
+// that is nil. It fails if it cannot learn the roles or the parent, on which access depends.
+func (r *run) take(ctx context.Context, in *message, self string, listener chat.Listener) (err error) {
 	var role string
 	if len(in.MentionRoles) > 0 && in.GuildID != "" {
-		if role, err = a.managedRole(ctx, in.GuildID, self); err != nil {
-			return m, err
+		if role, err = r.managedRole(ctx, in.GuildID, self); err != nil {
+			return err
 		}
 	}
-	if !in.calls(self) && !slices.Contains(in.MentionRoles, role) {
-		return m, errNotAddressed
+	if listener == nil && !in.opensPost() && !r.addressed(in, self, role, "") {
+		return nil
+	}
+	m := newMessage(in.ID, in.GuildID, in.ChannelID)
+	if m.Parent, err = r.parent(ctx, m.Conversation, in.ChannelType); err != nil {
+		return err
+	}
+	addressed := r.addressed(in, self, role, m.Parent)
+	if !addressed && listener == nil {
+		return nil
 	}
 	if in.Member == nil && in.GuildID != "" { // history leaves it out
-		if err := a.rest.get(ctx, "guilds/"+in.GuildID+"/members/"+in.Author.ID, &in.Member); err != nil {
-			return m, err
+		if in.Member, err = r.member(ctx, in.GuildID, in.Author.ID); err != nil {
+			return err
 		}
 	}
-	m = newMessage(in.ID, in.GuildID, in.ChannelID)
-	m.From, m.Text = person(in.Author, in.Member), in.text(self, role)
+	m.From = person(in.Author, in.Member)
 	if in.Type == discordgo.MessageTypeReply {
 		m.ReplyTo = in.Reference.MessageID
 	}
-	for _, f := range in.Attachments {
-		m.Attachments = append(m.Attachments, adapters.Attachment{ID: f.ID, Name: f.Filename, Size: f.Size, URL: f.URL})
+	// A preview is not what the person wrote, and would turn "summarize LINK" into another request.
+	in.Embeds = slices.DeleteFunc(in.Embeds, func(e embed) bool { return e.URL != "" && strings.Contains(in.Content, e.URL) })
+	seen := r.viewer(in.GuildID, self, role).view(ctx, in)
+	m.Text, m.Attachments, m.Unread = seen.text(), seen.files, seen.unreadIn(ctx)
+	if !addressed {
+		return listener.Overhear(ctx, m, in.toOthers())
 	}
-	m.Parent, err = a.parent(ctx, m.Conversation, in.ChannelType)
-	return m, err
-}
-
-// parent returns the channel that holds the thread c, or "" if c is no thread.
-// known is c's type, if the event told it.
-func (a *Adapter) parent(ctx context.Context, c adapters.Conversation, known *discordgo.ChannelType) (string, error) {
-	if c.Workspace == "" || known != nil && !isThread(*known) {
-		return "", nil
+	if in.opensPost() && slices.Contains(r.cfg.Forums, m.Parent) {
+		r.ledger.visit(in.GuildID, m.Parent, m.ID)
 	}
-	if id, ok := a.parents.Get(c.Channel); ok {
-		return id, nil
+	if err := r.moveToThread(ctx, in, &m, self); err != nil {
+		return err
 	}
-	var found channel
-	if err := a.rest.get(ctx, "channels/"+c.Channel, &found); err != nil {
-		return "", err
-	}
-	if !isThread(found.Type) {
-		found.ParentID = ""
-	}
-	a.parents.Add(c.Channel, found.ParentID)
-	return found.ParentID, nil
-}
-
-// managedRole returns the role that Discord made for the bot, or "". It has the
-// bot's name, so people pick it from the list by mistake.
-func (a *Adapter) managedRole(ctx context.Context, guild, self string) (string, error) {
-	if id, ok := a.roles.Get(guild); ok {
-		return id, nil
-	}
-	var found struct {
-		Roles []struct {
-			ID   string `json:"id"`
-			Tags struct {
-				BotID string `json:"bot_id"`
-			} `json:"tags"`
-		} `json:"roles"`
-	}
-	if err := a.rest.get(ctx, "guilds/"+guild, &found); err != nil && !refused(err) {
-		return "", err
-	}
-	var id string
-	for _, role := range found.Roles {
-		if role.Tags.BotID == self {
-			id = role.ID
-		}
-	}
-	a.roles.Add(guild, id)
-	return id, nil
+	return r.receive(ctx, m)
 }

@@ -8,11 +8,11 @@ import (
 	"slices"
 )
 
-func guild() object {
-	return object{"id": GuildID, "name": "Simulated", "roles": []object{
-		{"id": GuildID, "name": "@everyone"},
-		{"id": RoleID, "name": "switchboard", "managed": true, "tags": object{"bot_id": BotID}},
-	}}
+func (s *Server) guild() object {
+	return object{"id": GuildID, "name": "Simulated", "owner_id": "900000000000000005", "roles": append([]object{
+		{"id": GuildID, "name": "@everyone", "permissions": fmt.Sprint(ViewChannel | ReadMessageHistory)},
+		{"id": RoleID, "name": "switchboard", "permissions": "0", "managed": true, "tags": object{"bot_id": BotID}},
+	}, s.roles...)}
 }
 
 func (s *Server) application(*call) *response {
@@ -27,7 +27,7 @@ func (s *Server) member(c *call) *response {
 	if u := s.users[c.PathValue("user")]; u != nil {
 		return ok(u.member())
 	}
-	return failure(http.StatusNotFound, 10007, "Unknown Member")
+	return unknownMember
 }
 
 func (s *Server) typing(c *call) *response {
@@ -43,6 +43,9 @@ func (s *Server) history(c *call) *response {
 	limit := int(cmp.Or(number(query.Get("limit")), 50))
 	if limit > 100 {
 		return invalidBody
+	}
+	if c.channel.kind == typeForum {
+		return wrongChannel
 	}
 	page, order := []object{}, slices.Backward(c.channel.messages)
 	if query.Has("after") {

@@ -48,6 +48,7 @@ type Server struct {
 	skipped      time.Duration
 	lastID       uint64
 	users        map[string]*user
+	roles        []object
 	channels     map[string]*channel
 	messages     map[string]*message
 	nonces       map[string]*message

@@ -202,7 +202,7 @@ func (s *Server) receive(c *conn, op int, data []byte) {
 			"user": s.users[BotID].json(), "application": object{"id": BotID}, "session_id": n.id,
 			"resume_gateway_url": s.gatewayURL(), "guilds": []object{{"id": GuildID, "unavailable": true}},
 		}))
-		n.dispatch("GUILD_CREATE", encode(guild()))
+		n.dispatch("GUILD_CREATE", encode(s.guild()))
 	}
 }
 

@@ -1,6 +1,8 @@
 package discordsim
 
 import (
+	"cmp"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -15,28 +17,46 @@ const (
 	interactionCommand = 2
 	interactionClick   = 3
 
+	commandOnMessage     = 3
+	optionAttachment     = 11
+	messageCommandAnswer = 20
+
 	respondMessage  = 4
 	respondDeferred = 5
 	respondNothing  = 6
 )
 
 type command struct {
-	Name        string    `json:"name"`
-	Description string    `json:"description"`
-	Options     []command `json:"options"`
-	Installs    []int     `json:"integration_types"`
-	Contexts    []int     `json:"contexts"`
+	Type         int               `json:"type"`
+	Required     bool              `json:"required"`
+	Names        map[string]string `json:"name_localizations"`
+	Descriptions map[string]string `json:"description_localizations"`
+	Name         string            `json:"name"`
+	Description  string            `json:"description"`
+	Options      []command         `json:"options"`
+	Installs     []int             `json:"integration_types"`
+	Contexts     []int             `json:"contexts"`
 }
 
 var commandName = regexp.MustCompile(`^[-_\p{Ll}\p{Lo}\p{N}]{1,32}$`)
 
 func (c command) valid() bool {
-	for _, option := range c.Options {
-		if !option.valid() {
+	for i, option := range c.Options {
+		if !option.valid() || option.Required && i > 0 && !c.Options[i-1].Required {
 			return false
 		}
 	}
-	return commandName.MatchString(c.Name) && c.Description != "" && utf8.RuneCountInString(c.Description) <= 100
+	return commandName.MatchString(c.Name) && fits(c.Description, c.Descriptions, 100)
+}
+
+func (c command) validOnMessage() bool {
+	return c.Description == "" && len(c.Options) == 0 && fits(c.Name, c.Names, 32)
+}
+
+func fits(text string, translations map[string]string, limit int) bool {
+	return !slices.ContainsFunc(append(slices.Collect(maps.Values(translations)), text), func(s string) bool {
+		return s == "" || utf8.RuneCountInString(s) > limit
+	})
 }
 
 type interaction struct {
@@ -57,7 +77,7 @@ func (s *Server) register(c *call) *response {
 	}
 	commands := map[string]command{}
 	for _, command := range list {
-		if !command.valid() {
+		if onMessage := command.Type == commandOnMessage; onMessage && !command.validOnMessage() || !onMessage && !command.valid() {
 			return invalidBody
 		}
 		commands[command.Name] = command
@@ -88,6 +108,11 @@ func (s *Server) Reach(name string) (places []string) {
 
 // Slash runs a command. What follows its name goes into its first option, if it has one.
 func (s *Server) Slash(p *testserver.Place, user, command string) bool {
+	return s.SlashWithFile(p, user, command, nil)
+}
+
+// SlashWithFile is Slash with a file, unless that is nil, for the command's option that takes one.
+func (s *Server) SlashWithFile(p *testserver.Place, user, command string, file *testserver.File) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	name, argument, _ := strings.Cut(command, " ")
@@ -96,11 +121,48 @@ func (s *Server) Slash(p *testserver.Place, user, command string) bool {
 		return false
 	}
 	data := object{"name": name, "type": 1}
-	if argument != "" && len(registered.Options) > 0 {
-		data["options"] = []object{{"name": registered.Options[0].Name, "type": 3, "value": argument}}
+	var options []object
+	for i, option := range registered.Options {
+		switch {
+		case i == 0 && argument != "":
+			options = append(options, object{"name": option.Name, "type": option.Type, "value": argument})
+		case option.Type == optionAttachment && file != nil:
+			holder := &message{id: s.newID(), files: []testserver.File{*file}}
+			s.messages[holder.id] = holder
+			attachment := s.attachments(holder)[0]
+			options = append(options, object{"name": option.Name, "type": option.Type, "value": attachment["id"]})
+			data["resolved"] = object{"attachments": object{attachment["id"].(string): attachment}}
+		}
+	}
+	if options != nil {
+		data["options"] = options
 	}
 	s.interact(&interaction{kind: interactionCommand, channel: s.channels[p.Channel]}, user, data)
 	return true
+}
+
+// RunOn runs a command from the menu of a message. It reports false while the bot has not registered it.
+func (s *Server) RunOn(id, user, name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.commands[name].Type != commandOnMessage {
+		return false
+	}
+	target := s.messages[id]
+	s.interact(&interaction{kind: interactionCommand, channel: target.channel}, user, object{
+		"name": name, "type": commandOnMessage, "target_id": id, "resolved": object{"messages": object{id: s.render(target, true)}},
+	})
+	return true
+}
+
+// Described returns a command's name and description, and then those of its options, as a locale shows them.
+func (s *Server) Described(name, locale string) (texts []string) {
+	s.do(func() {
+		for _, c := range append([]command{s.commands[name]}, s.commands[name].Options...) {
+			texts = append(texts, cmp.Or(c.Names[locale], c.Name), cmp.Or(c.Descriptions[locale], c.Description))
+		}
+	})
+	return texts
 }
 
 // Click presses a button of m.
@@ -118,6 +180,9 @@ func (s *Server) interact(in *interaction, user string, data object) {
 	event := object{
 		"id": id, "application_id": BotID, "type": in.kind, "token": token, "data": data,
 		"channel_id": in.channel.id, "channel": in.channel.json(),
+	}
+	if locale := s.users[user].locale; locale != "" {
+		event["locale"] = locale
 	}
 	if in.channel.kind == typeDM {
 		event["user"] = s.users[user].json()
@@ -187,6 +252,10 @@ func (s *Server) webhook(c *call) *response {
 		return unknownMessage
 	case !c.decode(&d):
 		return invalidBody
+	}
+	if first := in.original; first != nil && !first.deleted && first.flags&flagLoading != 0 {
+		c.Method = http.MethodPatch // a follow-up straight after a deferral fills that, and cannot hide it
+		return s.onMessage(c, first)
 	}
 	m := s.newResponse(in, d)
 	if refusal := s.apply(m, d, c.files); refusal != nil {

@@ -1,7 +1,9 @@
 package discordsim
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -34,7 +36,9 @@ type message struct {
 	created            time.Time
 	rows               []component
 	files              []testserver.File
-	replyTo            *message
+	embeds             []object
+	extra              object
+	replyTo, forward   *message
 	via                *interaction
 	quiet, deleted     bool
 }
@@ -42,11 +46,23 @@ type message struct {
 func (m *message) public() bool { return m.flags&flagEphemeral == 0 }
 
 func (s *Server) add(m *message) {
-	m.id, m.created = s.newID(), s.now()
+	if m.created = s.now(); m.id == "" {
+		m.id = s.newID()
+	}
 	s.messages[m.id] = m
 	m.channel.messages = append(m.channel.messages, m)
 	s.announce("MESSAGE_CREATE", m)
 }
+
+func (s *Server) backdate(m *message, at time.Time) {
+	id := uint64(at.UnixMilli()-epoch)<<22 + uint64(len(s.messages))
+	m.id, m.created = strconv.FormatUint(id, 10), at
+	s.messages[m.id] = m
+	i, _ := slices.BinarySearchFunc(m.channel.messages, id, func(m *message, id uint64) int { return cmp.Compare(number(m.id), id) })
+	m.channel.messages = slices.Insert(m.channel.messages, i, m)
+}
+
+func timeOf(id string) time.Time { return time.UnixMilli(int64(number(id)>>22) + epoch).UTC() }
 
 func (s *Server) remove(m *message) {
 	m.deleted = true
@@ -102,28 +118,45 @@ func (s *Server) renderAlone(m *message, content bool) object {
 	}
 	out := object{
 		"id": m.id, "channel_id": m.channel.id, "type": m.kind, "author": m.author.json(), "flags": m.flags,
-		"timestamp": time.UnixMilli(int64(number(m.id)>>22) + epoch).UTC(),
+		"timestamp": timeOf(m.id),
 		"content":   "", "attachments": []object{}, "components": []component{}, "embeds": []object{},
 	}
 	if m.via != nil {
 		out["webhook_id"] = BotID
+		if m.via.kind == interactionCommand {
+			out["type"] = messageCommandAnswer
+		}
 	}
 	if to := m.replyTo; to != nil {
-		out["type"], out["message_reference"] = 19, object{"message_id": to.id, "channel_id": m.channel.id}
+		out["type"], out["message_reference"] = cmp.Or(m.kind, 19), object{"message_id": to.id, "channel_id": to.channel.id}
 		if !m.quiet {
 			users, content = append(users, to.author.json()), content || to.author.id == BotID && to.via == nil
 		}
 	}
 	out["mentions"], out["mention_roles"] = users, roles
 	if content {
-		files := []object{}
-		for i, f := range m.files {
-			address := fmt.Sprintf("%s/attachments/%s/%d?ex=%x", s.http.URL, m.id, i, s.now().Add(attachmentLife).Unix())
-			files = append(files, object{"id": m.id + strconv.Itoa(i), "filename": f.Name, "size": len(f.Data), "url": address})
+		out["content"], out["attachments"], out["components"] = m.content, s.attachments(m), append([]component{}, m.rows...)
+		out["embeds"] = append([]object{}, m.embeds...)
+		maps.Copy(out, m.extra)
+	}
+	if from := m.forward; from != nil {
+		snapshot := s.renderAlone(from, content)
+		for _, key := range []string{"id", "channel_id", "author"} {
+			delete(snapshot, key)
 		}
-		out["content"], out["attachments"], out["components"] = m.content, files, append([]component{}, m.rows...)
+		out["message_reference"] = object{"type": 1, "message_id": from.id, "channel_id": from.channel.id}
+		out["message_snapshots"] = []object{{"message": snapshot}}
 	}
 	return out
+}
+
+func (s *Server) attachments(m *message) []object {
+	files := []object{}
+	for i, f := range m.files {
+		address := fmt.Sprintf("%s/attachments/%s/%d?ex=%x", s.http.URL, m.id, i, s.now().Add(attachmentLife).Unix())
+		files = append(files, object{"id": m.id + strconv.Itoa(i), "filename": f.Name, "size": len(f.Data), "url": address})
+	}
+	return files
 }
 
 func (s *Server) serveAttachment(w http.ResponseWriter, r *http.Request) {

@@ -1,22 +1,17 @@
 package discordsim
 
 import (
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/internal/testserver"
-)
-
-const (
-	typeText   = 0
-	typeDM     = 1
-	typeThread = 11
-
-	category = "900000000000000004"
 )
 
 type user struct {
 	id, name string
 	roles    []string
+	locale   string
 	bot      bool
 }
 
@@ -37,21 +32,8 @@ const (
 	Send
 	Attach
 	ReadHistory
+	CreateThreads
 )
-
-type channel struct {
-	id, parent string
-	kind       int
-	denied     Permission
-	messages   []*message // oldest first, with the deleted
-}
-
-func (c *channel) json() object {
-	if c.kind == typeDM {
-		return object{"id": c.id, "type": c.kind}
-	}
-	return object{"id": c.id, "type": c.kind, "guild_id": GuildID, "parent_id": c.parent}
-}
 
 // User makes a person, whose roles have the given ids.
 func (s *Server) User(name string, roles ...string) string {
@@ -69,27 +51,19 @@ func (s *Server) addUser(u *user) string {
 	return u.id
 }
 
-// Channel makes a text channel, inside a category.
-func (s *Server) Channel() *testserver.Place { return s.open(typeText, category, "CHANNEL_CREATE") }
-
-// Thread makes a thread, which is a channel of its own.
-func (s *Server) Thread(in *testserver.Place) *testserver.Place {
-	return s.open(typeThread, in.Channel, "THREAD_CREATE")
+// Role makes a role with some of Discord's permission bits, and returns its id.
+func (s *Server) Role(name string, permissions int) (id string) {
+	s.do(func() {
+		id = s.newID()
+		role := object{"id": id, "name": name, "permissions": strconv.Itoa(permissions)}
+		s.roles = append(s.roles, role)
+		s.broadcast(&channel{}, "GUILD_ROLE_CREATE", intentGuilds, func(bool) object { return object{"guild_id": GuildID, "role": role} })
+	})
+	return id
 }
 
-// DM makes a direct channel.
-func (s *Server) DM(string) *testserver.Place { return s.open(typeDM, "", "") }
-
-func (s *Server) open(kind int, parent, event string) *testserver.Place {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c := &channel{id: s.newID(), kind: kind, parent: parent}
-	s.channels[c.id] = c
-	if event != "" {
-		s.broadcast(c, event, intentGuilds, func(bool) object { return c.json() })
-	}
-	return &testserver.Place{Channel: c.id}
-}
+// SetLocale sets the language of a person's app, such as "ko". Discord tells it only with a command or a click.
+func (s *Server) SetLocale(user, locale string) { s.do(func() { s.users[user].locale = locale }) }
 
 // Deny takes permissions in p away from the bot.
 func (s *Server) Deny(p *testserver.Place, what Permission) {
@@ -110,21 +84,50 @@ type Post struct {
 	Type int
 	// NewLayout adds a component of a kind that older libraries cannot decode.
 	NewLayout bool
+	// Embeds are Discord's embed objects, and Extra holds other fields of a message that need
+	// the intent to be seen, such as "components" or "poll".
+	Embeds []map[string]any
+	Extra  map[string]any
+	// Forward is the id of a message to forward.
+	Forward string
+	// At, if set, puts the message in the history at that time, with no event.
+	At time.Time
 }
 
 // Post writes in p and returns the message's id.
 func (s *Server) Post(p *testserver.Place, user string, post Post) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	m := s.compose(s.channels[p.Channel], user, post)
+	if post.At.IsZero() {
+		s.add(m)
+	} else {
+		s.backdate(m, post.At)
+	}
+	return m.id
+}
+
+func (s *Server) compose(c *channel, user string, post Post) *message {
 	m := &message{
-		channel: s.channels[p.Channel], author: s.users[user], kind: post.Type,
-		content: post.Text, files: post.Files, replyTo: s.messages[post.ReplyTo], quiet: post.Quiet,
+		channel: c, author: s.users[user], kind: post.Type, content: post.Text, files: post.Files, embeds: post.Embeds, extra: post.Extra,
+		replyTo: s.messages[post.ReplyTo], forward: s.messages[post.Forward], quiet: post.Quiet,
 	}
 	if post.NewLayout {
 		m.rows = []component{{Type: 17}}
 	}
-	s.add(m)
-	return m.id
+	return m
+}
+
+// Link returns what "Copy Message Link" gives for a message.
+func (s *Server) Link(id string) (link string) {
+	s.do(func() {
+		c, guild := s.messages[id].channel, GuildID
+		if c.kind == typeDM {
+			guild = "@me"
+		}
+		link = "https://discord.com/channels/" + guild + "/" + c.id + "/" + id
+	})
+	return link
 }
 
 // Say mentions the bot, except in a DM.

@@ -42,6 +42,8 @@ var (
 	noContent      = &response{status: http.StatusNoContent}
 	invalidBody    = failure(http.StatusBadRequest, 50035, "Invalid Form Body")
 	unknownMessage = failure(http.StatusNotFound, 10008, "Unknown Message")
+	unknownMember  = failure(http.StatusNotFound, 10007, "Unknown Member")
+	wrongChannel   = failure(http.StatusBadRequest, 50024, "Cannot execute action on this channel type")
 	noAccess       = failure(http.StatusForbidden, 50001, "Missing Access")
 	noPermission   = failure(http.StatusForbidden, 50013, "Missing Permissions")
 )
@@ -49,26 +51,31 @@ var (
 func (s *Server) routes() http.Handler {
 	api := http.NewServeMux()
 	for route, handle := range map[string]func(*call) *response{
-		"GET /gateway":                                      s.gatewayInfo,
-		"GET /gateway/bot":                                  s.gatewayInfo,
-		"GET /applications/@me":                             s.application,
-		"PUT /applications/{app}/commands":                  s.register,
-		"GET /users/@me":                                    func(*call) *response { return ok(s.users[BotID].json()) },
-		"GET /users/@me/guilds":                             func(*call) *response { return ok([]object{{"id": GuildID}}) },
-		"GET /guilds/" + GuildID:                            func(*call) *response { return ok(guild()) },
-		"GET /guilds/" + GuildID + "/members/{user}":        s.member,
-		"GET /channels/{channel}":                           func(c *call) *response { return ok(c.channel.json()) },
-		"POST /channels/{channel}/typing":                   s.typing,
-		"GET /channels/{channel}/messages":                  s.history,
-		"POST /channels/{channel}/messages":                 s.create,
-		"GET /channels/{channel}/messages/{message}":        s.channelMessage,
-		"PATCH /channels/{channel}/messages/{message}":      s.channelMessage,
-		"DELETE /channels/{channel}/messages/{message}":     s.channelMessage,
-		"POST /interactions/{id}/{token}/callback":          s.callback,
-		"POST /webhooks/{app}/{token}":                      s.webhook,
-		"GET /webhooks/{app}/{token}/messages/{message}":    s.webhook,
-		"PATCH /webhooks/{app}/{token}/messages/{message}":  s.webhook,
-		"DELETE /webhooks/{app}/{token}/messages/{message}": s.webhook,
+		"GET /gateway":                                        s.gatewayInfo,
+		"GET /gateway/bot":                                    s.gatewayInfo,
+		"GET /applications/@me":                               s.application,
+		"PUT /applications/{app}/commands":                    s.register,
+		"GET /users/@me":                                      func(*call) *response { return ok(s.users[BotID].json()) },
+		"GET /users/@me/guilds":                               func(*call) *response { return ok([]object{{"id": GuildID}}) },
+		"GET /guilds/" + GuildID:                              func(*call) *response { return ok(s.guild()) },
+		"GET /guilds/" + GuildID + "/members/{user}":          s.member,
+		"GET /channels/{channel}":                             func(c *call) *response { return ok(c.channel.json()) },
+		"POST /channels/{channel}/typing":                     s.typing,
+		"GET /channels/{channel}/messages":                    s.history,
+		"POST /channels/{channel}/messages":                   s.create,
+		"GET /channels/{channel}/messages/{message}":          s.channelMessage,
+		"PATCH /channels/{channel}/messages/{message}":        s.channelMessage,
+		"DELETE /channels/{channel}/messages/{message}":       s.channelMessage,
+		"POST /channels/{channel}/messages/{message}/threads": s.startThread,
+		"GET /channels/{channel}/threads/archived/public":     s.archivedThreads,
+		"GET /channels/{channel}/thread-members/{user}":       s.threadMember,
+		"GET /guilds/" + GuildID + "/threads/active":          s.activeThreads,
+		"POST /users/@me/channels":                            s.createDM,
+		"POST /interactions/{id}/{token}/callback":            s.callback,
+		"POST /webhooks/{app}/{token}":                        s.webhook,
+		"GET /webhooks/{app}/{token}/messages/{message}":      s.webhook,
+		"PATCH /webhooks/{app}/{token}/messages/{message}":    s.webhook,
+		"DELETE /webhooks/{app}/{token}/messages/{message}":   s.webhook,
 	} {
 		api.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
 			s.serve(w, &call{Request: r, route: route, header: w.Header()}, handle)
