@@ -55,14 +55,6 @@ func (p Policy) refusalOutsideWorkspaces(u adapters.User) notice.ID {
 	return ""
 }
 
-// ResetRefusal says why m's writer may not erase the memory there, or returns "".
-func (p Policy) ResetRefusal(m adapters.Message) notice.ID {
-	if p.Config.Access.OnlyAdminsReset && !p.IsAdmin(m.From) {
-		return notice.OnlyAdminsReset
-	}
-	return ""
-}
-
 // passes reports whether one of ids is allowed and none is denied. An empty allow list allows all.
 func passes(allow, deny []string, ids ...string) bool {
 	in := func(list []string) bool {
