@@ -86,3 +86,9 @@ type Welcome struct {
 	// Prompts are up to four questions that the open sources can answer.
 	Prompts []string
 }
+
+// A Judge is an Inbox that can say beforehand what it will make of a message.
+type Judge interface {
+	// IsQuestion is false for a command, and for a message that is sure to be refused. It does not block.
+	IsQuestion(m adapters.Message) bool
+}

@@ -141,11 +141,13 @@ type Slack struct {
 
 // Discord is [discord].
 type Discord struct {
-	Token          string `toml:"token"`
-	MessageContent bool   `toml:"message_content"`
-	APIURL         string `toml:"api_url"`
-	ShardID        int    `toml:"shard_id"`
-	ShardCount     int    `toml:"shard_count"`
+	Token          string   `toml:"token"`
+	MessageContent bool     `toml:"message_content"`
+	APIURL         string   `toml:"api_url"`
+	ShardID        int      `toml:"shard_id"`
+	ShardCount     int      `toml:"shard_count"`
+	Threads        bool     `toml:"threads"`
+	Forums         []string `toml:"forums"`
 }
 
 // Source is what databases and document sets have in common.
@@ -225,6 +227,16 @@ type Access struct {
 	ExternalUsers   bool     `toml:"external_users"`
 	Admins          []string `toml:"admins"`
 	OnlyAdminsReset bool     `toml:"only_admins_reset"`
+	// A nil right is everyone's.
+	Model     *Right `toml:"model"`
+	Reset     *Right `toml:"reset"`
+	Schedules *Right `toml:"schedules"`
+}
+
+// A Right names those who, beside the admins, may do something.
+type Right struct {
+	Users []string `toml:"users"`
+	Roles []string `toml:"roles"`
 }
 
 // Channel is one of [[channels]].

@@ -65,6 +65,15 @@ func (c *Config) eachIDList(visit func(key string, kind idKind, ids ...string)) 
 	visit("access.deny_workspaces", workspaceIDs, a.DenyWorkspaces...)
 	visit("access.allow_roles", roleIDs, a.AllowRoles...)
 	visit("access.deny_roles", roleIDs, a.DenyRoles...)
+	for i, right := range []*Right{a.Model, a.Reset, a.Schedules} {
+		if key := []string{"access.model", "access.reset", "access.schedules"}[i]; right != nil {
+			visit(key+".users", userIDs, right.Users...)
+			visit(key+".roles", roleIDs, right.Roles...)
+		}
+	}
+	if c.Discord != nil {
+		visit("discord.forums", channelIDs, c.Discord.Forums...)
+	}
 	for i, db := range c.Databases {
 		key := fmt.Sprintf("databases[%d].", i)
 		visit(key+"channels", channelIDs, db.Channels...)
