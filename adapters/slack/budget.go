@@ -18,6 +18,9 @@ const (
 	appendStream  = "chat.appendStream"
 	stopStream    = "chat.stopStream"
 	setStatus     = "assistant.threads.setStatus"
+	setSession    = "agents.sessions.setStatus"
+	usersList     = "users.list"
+	channelInfo   = "conversations.info"
 	usersInfo     = "users.info"
 	readThread    = "conversations.replies"
 	authTest      = "auth.test"
@@ -30,6 +33,7 @@ const (
 // optional uses. Calls that an answer needs count too, but are never refused.
 var perMinute = map[string]int{
 	updateMessage: 50, startStream: 20, appendStream: 100, stopStream: 20, setStatus: 600, usersInfo: 100, readThread: 50,
+	setSession: 100, channelInfo: 50,
 }
 
 const (
@@ -114,6 +118,13 @@ func (b *budget) affords(method string, urgent bool) bool {
 		return b.spare(method) > 0
 	}
 	return b.spare(method) > perMinute[method]/4
+}
+
+// affordsPair reports whether an optional call fits that another must follow.
+func (b *budget) affordsPair(method string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.spare(method) > perMinute[method]/2
 }
 
 // spare is what is left of this minute's calls once every claim is met.

@@ -20,7 +20,8 @@ import (
 
 const (
 	callTimeout     = 30 * time.Second
-	transferTimeout = 2 * time.Minute
+	downloadTimeout = 2 * time.Minute
+	uploadTimeout   = time.Hour // the caller allows less, by the size
 	maxResponse     = 64 << 20
 )
 
@@ -119,8 +120,11 @@ func (a *Adapter) callWithin(ctx context.Context, method, within string, do func
 		return &adapters.Busy{RetryAfter: wait}
 	}
 	timeout := callTimeout
-	if method == uploadBytes || method == downloadBytes {
-		timeout = transferTimeout
+	switch method {
+	case downloadBytes:
+		timeout = downloadTimeout
+	case uploadBytes:
+		timeout = uploadTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

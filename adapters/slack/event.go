@@ -2,6 +2,7 @@ package slack
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -17,20 +18,39 @@ const (
 	kindClick = "interactive"
 )
 
-// translate returns the message in a payload, if it holds one for the bot.
+// A purpose is why a payload matters to the bot.
+type purpose int
+
+const (
+	ignored purpose = iota
+	addressed
+	// stopped is a press on the agent view's stop button.
+	stopped
+	// overheard is talk in a thread, and aside is such talk that mentions someone else.
+	overheard
+	aside
+	// The opening of one of the app's tabs is a DM with no ID.
+	openedHome
+	openedMessages
+)
+
+// translate returns the message in a payload, and what it is to the bot.
 // The Handle of a command or click is its response URL; that of any other
-// message is the writer's team, where that is not the bot's.
-func (id *identity) translate(kind string, payload []byte) (m adapters.Message, ok bool) {
+// message is the writer's team, where that is known and is not the bot's.
+func (id *identity) translate(kind string, payload []byte) (m adapters.Message, p purpose) {
 	switch kind {
 	case kindEvent:
-		m, ok = decode[callback](payload).message(id)
+		m, p = decode[callback](payload).message(id)
 	case kindSlash:
-		m, ok = decode[command](payload).message(id)
+		m, p = decode[command](payload).message(id), addressed
 	case kindClick:
-		m, ok = decode[click](payload).message(id)
+		m, p = decode[click](payload).message(id)
 	}
 	m.Conversation.Platform, m.Conversation.Workspace = platform, id.workspace()
-	return m, ok && m.ID != "" && m.From.ID != "" && m.Conversation.Channel != ""
+	if m.ID == "" && p < openedHome || m.From.ID == "" || m.Conversation.Channel == "" {
+		return m, ignored
+	}
+	return m, p
 }
 
 // decode reads what it can. Slack gives one field different types in different
@@ -43,51 +63,90 @@ func decode[T any](payload []byte) *T {
 
 type callback struct {
 	Shared bool `json:"is_ext_shared_channel"`
-	Event  struct {
-		Type, Subtype, User, Team, Text, Channel, TS string
-
-		Thread      string `json:"thread_ts"`
-		ChannelType string `json:"channel_type"`
-		UserTeam    string `json:"user_team"`
-		BotID       string `json:"bot_id"`
-		Edited      *struct{}
-		Files       []struct {
-			ID, Name string
-			Size     int64
-			URL      string `json:"url_private_download"`
-		}
-	}
+	Event  event
 }
 
-func (c *callback) message(id *identity) (adapters.Message, bool) {
+type event struct {
+	message
+	Type, Team, Channel, Tab string
+
+	At          string `json:"event_ts"`
+	ChannelType string `json:"channel_type"`
+	UserTeam    string `json:"user_team"`
+	Edited      *struct{ TS string }
+}
+
+// editLife is how long after a message an edit can make it a question. Slack
+// announces a mention again at each edit, and only the inbox, which remembers a
+// message for a little longer than this, knows whether it was answered.
+const editLife = 30 * 24 * time.Hour
+
+func (e *event) purpose(id *identity) purpose {
+	switch {
+	case !id.person(&e.message) || !e.written():
+		return ignored
+	case e.Type == "app_mention":
+		if e.Edited != nil && parseTS(e.Edited.TS).Sub(parseTS(e.Timestamp)) > editLife {
+			return ignored
+		}
+		return addressed
+	case e.Type == "agent_session_stopped":
+		return stopped
+	case e.Type == "app_home_opened" && e.Tab == "home":
+		return openedHome
+	case e.Type == "app_home_opened" && e.Tab == "messages":
+		return openedMessages
+	case e.Type != "message" || e.Edited != nil:
+		return ignored
+	case e.ChannelType == "im":
+		return addressed
+	case id.mentionedIn(&e.message):
+		if len(e.Files) > 0 || len(e.Attachments) > 0 { // a forward is reported to raise no app_mention
+			return addressed
+		}
+		return ignored // app_mention brings it
+	case e.Thread == "" || e.Thread == e.Timestamp:
+		return ignored
+	case ping.MatchString(e.Text):
+		return aside
+	}
+	return overheard
+}
+
+func (c *callback) message(id *identity) (adapters.Message, purpose) {
 	e := &c.Event
-	direct := e.Type == "message" && e.ChannelType == "im"
-	written := e.Subtype == "" || e.Subtype == "file_share" || e.Subtype == "thread_broadcast"
-	person := e.BotID == "" && e.User != id.user && e.User != "USLACKBOT"
-	if !direct && e.Type != "app_mention" || !written || !person || e.Edited != nil {
-		return adapters.Message{}, false
-	}
+	p := e.purpose(id)
 	m := adapters.Message{
-		ID:           e.TS,
 		Conversation: adapters.Conversation{Channel: e.Channel, Thread: e.Thread},
-		Direct:       direct,
+		Direct:       e.ChannelType == "im" || e.Type != "message" && strings.HasPrefix(e.Channel, "D"),
 		From:         adapters.User{ID: e.User},
-		Time:         parseTS(e.TS),
-		Text:         plainText(e.Text, id.user),
-	}
-	if e.Thread != e.TS {
-		m.ReplyTo = e.Thread
-	}
-	if !direct && e.Thread == "" {
-		m.Conversation.Thread = e.TS
 	}
 	if team := cmp.Or(e.UserTeam, e.Team); !id.ours(team) {
 		m.From.External, m.Handle = c.Shared, team
 	}
-	for _, f := range e.Files {
-		m.Attachments = append(m.Attachments, adapters.Attachment{ID: f.ID, Name: cmp.Or(f.Name, f.ID), Size: f.Size, URL: f.URL})
+	switch p {
+	case ignored:
+		return m, p
+	case openedHome, openedMessages:
+		m.Time = time.Now()
+		return m, p
+	case stopped:
+		m.ID, m.Time, m.Text = e.At, parseTS(e.At), "stop"
+		return m, p
 	}
-	return m, true
+	r := id.see(&e.message)
+	m.ID, m.Time, m.Text, m.Attachments = e.Timestamp, parseTS(e.Timestamp), r.text, r.files
+	m.Unread = texts(context.Background(), r.unread)
+	if e.Edited != nil && e.Edited.TS > e.Timestamp { // it was asked then
+		m.Time = parseTS(e.Edited.TS)
+	}
+	if e.Thread != e.Timestamp {
+		m.ReplyTo = e.Thread
+	}
+	if e.Thread == "" && (!m.Direct || id.threadsDMs) {
+		m.Conversation.Thread = e.Timestamp
+	}
+	return m, p
 }
 
 type command struct {
@@ -101,7 +160,7 @@ type command struct {
 	ResponseURL string `json:"response_url"`
 }
 
-func (c *command) message(id *identity) (adapters.Message, bool) {
+func (c *command) message(id *identity) adapters.Message {
 	text := cmp.Or(plainText(c.Text, id.user), "help")
 	if c.Command == resetCommand {
 		text = "reset"
@@ -115,7 +174,7 @@ func (c *command) message(id *identity) (adapters.Message, bool) {
 		Time:         time.Now(),
 		Text:         text,
 		Handle:       c.ResponseURL,
-	}, true
+	}
 }
 
 type click struct {
@@ -139,9 +198,9 @@ type click struct {
 	ResponseURL string `json:"response_url"`
 }
 
-func (c *click) message(id *identity) (adapters.Message, bool) {
+func (c *click) message(id *identity) (adapters.Message, purpose) {
 	if c.Type != "block_actions" || len(c.Actions) == 0 {
-		return adapters.Message{}, false
+		return adapters.Message{}, ignored
 	}
 	direct := strings.HasPrefix(c.Channel.ID, "D")
 	thread := cmp.Or(c.Message.Thread, c.Container.Thread)
@@ -160,7 +219,7 @@ func (c *click) message(id *identity) (adapters.Message, bool) {
 		Text:         c.Actions[0].Value,
 		ReplyTo:      c.Container.TS,
 		Handle:       c.ResponseURL,
-	}, true
+	}, addressed
 }
 
 // parseTS returns the time in a message's id, or the epoch if it holds none.

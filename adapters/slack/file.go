@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"os"
 	"strings"
 
 	slackgo "github.com/slack-go/slack"
@@ -18,11 +20,19 @@ import (
 // so the key is the id of its caption's block.
 func (a *Adapter) upload(ctx context.Context, p adapters.Post) (string, error) {
 	f, in := p.Files[0], p.To.Conversation
-	if len(f.Data) == 0 || f.Name == "" {
+	content, size, err := contentOf(f)
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+	}
+	defer content.Close()
+	switch {
+	case size == 0 || f.Name == "":
 		return "", fmt.Errorf("%w: Slack takes no file that is empty or has no name", adapters.ErrUndeliverable)
+	case ephemeral(p) && p.Private:
+		return "", fmt.Errorf("%w: Slack cannot show a file to one person in a channel", adapters.ErrUndeliverable)
 	}
 	if in.Thread != "" && a.budget.affords(readThread, false) { // a share does not say whether it found its thread
-		if _, _, err := a.fetch(ctx, in, "", in.Thread, ""); refused(err, "thread_not_found") {
+		if _, err := a.read(ctx, span{in: in, before: in.Thread}, 1); refused(err, "thread_not_found") {
 			return "", err
 		}
 	}
@@ -30,13 +40,13 @@ func (a *Adapter) upload(ctx context.Context, p adapters.Post) (string, error) {
 		ID  string `json:"file_id"`
 		URL string `json:"upload_url"`
 	}
-	err := a.invoke(ctx, "files.getUploadURLExternal", args{"filename": f.Name, "length": len(f.Data)}, &slot)
+	err = a.invoke(ctx, "files.getUploadURLExternal", args{"filename": f.Name, "length": size}, &slot)
 	if err != nil {
 		return "", err
 	}
 	err = a.call(ctx, uploadBytes, func(ctx context.Context) error {
 		return a.api.UploadToURL(ctx,
-			slackgo.UploadToURLParameters{UploadURL: slot.URL, Filename: f.Name, Reader: bytes.NewReader(f.Data)})
+			slackgo.UploadToURLParameters{UploadURL: slot.URL, Filename: f.Name, Reader: content})
 	})
 	if err != nil {
 		return "", err
@@ -51,6 +61,21 @@ func (a *Adapter) upload(ctx context.Context, p adapters.Post) (string, error) {
 	return slot.ID, err
 }
 
+func contentOf(f adapters.File) (_ io.ReadCloser, size int64, _ error) {
+	if f.Path == "" {
+		return io.NopCloser(bytes.NewReader(f.Data)), int64(len(f.Data)), nil
+	}
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		return nil, 0, err
+	}
+	file, err := os.Open(f.Path)
+	return file, info.Size(), err
+}
+
+// MaxFileBytes returns Slack's limit of 1 GB, which is the same everywhere.
+func (a *Adapter) MaxFileBytes(adapters.Message) int64 { return 1e9 }
+
 func (a *Adapter) removeFile(ctx context.Context, id string) error {
 	err := a.invoke(ctx, "files.delete", args{"file": id}, nil)
 	if refused(err, "file_not_found", "file_deleted") {
@@ -62,6 +87,9 @@ func (a *Adapter) removeFile(ctx context.Context, id string) error {
 // Download returns the content of a file, up to limit bytes. The bot's token
 // goes only to Slack's own hosts.
 func (a *Adapter) Download(ctx context.Context, _ adapters.Message, f adapters.Attachment, limit int64) ([]byte, error) {
+	if f.Content != "" {
+		return []byte(f.Content), nil
+	}
 	if f.URL == "" { // in a Slack Connect channel, an event has only the file's id
 		var info struct {
 			File struct {

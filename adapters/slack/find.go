@@ -15,10 +15,11 @@ const clockSkew = 5 * time.Minute
 
 // Find returns the message that bears p.Key or, failing that, the stream that
 // the bot left open after the question: Slack lets a stream bear a key only
-// once it is stopped. So settle a reply's parts in order. The answer to a click
-// is never found, since only the person who clicked can see it.
+// once it is stopped. So settle a reply's parts in order. A post that only one
+// person can see is never found.
 func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
-	if p.To.Kind == adapters.Click && len(p.Files) == 0 {
+	a.inheritSession(p.To)
+	if ephemeral(p) && len(p.Files) == 0 {
 		return "", nil
 	}
 	id, err := a.find(ctx, p)
@@ -60,17 +61,19 @@ func (a *Adapter) search(ctx context.Context, self *identity, p adapters.Post, i
 		after = formatTS(p.To.Time.Add(-clockSkew))
 	}
 	keyless := ""
-	for page, err := range a.pages(ctx, in, after, "") {
+	for page, err := range a.messages(ctx, span{in: in, after: after}) {
 		if err != nil {
 			return "", err
 		}
-		for i := range page.messages {
-			m := &page.messages[i]
-			switch {
-			case !self.wrote(m) || m.Timestamp <= after:
-			case len(m.Files) > 0:
-				if slices.ContainsFunc(m.Blocks, func(b block) bool { return b.ID == p.Key }) {
-					return m.Files[0].ID, nil
+		for i := range page.items {
+			m := &page.items[i]
+			if !self.wrote(m) || m.Timestamp <= after {
+				continue
+			}
+			switch files := decodeNodes(m.Files); {
+			case len(files) > 0:
+				if slices.Contains(m.blockIDs(), p.Key) {
+					return files[0].str("id"), nil
 				}
 			case m.key() == p.Key && p.To.Kind == adapters.Slash:
 				return responseID(p), nil // the Web API may not edit a response
@@ -88,10 +91,17 @@ func (a *Adapter) search(ctx context.Context, self *identity, p adapters.Post, i
 	return keyless, nil
 }
 
+func (m *message) blockIDs() (ids []string) {
+	for _, b := range decodeNodes(m.Blocks) {
+		ids = append(ids, b.str("block_id"))
+	}
+	return ids
+}
+
 // key returns the key that one of the bot's text messages bears, if any.
 func (m *message) key() string {
-	for _, b := range m.Blocks {
-		if key, ok := strings.CutPrefix(b.ID, keyBlock); ok {
+	for _, id := range m.blockIDs() {
+		if key, ok := strings.CutPrefix(id, keyBlock); ok {
 			return key
 		}
 	}

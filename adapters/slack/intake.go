@@ -2,44 +2,75 @@ package slack
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
+	"github.com/switchboard/switchboard/internal/panics"
 )
 
-// maxWaiting bounds the messages that are in memory and not yet stored.
-const maxWaiting = 4096
+const (
+	// maxWaiting bounds the messages that are in memory and not yet stored.
+	maxWaiting = 4096
+	// maxGreetings bounds the tabs that are being filled.
+	maxGreetings = 64
+)
 
 // An intake stores messages: in order within a channel, and channels side by side.
 type intake struct {
-	ctx   context.Context // ends with Run
-	inbox adapters.Inbox
-	self  *identity
-	log   *slog.Logger
-	slots chan struct{}
+	ctx       context.Context // ends with Run
+	a         *Adapter
+	inbox     adapters.Inbox
+	self      *identity
+	slots     chan struct{}
+	greetings chan struct{}
 
 	mu      sync.Mutex
 	last    map[string]chan struct{} // by channel; closed once its newest message is dealt with
 	working sync.WaitGroup
 }
 
-func newIntake(ctx context.Context, inbox adapters.Inbox, self *identity, log *slog.Logger) *intake {
-	return &intake{ctx: ctx, inbox: inbox, self: self, log: log,
-		slots: make(chan struct{}, maxWaiting), last: map[string]chan struct{}{}}
+func newIntake(ctx context.Context, a *Adapter, inbox adapters.Inbox, self *identity) *intake {
+	return &intake{ctx: ctx, a: a, inbox: inbox, self: self,
+		slots: make(chan struct{}, maxWaiting), greetings: make(chan struct{}, maxGreetings), last: map[string]chan struct{}{}}
 }
 
 // take calls done once, with whether the payload may be acknowledged. It
 // blocks only while too many messages are waiting.
 func (in *intake) take(kind string, payload []byte, done func(ok bool)) {
-	if m, ok := in.self.translate(kind, payload); ok {
-		in.enqueue(m, done)
-	} else {
+	switch m, p := in.self.translate(kind, payload); p {
+	case ignored:
 		done(true)
+	case openedHome, openedMessages:
+		done(true)
+		in.greet(m, p == openedHome)
+	case stopped:
+		in.a.inheritSession(m)
+		fallthrough
+	default:
+		in.enqueue(in.a.withTeam(m), p, done)
 	}
 }
 
-func (in *intake) enqueue(m adapters.Message, done func(ok bool)) {
+// greet fills a tab in the background. If it cannot, the next opening does.
+func (in *intake) greet(m adapters.Message, home bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	host, ok := in.inbox.(chat.Host)
+	if !ok || in.ctx.Err() != nil || len(in.greetings) == maxGreetings {
+		return
+	}
+	in.greetings <- struct{}{}
+	in.working.Go(func() {
+		defer func() { <-in.greetings }()
+		err := panics.Catch(func() error { return in.a.greet(in.ctx, host, m, home) })
+		if err != nil && in.ctx.Err() == nil {
+			in.a.cfg.Logger.Warn("cannot fill the app's tab", "error", err)
+		}
+	})
+}
+
+func (in *intake) enqueue(m adapters.Message, p purpose, done func(ok bool)) {
 	in.slots <- struct{}{}
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -55,7 +86,7 @@ func (in *intake) enqueue(m adapters.Message, done func(ok bool)) {
 		if ahead != nil {
 			<-ahead
 		}
-		ok := in.store(m)
+		ok := in.store(m, p)
 		close(turn)
 		done(ok)
 		<-in.slots
@@ -67,13 +98,18 @@ func (in *intake) enqueue(m adapters.Message, done func(ok bool)) {
 	})
 }
 
-func (in *intake) store(m adapters.Message) bool {
+func (in *intake) store(m adapters.Message, p purpose) bool {
 	if in.ctx.Err() != nil {
 		return false
 	}
-	err := in.inbox.Receive(in.ctx, m)
+	var err error
+	if p == addressed || p == stopped {
+		err = in.inbox.Receive(in.ctx, m)
+	} else if listener, ok := in.inbox.(chat.Listener); ok {
+		err = listener.Overhear(in.ctx, m, p == aside)
+	}
 	if err != nil && in.ctx.Err() == nil {
-		in.log.Error("message not stored, so not acknowledged", "channel", m.Conversation.Channel, "error", err)
+		in.a.cfg.Logger.Error("message not stored, so not acknowledged", "channel", m.Conversation.Channel, "error", err)
 	}
 	return err == nil
 }

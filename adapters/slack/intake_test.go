@@ -95,7 +95,7 @@ func TestNoiseIsAcknowledgedAndIgnored(t *testing.T) {
 	mention, direct := w.ask(room), w.ask(dm)
 	w.draft(direct, "the bot's own post")
 	w.finish(direct, "and its edit")
-	w.Edit(room, mention.To.ID, "<@U0SIMBOT> edited")
+	w.Edit(room, mention.To.ID, "no longer a mention")
 	w.Edit(dm, direct.To.ID, "edited")
 	w.Remove(dm, direct.To.ID)
 	w.Say(room, w.App("deploys"), "from a bot")
@@ -138,7 +138,7 @@ func TestStoppingLeavesUnstoredEventsUnacknowledged(t *testing.T) {
 		stop()
 		w.wantLink(false)
 		equal(t, "unacknowledged", w.Pending(), 2)
-	})
+	}, slacksim.OldManifest())
 }
 
 func TestChannelsKeepOrderAndDoNotWaitForEachOther(t *testing.T) {

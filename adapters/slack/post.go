@@ -7,18 +7,22 @@ import (
 	"strings"
 	"time"
 
+	slackgo "github.com/slack-go/slack"
+
 	"github.com/switchboard/switchboard/adapters"
-	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // Put creates or replaces the message for one part. A draft in a thread is a
 // native stream for as long as it can be, and otherwise a post that is edited.
-// Files, and answers to commands and clicks, have no drafts.
+// Files, private replies, and answers to commands and clicks, have no drafts.
 func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	id, err := a.put(ctx, p)
 	switch {
 	case err == nil:
 		a.setbacks.Remove(p.Key)
+		if !p.Draft {
+			a.endSession(ctx, p.To)
+		}
 		return id, nil
 	case p.ID != "" && is(err, uneditable, badForm, badMetadata):
 		a.budget.release(p.Key)
@@ -29,6 +33,7 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	switch {
 	case errors.Is(err, adapters.ErrUndeliverable):
 		a.budget.release(p.Key)
+		a.endSession(ctx, p.To)
 	case doubt && !p.Draft && !errors.Is(err, adapters.ErrUnavailable):
 		setbacks, _ := a.setbacks.Get(p.Key)
 		a.setbacks.Add(p.Key, setbacks+1)
@@ -39,10 +44,12 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 var errOrphan = fmt.Errorf("%w: the question was deleted", adapters.ErrUndeliverable)
 
 func (a *Adapter) put(ctx context.Context, p adapters.Post) (string, error) {
-	once := len(p.Files) > 0 || p.To.Kind != "" // written once, and never edited
+	once := len(p.Files) > 0 || p.To.Kind != "" || ephemeral(p) // written once, and never edited
 	switch {
 	case p.ID != "" && (len(p.Files) > 0 || p.ID == responseID(p)):
 		return p.ID, nil
+	case p.ID != "" && ephemeral(p) && p.Private: // a draft that all can see must not become it
+		return "", slackgo.SlackErrorResponse{Err: "cant_update_message"}
 	case p.ID != "":
 		return p.ID, a.replace(ctx, p)
 	case a.orphans.Contains(p.To.Conversation):
@@ -189,14 +196,4 @@ func (a *Adapter) remove(ctx context.Context, channel, ts string) error {
 		return nil
 	}
 	return err
-}
-
-// Typing shows a status under m's thread. Outside threads Slack has no such sign.
-func (a *Adapter) Typing(ctx context.Context, m adapters.Message) bool {
-	in := m.Conversation
-	if in.Thread == "" || m.Kind != "" || !a.budget.affords(setStatus, true) {
-		return false
-	}
-	sign := args{"channel_id": in.Channel, "thread_ts": in.Thread, "status": notice.IsThinking.Text(ctx)}
-	return a.invoke(ctx, setStatus, sign, nil) == nil
 }

@@ -3,7 +3,10 @@ package slack
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/switchboard/switchboard/adapters"
 )
@@ -11,32 +14,79 @@ import (
 const (
 	maxProfiles = 10000
 	profileLife = time.Hour
-	// profileWait is short because an answer waits for it, and can do without.
-	profileWait = 2 * time.Second
+	// lookUpWait is short because an answer waits for it, and can do without.
+	lookUpWait = 2 * time.Second
+	// maxLookUps is how many people are asked for one by one. For more, the workspace's list is read.
+	maxLookUps = 25
+	// listWait bounds the reading of that list.
+	listWait = 10 * time.Second
 )
 
 type profile struct {
-	name, zone string
-	fetched    time.Time
+	name, zone, locale, team string
+	// member is one of the bot's own organisation, and guest one who sees only the channels that they were put in.
+	member, guest bool
+	fetched       time.Time
 }
 
-// Profile adds u's name and time zone, which it remembers for an hour.
+// Profile adds u's name, time zone and locale, which it remembers for an hour.
 func (a *Adapter) Profile(ctx context.Context, u adapters.User) adapters.User {
+	if a.stale(u.ID) {
+		a.fetchProfile(ctx, u.ID)
+	}
 	p, _ := a.profiles.Get(u.ID)
-	if time.Since(p.fetched) > profileLife && a.budget.affords(usersInfo, true) {
-		ctx, cancel := context.WithTimeout(ctx, profileWait)
-		defer cancel()
-		info, err := a.account(ctx, u.ID)
-		if err == nil {
-			p.name, p.zone = cmp.Or(info.Profile.DisplayName, info.RealName, info.Name), info.TZ
-		}
-		if err == nil || rejected(err) {
-			p.fetched = time.Now()
-			a.profiles.Add(u.ID, p)
+	u.Name, u.TimeZone, u.Locale = cmp.Or(p.name, u.Name), cmp.Or(p.zone, u.TimeZone), cmp.Or(p.locale, u.Locale)
+	return u
+}
+
+func (a *Adapter) stale(id string) bool {
+	p, _ := a.profiles.Get(id)
+	return id != "" && time.Since(p.fetched) > profileLife
+}
+
+// lookUp brings people's profiles into the cache, as far as it can in a moment.
+func (a *Adapter) lookUp(ctx context.Context, ids ...string) {
+	fresh := func(id string) bool { return !a.stale(id) }
+	ids = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(ids))), fresh)
+	if len(ids) > maxLookUps {
+		a.fetchProfiles(ctx)
+		ids = slices.DeleteFunc(ids, fresh)
+	}
+	var calls errgroup.Group
+	calls.SetLimit(8)
+	for _, id := range ids[:min(len(ids), maxLookUps)] {
+		calls.Go(func() error {
+			a.fetchProfile(ctx, id)
+			return nil
+		})
+	}
+	_ = calls.Wait() // none fails
+}
+
+func (a *Adapter) fetchProfile(ctx context.Context, id string) {
+	if !a.budget.affords(usersInfo, true) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookUpWait)
+	defer cancel()
+	info, err := a.account(ctx, id)
+	if err == nil {
+		a.profiles.Add(id, info.profile(a.self.Load()))
+	} else if rejected(err) {
+		p, _ := a.profiles.Get(id)
+		p.fetched = time.Now()
+		a.profiles.Add(id, p)
+	}
+}
+
+func (a *Adapter) fetchProfiles(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, listWait)
+	defer cancel()
+	for p := range pages[account](ctx, a, usersList, args{"limit": maxProfiles / maxPages, "include_locale": true}) {
+		for _, info := range p.items {
+			a.profiles.Add(info.ID, info.profile(a.self.Load()))
 		}
 	}
-	u.Name, u.TimeZone = cmp.Or(p.name, u.Name), cmp.Or(p.zone, u.TimeZone)
-	return u
 }
 
 // Member reports whether m's writer still has an active account.
@@ -49,16 +99,31 @@ func (a *Adapter) Member(ctx context.Context, m adapters.Message) (_ adapters.Us
 }
 
 type account struct {
-	Name, TZ string
+	ID, Name, TZ, Locale string
+
 	RealName string `json:"real_name"`
+	Team     string `json:"team_id"`
 	Deleted  bool
+	Guest    bool `json:"is_restricted"`
+	Confined bool `json:"is_ultra_restricted"`
 	Profile  struct {
 		DisplayName string `json:"display_name"`
 	}
+	Grid struct {
+		ID string `json:"enterprise_id"`
+	} `json:"enterprise_user"`
 }
 
 func (a *Adapter) account(ctx context.Context, id string) (account, error) {
+	if _, err := a.identify(ctx); err != nil {
+		return account{}, err
+	}
 	var result struct{ User account }
-	err := a.invoke(ctx, usersInfo, args{"user": id}, &result)
+	err := a.invoke(ctx, usersInfo, args{"user": id, "include_locale": true}, &result)
 	return result.User, err
+}
+
+func (u account) profile(self *identity) profile {
+	return profile{name: cmp.Or(u.Profile.DisplayName, u.RealName, u.Name), zone: u.TZ, locale: u.Locale, team: u.Team,
+		member: self.ours(u.Team) || self.ours(u.Grid.ID), guest: u.Guest || u.Confined, fetched: time.Now()}
 }

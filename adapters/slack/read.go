@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -12,166 +11,189 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
-// How much one reading takes from Slack.
 const (
-	pageSize   = 200
-	maxPages   = 10
-	maxThreads = 20
+	maxMessages = pageSize * maxPages
+	// maxThreads leaves some of a minute's 50 readings to other questions.
+	maxThreads = 35
 )
 
-// A message has only the fields that are used, since other apps put anything in the rest.
-type message struct {
-	Timestamp                     string `json:"ts"`
-	SubType, User, Username, Text string
-
-	Thread      string                 `json:"thread_ts"`
-	ReplyCount  int                    `json:"reply_count"`
-	BotID       string                 `json:"bot_id"`
-	BotProfile  *struct{ Name string } `json:"bot_profile"`
-	Attachments []struct{ Title, Text, Fallback string }
-	Files       []struct{ ID, Name string }
-	Blocks      []block
-	Metadata    struct {
-		Type    string               `json:"event_type"`
-		Payload struct{ Key string } `json:"event_payload"`
+// Before returns the start of m's thread and its latest replies or, outside a
+// thread, the latest of the channel. The start counts towards limit. A mention
+// that begins a thread has nothing before it, and costs no call.
+func (a *Adapter) Before(ctx context.Context, m adapters.Message, after time.Time, limit int) ([]chat.Entry, bool, error) {
+	in := m.Conversation
+	if in.Thread != "" && in.Thread == m.ID {
+		return nil, false, nil
 	}
+	self, err := a.identify(ctx)
+	if err != nil {
+		return nil, false, explain(ctx, err)
+	}
+	enough := limit
+	if in.Thread != "" { // its newest come last
+		enough = maxMessages
+	}
+	found, err := a.read(ctx, span{in: in, after: formatTS(after), before: placeOf(m)}, enough)
+	if err != nil {
+		return nil, false, explain(ctx, err)
+	}
+	messages, start := inOrder(found.items), 0
+	if len(messages) > 0 && messages[0].Timestamp == in.Thread {
+		start = 1
+	}
+	surplus := max(0, len(messages)-max(limit, start))
+	return a.entries(ctx, self, m, slices.Delete(messages, start, start+surplus)), found.more || surplus > 0, nil
 }
 
-type block struct {
-	ID string `json:"block_id"`
+// placeOf returns m's place in its channel, or "" for a command, a click or a schedule, which have none.
+func placeOf(m adapters.Message) string {
+	if m.Kind != "" || formatTS(parseTS(m.ID)) != m.ID {
+		return ""
+	}
+	return m.ID
 }
 
-type page struct {
-	messages []message
-	more     bool
+// Channel returns the latest 2,000 messages since then, and the replies in the
+// threads that were last written in. Slack lists a thread under the day that it
+// began, so of those that began earlier, only one page of messages is searched.
+func (a *Adapter) Channel(ctx context.Context, m adapters.Message, since time.Time) ([]chat.Entry, time.Time, error) {
+	self, err := a.identify(ctx)
+	if err != nil {
+		return nil, time.Time{}, explain(ctx, err)
+	}
+	s := span{in: adapters.Conversation{Channel: m.Conversation.Channel}, after: formatTS(since), before: placeOf(m)}
+	found, err := a.read(ctx, s, maxMessages)
+	if err != nil {
+		return nil, time.Time{}, explain(ctx, err)
+	}
+	messages, roots, reached := found.items, slices.Clone(found.items), ""
+	if found.more && len(messages) > 0 {
+		reached = messages[len(messages)-1].Timestamp
+	} else if s.after != "" {
+		earlier, _ := a.read(ctx, span{in: s.in, before: s.after}, 1) // without them, the period's own threads are still whole
+		roots = append(roots, earlier.items...)
+	}
+	replies, unread := a.replies(ctx, s, roots)
+	entries := a.entries(ctx, self, m, inOrder(append(messages, replies...)))
+	if reached = max(reached, unread); reached != "" {
+		return entries, parseTS(reached), nil
+	}
+	return entries, since, nil
 }
 
-// pages yields the messages between two ids, either of which may be empty: a
-// thread from its start, which always comes first, or a channel from its end.
-func (a *Adapter) pages(ctx context.Context, in adapters.Conversation, after, before string) iter.Seq2[page, error] {
-	return func(yield func(page, error) bool) {
-		cursor := ""
-		for range maxPages {
-			messages, next, err := a.fetch(ctx, in, after, before, cursor)
-			if !yield(page{messages, next != ""}, err) || err != nil || next == "" {
-				return
-			}
-			cursor = next
+// replies reads the threads under roots, the last written in first. unread is the id of the newest reply that it left.
+func (a *Adapter) replies(ctx context.Context, s span, roots []message) (replies []message, unread string) {
+	last := func(root message) string { return cmp.Or(root.LatestReply, root.Timestamp) }
+	roots = slices.DeleteFunc(roots, func(root message) bool { return root.ReplyCount == 0 || last(root) <= s.after })
+	slices.SortFunc(roots, func(x, y message) int { return cmp.Compare(last(y), last(x)) })
+	for i, root := range roots {
+		if i == maxThreads {
+			return replies, last(root)
+		}
+		s.in.Thread = root.Timestamp
+		thread, err := a.read(ctx, s, maxMessages)
+		replies = append(replies, thread.items...)
+		if thread.more || err != nil && !refused(err, "thread_not_found") {
+			return replies, last(root)
 		}
 	}
+	return replies, ""
 }
 
-// fetch returns one page, and the cursor of the next.
-func (a *Adapter) fetch(ctx context.Context, in adapters.Conversation, after, before, cursor string) ([]message, string, error) {
-	method := readThread
-	if in.Thread == "" {
-		method = "conversations.history"
-	}
-	var result struct {
-		Messages []message
-		More     struct {
-			Cursor string `json:"next_cursor"`
-		} `json:"response_metadata"`
-	}
-	err := a.invoke(ctx, method, args{"channel": in.Channel, "ts": in.Thread, "oldest": after, "latest": before,
-		"cursor": cursor, "limit": pageSize, "include_all_metadata": true}, &result)
-	return result.Messages, result.More.Cursor, err
+// inOrder puts messages in order, once each, without Slack's own notices.
+func inOrder(messages []message) []message {
+	messages = slices.DeleteFunc(messages, func(m message) bool { return !m.written() })
+	slices.SortFunc(messages, func(x, y message) int { return cmp.Compare(x.Timestamp, y.Timestamp) })
+	return slices.CompactFunc(messages, func(x, y message) bool { return x.Timestamp == y.Timestamp })
 }
 
-// read gathers pages. It fails only if it could read nothing.
-func (a *Adapter) read(ctx context.Context, in adapters.Conversation, after, before string) (all page, _ error) {
-	for p, err := range a.pages(ctx, in, after, before) {
-		if err != nil && len(all.messages) == 0 {
-			return all, err
+// entries turns the messages of at's channel into text. Other apps' are kept: a thread often hangs from an alert.
+func (a *Adapter) entries(ctx context.Context, self *identity, at adapters.Message, messages []message) (entries []chat.Entry) {
+	var people []string
+	for i := range messages {
+		m := &messages[i]
+		r := self.see(m)
+		e := chat.Entry{
+			Line: adapters.Line{Time: parseTS(m.Timestamp), Text: r.text}, ID: m.Timestamp, Writer: cmp.Or(m.User, m.BotID),
+			Link: self.link(at.Conversation.Channel, m.Thread, m.Timestamp), Files: r.files, Unread: texts(ctx, r.unread),
+			Own: r.own, Addressed: self.person(m) && (at.Direct || self.mentionedIn(m)),
 		}
-		all = page{append(all.messages, p.messages...), p.more || err != nil}
+		switch {
+		case e.Text == "" && len(e.Files)+len(e.Unread) == 0:
+			continue
+		case m.BotProfile != nil || m.User == "":
+			e.Speaker = cmp.Or(m.Username, m.botName(), m.BotID)
+		default:
+			people = append(people, m.User)
+		}
+		entries, people = append(entries, e), append(people, mentioned(e.Text)...)
 	}
-	return all, nil
+	a.lookUp(ctx, people...)
+	ctx, cancel := context.WithTimeout(ctx, lookUpWait)
+	defer cancel()
+	for i := range entries {
+		e := &entries[i]
+		e.Text, e.Files = a.named(ctx, at.Conversation, e.Text, e.Files)
+		if e.Speaker == "" {
+			e.Speaker = cmp.Or(a.nameOf(ctx, at.Conversation, "@"+e.Writer), e.Writer)
+		}
+	}
+	return entries
+}
+
+func (m *message) botName() string {
+	if m.BotProfile == nil {
+		return ""
+	}
+	return m.BotProfile.Name
+}
+
+func texts(ctx context.Context, ids []notice.ID) (all []string) {
+	for _, id := range ids {
+		all = append(all, id.Text(ctx))
+	}
+	return all
 }
 
 // Context returns the earlier messages of m's thread, if it continues one.
 func (a *Adapter) Context(ctx context.Context, m adapters.Message) ([]adapters.Line, error) {
-	if m.Conversation.Thread == "" || m.Conversation.Thread == m.ID {
+	if m.Conversation.Thread == "" {
 		return nil, nil
 	}
-	lines, _, err := a.History(ctx, m, time.Time{})
-	return lines, err
+	entries, _, err := a.Before(ctx, m, time.Time{}, maxMessages)
+	return linesOf(entries), err
 }
 
 // History returns what others wrote before m. A channel is read along with its
 // latest threads, and stands in for the empty thread that a mention begins.
 func (a *Adapter) History(ctx context.Context, m adapters.Message, since time.Time) (lines []adapters.Line, more bool, err error) {
-	self, err := a.identify(ctx)
-	if err != nil {
-		return nil, false, explain(ctx, err)
+	if thread := m.Conversation.Thread; since.IsZero() && thread != "" && thread != m.ID {
+		entries, more, err := a.Before(ctx, m, since, maxMessages)
+		return linesOf(entries), more, err
 	}
-	in, after, before := m.Conversation, formatTS(since), ""
-	if !since.IsZero() || in.Thread == m.ID {
-		in.Thread = ""
-	}
-	if m.Kind == "" {
-		before = m.ID
-	}
-	found, err := a.read(ctx, in, after, before)
-	if err != nil {
-		return nil, false, explain(ctx, err)
-	}
-	if in.Thread == "" {
-		found = a.withThreads(ctx, found, in, before)
-	}
-	return a.lines(ctx, self, found.messages), found.more, nil
+	entries, reached, err := a.Channel(ctx, m, since)
+	return linesOf(entries), reached.After(since), err
 }
 
-func (a *Adapter) withThreads(ctx context.Context, found page, in adapters.Conversation, before string) page {
-	threads := 0
-	for _, root := range found.messages {
-		if root.ReplyCount == 0 {
+// linesOf leaves out the bot's own, and names in the text what a line has no field for.
+func linesOf(entries []chat.Entry) (lines []adapters.Line) {
+	for _, e := range entries {
+		if e.Own {
 			continue
 		}
-		if threads++; threads > maxThreads {
-			return page{found.messages, true}
+		for _, f := range e.Files {
+			e.Text = join("\n", e.Text, "[file: "+f.Name+"]")
 		}
-		in.Thread = root.Timestamp
-		thread, err := a.read(ctx, in, "", before)
-		found = page{append(found.messages, thread.messages...), found.more || thread.more || err != nil}
-	}
-	return found
-}
-
-// lines puts messages in order, once each, without the bot's own and without
-// notices. Other apps' are kept: a thread often hangs from an alert.
-func (a *Adapter) lines(ctx context.Context, self *identity, messages []message) (lines []adapters.Line) {
-	slices.SortFunc(messages, func(x, y message) int { return cmp.Compare(x.Timestamp, y.Timestamp) })
-	for _, m := range slices.CompactFunc(messages, func(x, y message) bool { return x.Timestamp == y.Timestamp }) {
-		if self.wrote(&m) || !slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message", "bot_message"}, m.SubType) {
-			continue
+		if len(e.Unread) > 0 {
+			e.Text = join("\n", e.Text, "[not read: "+strings.Join(e.Unread, ", ")+"]")
 		}
-		parts := []string{m.Text}
-		for _, card := range m.Attachments {
-			parts = append(parts, card.Title, cmp.Or(card.Text, card.Fallback))
-		}
-		for _, f := range m.Files {
-			parts = append(parts, "[file: "+f.Name+"]")
-		}
-		parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
-		if text := plainText(strings.Join(parts, "\n"), self.user); text != "" {
-			lines = append(lines, adapters.Line{Speaker: a.speaker(ctx, &m), Time: parseTS(m.Timestamp), Text: text})
-		}
+		lines = append(lines, e.Line)
 	}
 	return lines
-}
-
-func (a *Adapter) speaker(ctx context.Context, m *message) string {
-	switch {
-	case m.BotProfile != nil:
-		return m.BotProfile.Name
-	case m.User == "":
-		return cmp.Or(m.Username, m.BotID)
-	}
-	return cmp.Or(a.Profile(ctx, adapters.User{ID: m.User}).Name, m.User)
 }
 
 // explain words a failed reading for the chat.
@@ -179,13 +201,13 @@ func explain(ctx context.Context, err error) error {
 	e, _ := errors.AsType[slackgo.SlackErrorResponse](err)
 	switch {
 	case busy(err):
-		return errors.New(notice.ReadingTooOften.Text(ctx))
+		return notice.ReadingTooOften.Err(ctx)
 	case e.Err == "missing_scope":
-		return errors.New(notice.NeedsScope.Text(ctx, cmp.Or(e.Needed, "channels:history")))
+		return notice.NeedsScope.Err(ctx, cmp.Or(e.Needed, "channels:history"))
 	case e.Err == "not_in_channel" || e.Err == "channel_not_found":
-		return errors.New(notice.NotInChannel.Text(ctx))
+		return notice.NotInChannel.Err(ctx)
 	case e.Err != "":
-		return errors.New(notice.ReadRefused.Text(ctx, e.Err))
+		return notice.ReadRefused.Err(ctx, e.Err)
 	}
-	return errors.New(notice.Unreachable.Text(ctx, "Slack"))
+	return notice.Unreachable.Err(ctx, "Slack")
 }

@@ -20,6 +20,8 @@ const (
 	maxTask    = 250
 	maxLabel   = 75
 	maxButtons = 25
+	// maxQuestion, even if all of it is escaped, fits beside maxPart in a block of 12,000.
+	maxQuestion = 400
 )
 
 const (
@@ -48,6 +50,9 @@ func (a *Adapter) Split(r adapters.Reply) []adapters.Reply {
 	}
 	for _, f := range r.Files {
 		parts = append(parts, adapters.Reply{Files: []adapters.File{f}})
+	}
+	for i := range parts {
+		parts[i].Private = r.Private
 	}
 	return parts
 }
@@ -102,17 +107,22 @@ func asMarkdown(p adapters.Post) content {
 }
 
 func asSections(p adapters.Post) content {
-	var blocks []slackgo.Block
-	if p.Text != "" {
-		for i, text := range markdown.Split(markdown.Mrkdwn(p.Text), maxSection) {
-			section := slackgo.NewSectionBlock(slackgo.NewTextBlockObject(slackgo.MarkdownType, text, false, true), nil, nil)
-			if i == 0 {
-				section.BlockID = keyBlock + p.Key
-			}
-			blocks = append(blocks, section)
-		}
+	blocks := sections(p.Text)
+	if len(blocks) > 0 {
+		blocks[0].(*slackgo.SectionBlock).BlockID = keyBlock + p.Key
 	}
 	return content{Text: preview(p.Reply), Blocks: append(blocks, trimmings(p.Reply)...)}
+}
+
+// sections writes Markdown for the places that take no markdown block.
+func sections(text string) (blocks []slackgo.Block) {
+	if text == "" {
+		return nil
+	}
+	for _, part := range markdown.Split(markdown.Mrkdwn(text), maxSection) {
+		blocks = append(blocks, slackgo.NewSectionBlock(slackgo.NewTextBlockObject(slackgo.MarkdownType, part, false, true), nil, nil))
+	}
+	return blocks
 }
 
 func asText(p adapters.Post) content {

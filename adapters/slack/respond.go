@@ -1,17 +1,22 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const (
@@ -38,10 +43,34 @@ type response struct {
 	UnfurlMedia     bool   `json:"unfurl_media"`
 }
 
-// respond answers a command or a click. Its response URL works even where the
-// bot is not a member, so the Web API is used only once that is spent or failing.
+// ephemeral reports whether p is shown to one person only. A DM is private as it
+// is, unless a command was typed there, since that can be a DM with anyone.
+func ephemeral(p adapters.Post) bool {
+	return p.To.Kind == adapters.Click || p.Private && (!p.To.Direct || p.To.Kind == adapters.Slash)
+}
+
+// withQuestion puts what was asked above the first part of the answer to a
+// slash command, since Slack shows the command to nobody.
+func (a *Adapter) withQuestion(ctx context.Context, p adapters.Post) adapters.Post {
+	word, _, _ := strings.Cut(p.To.Text, " ")
+	isCommand := func(c adapters.Command) bool { return strings.EqualFold(c.Name, word) }
+	if p.To.Kind != adapters.Slash || p.Private || len(a.cfg.Commands) == 0 || slices.ContainsFunc(a.cfg.Commands, isCommand) {
+		return p
+	}
+	if key, known, _ := a.openings.PeekOrAdd(turnOf(p.To), p.Key); known && key != p.Key {
+		return p
+	}
+	asker := cmp.Or(a.Profile(ctx, p.To.From).Name, p.To.From.ID)
+	p.Text = "> " + markdown.Escape(clip.Line(notice.SlackAsked.Text(ctx, asker, p.To.Text), maxQuestion)) + "\n\n" + p.Text
+	return p
+}
+
+// respond answers a command or a click, or shows a private reply.
+// A response URL works even where the bot is not a member, so the Web API is
+// used only once that is spent or failing.
 func (a *Adapter) respond(ctx context.Context, p adapters.Post) (string, error) {
-	if p.To.Handle == "" || time.Since(p.To.Time) > responseLife {
+	p = a.withQuestion(ctx, p)
+	if p.To.Kind == "" || p.To.Handle == "" || time.Since(p.To.Time) > responseLife {
 		return a.respondByAPI(ctx, p)
 	}
 	first, second := a.respondByURL, a.respondByAPI
@@ -60,10 +89,13 @@ func (a *Adapter) respond(ctx context.Context, p adapters.Post) (string, error) 
 }
 
 func (a *Adapter) respondByAPI(ctx context.Context, p adapters.Post) (string, error) {
-	if p.To.Kind == adapters.Slash {
+	if !ephemeral(p) {
 		return a.post(ctx, p)
 	}
 	in := p.To.Conversation
+	if in.Thread == p.To.ID { // Slack would not show it in a thread that has no replies
+		in.Thread = ""
+	}
 	return responseID(p), a.show(p, formsOf(p), func(c content) error {
 		where := args{"channel": in.Channel, "thread_ts": in.Thread, "user": p.To.From.ID}
 		return a.invoke(ctx, "chat.postEphemeral", c.with(where), nil)
@@ -85,7 +117,7 @@ func (a *Adapter) respondByURL(ctx context.Context, p adapters.Post) (string, er
 // either the metadata or the unfurl switches. It fails with slack-go's errors.
 func (a *Adapter) sendResponse(ctx context.Context, p adapters.Post, c content) error {
 	r := response{content: c, Type: slackgo.ResponseTypeInChannel, Thread: p.To.Conversation.Thread}
-	if p.To.Kind == adapters.Click {
+	if ephemeral(p) {
 		r.Type = slackgo.ResponseTypeEphemeral
 	}
 	body, err := json.Marshal(r)

@@ -6,11 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -19,6 +17,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 )
 
 const platform = "slack"
@@ -33,6 +32,10 @@ type Config struct {
 	SigningSecret string
 	// APIURL is the Web API's address. Empty means https://slack.com/api/.
 	APIURL string
+	// AgentView is for an app made from [AgentManifest]. Each message in a DM then begins a thread.
+	AgentView bool
+	// Commands tells a command from a question, whose answer shows what was asked. Without them, none does.
+	Commands []adapters.Command
 	// Logger never sees a token or a message's text. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -49,6 +52,11 @@ type Adapter struct {
 	intake   atomic.Pointer[intake] // set while Run takes events over HTTP
 	budget   *budget
 	profiles *lru.Cache[string, profile]
+	channels *lru.Cache[string, channel]
+	// sessions are the turns whose answer must take a sign down; true if it is known to be up.
+	sessions *lru.Cache[turn, bool]
+	// openings has the key of the part that shows a slash command's question.
+	openings *lru.Cache[turn, string]
 	// setbacks counts, by key, the tries at a post that failed for no stated reason.
 	setbacks *lru.Cache[string, int]
 	// orphans are the threads whose question is known to be deleted.
@@ -62,6 +70,9 @@ var (
 	_ adapters.Roster     = (*Adapter)(nil)
 	_ adapters.Reader     = (*Adapter)(nil)
 	_ adapters.Downloader = (*Adapter)(nil)
+	_ chat.Browser        = (*Adapter)(nil)
+	_ chat.Guide          = (*Adapter)(nil)
+	_ chat.FileLimiter    = (*Adapter)(nil)
 )
 
 // New checks cfg and returns an Adapter. It does not use the network.
@@ -83,6 +94,9 @@ func New(cfg Config) (*Adapter, error) {
 	return &Adapter{
 		cfg: cfg, client: client, api: api, silence: 30 * time.Second, budget: newBudget(),
 		profiles: newCache[string, profile](maxProfiles),
+		channels: newCache[string, channel](1024),
+		sessions: newCache[turn, bool](4096),
+		openings: newCache[turn, string](1024),
 		setbacks: newCache[string, int](1024),
 		orphans:  newCache[adapters.Conversation, struct{}](1024),
 	}, nil
@@ -134,7 +148,7 @@ func (a *Adapter) run(ctx context.Context, inbox adapters.Inbox) error {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	in := newIntake(ctx, inbox, self, a.cfg.Logger)
+	in := newIntake(ctx, a, inbox, self)
 	defer in.wait()
 	defer cancel()
 	if a.cfg.AppToken != "" {
@@ -148,42 +162,31 @@ func (a *Adapter) run(ctx context.Context, inbox adapters.Inbox) error {
 	return nil
 }
 
-// Check tries the tokens and reports each fault, missing scopes included,
-// with its fix. It opens no socket, so it takes no events from a running bot.
-func (a *Adapter) Check(ctx context.Context) error {
-	defer a.client.CloseIdleConnections()
-	self, err := a.authenticate(ctx)
-	if err != nil {
-		return err
-	}
-	var faults []error
-	missing := slices.DeleteFunc(scopes(), func(s string) bool { return slices.Contains(self.scopes, s) })
-	if len(self.scopes) > 0 && len(missing) > 0 { // a proxy may drop the header that lists them
-		faults = append(faults, fmt.Errorf("slack.bot_token: missing scopes %s; add them on the app's OAuth & Permissions page and reinstall it",
-			strings.Join(missing, ", ")))
-	}
-	if a.cfg.AppToken != "" {
-		_, err := a.socketURL(ctx)
-		faults = append(faults, err)
-	}
-	return errors.Join(faults...)
-}
-
 // An identity is who the bot is, and where it is installed.
 type identity struct {
 	user, bot, team, enterprise string
+	url                         string // the workspace's
 	scopes                      []string
+	threadsDMs                  bool
 }
 
 func (id *identity) workspace() string { return cmp.Or(id.team, id.enterprise) }
 
 // ours reports whether a team or organisation is the one that installed the bot.
 func (id *identity) ours(team string) bool {
-	return team != "" && (team == id.team || team == id.enterprise)
+	return id != nil && team != "" && (team == id.team || team == id.enterprise)
 }
 
 func (id *identity) wrote(m *message) bool {
 	return m.User == id.user || m.BotID != "" && m.BotID == id.bot
+}
+
+func (id *identity) person(m *message) bool {
+	return m.BotID == "" && m.User != id.user && m.User != "USLACKBOT"
+}
+
+func (id *identity) mentionedIn(m *message) bool {
+	return strings.Contains(m.Text, "<@"+id.user+">") || strings.Contains(m.Text, "<@"+id.user+"|")
 }
 
 // identify is authenticate, remembered after the first success.
@@ -203,7 +206,7 @@ func (a *Adapter) authenticate(ctx context.Context) (*identity, error) {
 	if err != nil {
 		return nil, diagnose(err, "slack.bot_token", botTokenFix)
 	}
-	self := &identity{user: r.UserID, bot: r.BotID, team: r.TeamID, enterprise: r.EnterpriseID,
+	self := &identity{user: r.UserID, bot: r.BotID, team: r.TeamID, enterprise: r.EnterpriseID, url: r.URL, threadsDMs: a.cfg.AgentView,
 		scopes: strings.Fields(strings.ReplaceAll(r.Header.Get("X-OAuth-Scopes"), ",", " "))}
 	a.self.Store(self)
 	return self, nil

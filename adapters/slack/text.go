@@ -23,21 +23,32 @@ var (
 func plainText(text, self string) string {
 	text = markup.ReplaceAllStringFunc(text, func(token string) string {
 		target, label, _ := strings.Cut(token[1:len(token)-1], "|")
-		switch {
-		case target == "@"+self:
-			return ""
-		case target[0] == '@' || target[0] == '#':
-			return target[:1] + cmp.Or(label, target[1:])
-		case target[0] == '!':
-			return cmp.Or(label, "@"+target[1:])
-		case label == "" || label == target || "https://"+label == target:
-			return target
-		case "http://"+label == target || "mailto:"+label == target || "tel:"+label == target:
-			return label // Slack made the link, from text such as orders.id
+		if strings.ContainsAny(target[:1], "@#!") {
+			return mentionText(target, label, self)
 		}
-		return label + " (" + target + ")"
+		return linkText(target, label)
 	})
 	return strings.TrimSpace(unescaper.Replace(text))
+}
+
+func mentionText(target, label, self string) string {
+	switch {
+	case target == "@"+self:
+		return ""
+	case target[0] == '!':
+		return cmp.Or(label, "@"+strings.TrimPrefix(target[1:], "subteam^"))
+	}
+	return target[:1] + cmp.Or(label, target[1:])
+}
+
+func linkText(target, label string) string {
+	switch {
+	case label == "" || label == target || "https://"+label == target:
+		return target
+	case target == "", "http://"+label == target || "mailto:"+label == target || "tel:"+label == target:
+		return label // Slack made the link, from text such as orders.id
+	}
+	return label + " (" + target + ")"
 }
 
 // silence returns Markdown in which nothing pings. It changes nothing the second time.

@@ -27,6 +27,12 @@ var methods = map[string]method{
 	"apps.connections.open":        {run: (*Server).openConnection},
 	"auth.test":                    {run: (*Server).authTest},
 	"users.info":                   {(*Server).usersInfo, "users:read", 100, false, false},
+	"users.list":                   {(*Server).usersList, "users:read", 20, false, false},
+	"conversations.info":           {(*Server).channelInfo, "channels:read", 50, false, false},
+	"conversations.members":        {(*Server).members, "channels:read", 100, false, false},
+	"conversations.open":           {(*Server).openDM, "im:write", 50, false, false},
+	"views.publish":                {(*Server).publishView, "", 100, false, false},
+	"agents.sessions.setStatus":    {(*Server).setSession, "chat:write", 100, true, false},
 	"conversations.history":        {(*Server).history, "channels:history", 50, true, false},
 	"conversations.replies":        {(*Server).replies, "channels:history", 50, true, false},
 	"assistant.threads.setStatus":  {(*Server).setStatus, "chat:write", 600, true, false},
@@ -41,6 +47,8 @@ var methods = map[string]method{
 	"files.completeUploadExternal": {(*Server).completeUpload, "files:write", 100, true, true},
 	"files.info":                   {(*Server).fileInfo, "files:read", 100, false, false},
 	"files.delete":                 {(*Server).deleteFile, "files:write", 50, false, false},
+
+	"assistant.threads.setSuggestedPrompts": {(*Server).setPrompts, "assistant:write", 100, true, false},
 }
 
 // A result is the answer to one request.
@@ -73,10 +81,19 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	token := first(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), args["token"])
+	var stall chan struct{}
 	s.do(func() {
 		s.calls[name]++
+		stall = s.stalls[name]
 		w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ","))
 	})
+	if stall != nil {
+		select {
+		case <-stall:
+		case <-r.Context().Done():
+			return
+		}
+	}
 	if methods[name].writes {
 		s.write(w, r, name+" "+text, func() result { return s.call(name, token, args) })
 		return
@@ -103,7 +120,7 @@ func readArguments(r *http.Request) (args object, text string, err error) {
 	}
 	for name := range form {
 		var value any = form.Get(name)
-		if slices.Contains([]string{"blocks", "chunks", "metadata", "files"}, name) {
+		if slices.Contains([]string{"blocks", "chunks", "metadata", "files", "view", "prompts"}, name) {
 			if err := json.Unmarshal([]byte(form.Get(name)), &value); err != nil {
 				return nil, "", err
 			}
@@ -159,8 +176,11 @@ func (s *Server) write(w http.ResponseWriter, r *http.Request, text string, run 
 func (s *Server) call(name, token string, args object) result {
 	m, known := methods[name]
 	c := s.channels[first(args["channel"], args["channel_id"])]
-	if m.scope == "channels:history" && c != nil && c.direct() {
-		m.scope = "im:history"
+	if id := first(args["channel"]); name == "chat.postMessage" && s.users[id] != nil {
+		c = s.dm(id)
+	}
+	if right, ok := strings.CutPrefix(m.scope, "channels:"); ok && c != nil {
+		m.scope = c.kind() + ":" + right
 	}
 	switch {
 	case !known:
@@ -196,7 +216,7 @@ func (s *Server) call(name, token string, args object) result {
 func (s *Server) throttle(name string, c *channel) time.Duration {
 	limit := methods[name].perMinute
 	switch {
-	case s.distributed && strings.HasPrefix(name, "conversations."):
+	case s.distributed && (name == "conversations.history" || name == "conversations.replies"):
 		limit = 1
 	case !s.limited || limit == 0:
 		return 0
@@ -213,16 +233,8 @@ func (s *Server) throttle(name string, c *channel) time.Duration {
 }
 
 func (s *Server) authTest(*channel, object) (object, string) {
-	return object{"team": "Simulated", "user": "switchboard", "team_id": Team, "user_id": BotUser, "bot_id": botID}, ""
-}
-
-func (s *Server) usersInfo(_ *channel, args object) (object, string) {
-	u := s.users[first(args["user"])]
-	if u == nil {
-		return nil, "user_not_found"
-	}
-	return object{"user": object{"id": args["user"], "team_id": u.team, "name": strings.ToLower(u.name), "real_name": u.name,
-		"tz": "Asia/Seoul", "profile": object{"display_name": u.name}}}, ""
+	return object{"team": "Simulated", "user": "switchboard", "team_id": Team, "user_id": BotUser, "bot_id": botID,
+		"url": workspaceURL}, ""
 }
 
 func (s *Server) setStatus(c *channel, args object) (object, string) {
@@ -255,23 +267,29 @@ func between(messages []*message, args object) []*message {
 }
 
 func (s *Server) page(found []*message, args object) object {
+	most := 999
+	if s.distributed {
+		most = 15
+	}
+	return paged("messages", found, args, most, func(m *message) any { return s.render(m, truthy(args["include_all_metadata"])) })
+}
+
+// paged returns the part of a list that the arguments cursor and limit ask for.
+func paged[T any](key string, all []T, args object, most int, show func(T) any) object {
 	from, _ := strconv.Atoi(first(args["cursor"])) // none is the start
 	limit, err := strconv.Atoi(first(args["limit"]))
 	if err != nil || limit < 1 {
 		limit = 100
 	}
-	if s.distributed {
-		limit = min(limit, 15)
-	}
-	from = max(0, min(from, len(found)))
-	to, next, messages := min(from+limit, len(found)), "", []object{}
-	if to < len(found) {
+	from = max(0, min(from, len(all)))
+	to, next, items := min(from+min(limit, most), len(all)), "", []any{}
+	if to < len(all) {
 		next = strconv.Itoa(to)
 	}
-	for _, m := range found[from:to] {
-		messages = append(messages, s.render(m, truthy(args["include_all_metadata"])))
+	for _, item := range all[from:to] {
+		items = append(items, show(item))
 	}
-	return object{"messages": messages, "has_more": next != "", "response_metadata": object{"next_cursor": next}}
+	return object{key: items, "has_more": next != "", "response_metadata": object{"next_cursor": next}}
 }
 
 func truthy(v any) bool { return v == true || v == "true" || v == "1" }

@@ -99,6 +99,8 @@ func (s *Server) appendStream(c *channel, args object) (object, string) {
 		return nil, "message_not_found"
 	case m.user != BotUser:
 		return nil, "message_not_owned_by_app"
+	case m.halted:
+		return nil, "stopped_by_user"
 	case !s.streaming(m):
 		return nil, "message_not_in_streaming_state"
 	}

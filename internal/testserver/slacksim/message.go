@@ -11,15 +11,30 @@ import (
 const streamLife = 5 * time.Minute
 
 type channel struct {
-	id       string
-	with     string // the person in a DM
-	refusal  string // the error of every write
-	messages []*message
-	byTS     map[string]*message
-	threads  map[string][]*message // by the root's ts; "" has those in no thread
+	id              string
+	with            string // the person in a DM
+	name            string
+	private, shared bool // shared with another organisation
+	members         map[string]bool
+	sessions        map[string]string // the status of each, by thread
+	refusal         string            // the error of every write
+	messages        []*message
+	byTS            map[string]*message
+	threads         map[string][]*message // by the root's ts; "" has those in no thread
 }
 
 func (c *channel) direct() bool { return c.with != "" }
+
+// kind is as in the names of scopes and events.
+func (c *channel) kind() string {
+	switch {
+	case c.direct():
+		return "im"
+	case c.private:
+		return "groups"
+	}
+	return "channels"
+}
 
 func (c *channel) add(m *message) *message {
 	m.channel, c.byTS[m.ts], c.messages = c, m, append(c.messages, m)
@@ -54,7 +69,8 @@ type message struct {
 	files            []*file
 	extra            object // fields that the API shows as they are
 
-	edited, deleted, ephemeral bool
+	edited                     string // when
+	deleted, ephemeral, halted bool
 	response                   bool // it came through a response URL, so the Web API cannot edit it
 
 	streamed bool      // its text is shown above its blocks
@@ -124,18 +140,18 @@ func textOf(v any) string { return as[string](as[object](v)["text"]) }
 func (s *Server) render(m *message, withPayload bool) object {
 	u := s.user(m.user)
 	out := object{"type": "message", "ts": m.ts, "user": m.user, "team": u.team, "text": m.text}
-	if replies := len(m.channel.threads[m.ts]); m.thread != "" {
+	if replies := m.channel.threads[m.ts]; m.thread != "" {
 		out["thread_ts"] = m.thread
-	} else if replies > 0 {
-		out["thread_ts"], out["reply_count"] = m.ts, replies
+	} else if len(replies) > 0 {
+		out["thread_ts"], out["reply_count"], out["latest_reply"] = m.ts, len(replies), replies[len(replies)-1].ts
 	}
 	if m.user == BotUser {
-		out["bot_id"], out["app_id"] = botID, appID
+		out["bot_id"], out["app_id"], out["bot_profile"] = botID, appID, object{"name": "Switchboard"}
 	} else if u.app {
 		out["bot_id"], out["bot_profile"] = "B"+m.user, object{"name": u.name}
 	}
-	if m.edited {
-		out["edited"] = object{"user": m.user}
+	if m.edited != "" {
+		out["edited"] = object{"user": m.user, "ts": m.edited}
 	}
 	if len(m.blocks) > 0 {
 		out["blocks"] = m.blocks
@@ -150,16 +166,20 @@ func (s *Server) render(m *message, withPayload bool) object {
 		if u.team != Team {
 			described = object{"id": f.id, "file_access": "check_file_info"}
 		}
+		delete(out, "team")
 		out["subtype"], out["files"] = "file_share", append(as[[]object](out["files"]), described)
 	}
 	maps.Copy(out, m.extra)
 	return out
 }
 
-// announce sends the events that the app's manifest subscribes to: every
-// message in a DM, the bot's own included, and mentions elsewhere.
+// hears reports whether the app's manifest subscribes to every message in c, the bot's own included.
+func (s *Server) hears(c *channel) bool {
+	return c.direct() || !s.oldManifest && c.refusal != "not_in_channel"
+}
+
 func (s *Server) announce(m *message) {
-	if m.channel.direct() {
+	if s.hears(m.channel) {
 		s.event(m, s.render(m, true))
 	}
 	s.announceMention(m)
@@ -174,7 +194,7 @@ func (s *Server) announceMention(m *message) {
 }
 
 func (s *Server) announceChange(m *message) {
-	if !m.channel.direct() {
+	if !s.hears(m.channel) {
 		return
 	}
 	event := object{"type": "message", "subtype": "message_changed", "hidden": true, "ts": s.timestamp()}
@@ -189,24 +209,24 @@ func (s *Server) announceChange(m *message) {
 func (s *Server) event(m *message, event object) {
 	team := s.user(m.user).team
 	event["channel"], event["event_ts"] = m.channel.id, event["ts"]
-	if m.channel.direct() {
-		event["channel_type"] = "im"
+	if event["type"] == "message" {
+		event["channel_type"] = strings.TrimSuffix(m.channel.kind(), "s")
 	}
-	if team != Team {
+	if team != Team && len(m.files) == 0 {
 		event["user_team"] = team
 	}
-	s.emit(team, event)
+	s.emit(team, m.channel.shared, event)
 }
 
-func (s *Server) emit(team string, event object) {
+func (s *Server) emit(team string, shared bool, event object) {
 	s.deliver(&envelope{kind: eventsAPI, payload: object{
 		"type": "event_callback", "team_id": team, "api_app_id": appID, "event": event, "event_id": s.id("Ev"),
-		"is_ext_shared_channel": team != Team,
+		"is_ext_shared_channel": shared || team != Team,
 		"authorizations":        []object{{"team_id": Team, "user_id": BotUser, "is_bot": true}}}})
 }
 
 // Emit sends any event, such as one of a type that the bot does not know.
-func (s *Server) Emit(event map[string]any) { s.do(func() { s.emit(Team, maps.Clone(event)) }) }
+func (s *Server) Emit(event map[string]any) { s.do(func() { s.emit(Team, false, maps.Clone(event)) }) }
 
 // Redeliver sends the events for a message again, as new events.
 func (s *Server) Redeliver(p *testserver.Place, id string) {

@@ -9,8 +9,10 @@ import (
 
 type user struct {
 	name, team string
-	app        bool
-	dm         string
+	app, guest bool
+	dm, locale string
+	home       []any // the blocks of their Home tab
+	prompts    []string
 }
 
 var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
@@ -46,7 +48,8 @@ func (s *Server) user(id string) *user {
 
 func (s *Server) addChannel(prefix string) string {
 	id := s.id(prefix)
-	s.channels[id] = &channel{id: id, byTS: map[string]*message{}, threads: map[string][]*message{}}
+	s.channels[id] = &channel{id: id, name: strings.ToLower(id), members: map[string]bool{}, sessions: map[string]string{},
+		byTS: map[string]*message{}, threads: map[string][]*message{}}
 	return id
 }
 
@@ -70,24 +73,22 @@ func (s *Server) Thread(in *testserver.Place) (p *testserver.Place) {
 
 // DM returns the place where a person and the bot talk alone.
 func (s *Server) DM(id string) (p *testserver.Place) {
-	s.do(func() {
-		u := s.user(id)
-		if u.dm == "" {
-			u.dm = s.addChannel("D")
-			s.channels[u.dm].with = id
-		}
-		p = &testserver.Place{Channel: u.dm}
-	})
+	s.do(func() { p = &testserver.Place{Channel: s.dm(id).id} })
 	return p
+}
+
+func (s *Server) dm(id string) *channel {
+	u := s.user(id)
+	if u.dm == "" {
+		u.dm = s.addChannel("D")
+		s.channels[u.dm].with = id
+	}
+	return s.channels[u.dm]
 }
 
 // Say addresses the bot. The text is escaped as Slack escapes what people type.
 func (s *Server) Say(p *testserver.Place, user, text string, files ...testserver.File) string {
-	text = escaper.Replace(text)
-	if !strings.HasPrefix(p.Channel, "D") {
-		text = mention + " " + text
-	}
-	return s.SayMarkup(p, user, text, files...)
+	return s.SayMarkup(p, user, addressed(p, text), files...)
 }
 
 // Chat is Say without the mention.
@@ -97,14 +98,20 @@ func (s *Server) Chat(p *testserver.Place, user, text string) string {
 
 // SayMarkup writes a message in Slack's own markup, adding nothing to it.
 func (s *Server) SayMarkup(p *testserver.Place, user, markup string, files ...testserver.File) string {
+	return s.Write(p, user, markup, nil, files...)
+}
+
+// Write is SayMarkup with more fields, such as blocks or attachments, which events and the API show as they are.
+func (s *Server) Write(p *testserver.Place, user, markup string, fields map[string]any, files ...testserver.File) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.channels[p.Channel]
-	m := &message{ts: s.timestamp(), thread: p.Thread, user: user, text: markup}
+	m := &message{ts: s.timestamp(), thread: p.Thread, user: user, text: markup, extra: fields}
+	c.members[user] = true
 	for _, f := range files {
 		m.files = append(m.files, s.addFile(f, len(f.Data)))
 	}
-	if p.Thread == "" && !c.direct() {
+	if p.Thread == "" && (!c.direct() || s.agent) {
 		p.Thread = m.ts
 	}
 	s.announce(c.add(m))
@@ -120,7 +127,7 @@ func (s *Server) Answer(m testserver.Message, user, text string) string {
 func (s *Server) Edit(p *testserver.Place, id, markup string) {
 	s.do(func() {
 		m := s.channels[p.Channel].byTS[id]
-		m.text, m.edited = markup, true
+		m.text, m.edited = markup, s.timestamp()
 		s.announceChange(m)
 		s.announceMention(m)
 	})
@@ -193,7 +200,7 @@ func (s *Server) Replies(p *testserver.Place) (replies []testserver.Message) {
 	s.do(func() {
 		c := s.channels[p.Channel]
 		for _, m := range c.messages {
-			here := m.thread == p.Thread || !c.direct() && (m.thread == "" || p.Thread == "")
+			here := m.thread == p.Thread || (!c.direct() || s.agent) && (m.thread == "" || p.Thread == "")
 			if here && m.user == BotUser && !m.deleted {
 				replies = append(replies, s.view(m))
 			}

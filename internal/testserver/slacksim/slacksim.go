@@ -24,6 +24,9 @@ const (
 	Team          = "T0SIM"
 	BotUser       = "U0SIMBOT"
 
+	// workspaceURL begins links. Nothing is served there.
+	workspaceURL = "https://simulated.slack.com/"
+
 	botID     = "B0SIM"
 	appID     = "A0SIM"
 	otherTeam = "T0OTHER"
@@ -51,6 +54,13 @@ func Speed(n int) Option { return func(s *Server) { s.speed = time.Duration(n) }
 // HTTP makes Config choose the Events API. See [Server.DeliverTo].
 func HTTP() Option { return func(s *Server) { s.overHTTP = true } }
 
+// OldManifest installs the app as the first release described it: without the
+// scopes that name channels and open DMs, and with no events for channels' talk.
+func OldManifest() Option { return func(s *Server) { s.oldManifest = true } }
+
+// AgentView declares the app an agent, with a Home tab, and makes Config say so.
+func AgentView() Option { return func(s *Server) { s.agent = true } }
+
 // OnWrite has fn called, on the request's goroutine, with each new version of
 // one of the bot's messages.
 func OnWrite(fn func(testserver.Message)) Option { return func(s *Server) { s.onWrite = fn } }
@@ -61,6 +71,7 @@ type Server struct {
 	client                                *http.Client
 	speed                                 time.Duration
 	limited, distributed, lossy, overHTTP bool
+	oldManifest, agent                    bool
 	onWrite                               func(testserver.Message)
 
 	mu         sync.Mutex
@@ -76,6 +87,7 @@ type Server struct {
 	recent     map[string][]time.Time // by rate limit
 	throttled  int
 	refusals   map[string]string
+	stalls     map[string]chan struct{}
 	noMarkdown bool
 	fault      func(string) testserver.Fault
 	violations []string
@@ -99,12 +111,18 @@ func New(options ...Option) *Server {
 		speed: 1, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: 30 * time.Second},
 		users: map[string]*user{}, channels: map[string]*channel{}, files: map[string]*file{}, responses: map[string]*responseURL{},
 		calls: map[string]int{}, recent: map[string][]time.Time{}, refusals: map[string]string{},
-		open: map[*socket]bool{}, unacked: map[string]*envelope{},
+		stalls: map[string]chan struct{}{}, open: map[*socket]bool{}, unacked: map[string]*envelope{},
 		scopes: strings.Fields(`app_mentions:read channels:history chat:write commands files:read files:write
 			groups:history im:history mpim:history users:read`),
 	}
 	for _, option := range options {
 		option(s)
+	}
+	if !s.oldManifest {
+		s.scopes = append(s.scopes, "channels:read", "groups:read", "im:write", "mpim:read")
+	}
+	if s.agent {
+		s.scopes = append(s.scopes, "assistant:write")
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serveAPI)
@@ -138,7 +156,11 @@ func (s *Server) Config() string {
 	if s.overHTTP {
 		key, value = "signing_secret", SigningSecret
 	}
-	return fmt.Sprintf("[slack]\nbot_token = %q\n%s = %q\napi_url = %q\n", BotToken, key, value, s.APIURL())
+	config := fmt.Sprintf("[slack]\nbot_token = %q\n%s = %q\napi_url = %q\n", BotToken, key, value, s.APIURL())
+	if s.agent {
+		config += "agent_view = true\n"
+	}
+	return config
 }
 
 // Violations lists each live ping, link that could unfurl and size limit met.
@@ -165,6 +187,13 @@ func (s *Server) SetFault(fn func(text string) testserver.Fault) { s.do(func() {
 
 // Refuse makes a Web API method fail with an error code, or work again with "".
 func (s *Server) Refuse(method, code string) { s.do(func() { s.refusals[method] = code }) }
+
+// Stall leaves every call of a Web API method unanswered until release is called.
+func (s *Server) Stall(method string) (release func()) {
+	gate := make(chan struct{})
+	s.do(func() { s.stalls[method] = gate })
+	return sync.OnceFunc(func() { close(gate) })
+}
 
 // RefuseMarkdown makes every markdown block invalid.
 func (s *Server) RefuseMarkdown() { s.do(func() { s.noMarkdown = true }) }
