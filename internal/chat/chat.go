@@ -58,6 +58,14 @@ type Guide interface {
 	ChannelName(ctx context.Context, m adapters.Message) string
 }
 
+// A Completer is an Adapter whose messages arrive with gaps that take a call to
+// fill, for which their acknowledgement could not wait.
+type Completer interface {
+	// Complete returns m with names in place of ids, its writer's standing settled
+	// and Unread in the language of ctx. It makes no call if there is no gap.
+	Complete(ctx context.Context, m adapters.Message) adapters.Message
+}
+
 // A FileLimiter is an Adapter whose platform bounds the size of a file.
 type FileLimiter interface {
 	// MaxFileBytes is the size of the largest file that can be posted in answer to m.

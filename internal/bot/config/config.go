@@ -137,6 +137,7 @@ type Slack struct {
 	AppToken      string `toml:"app_token"`
 	SigningSecret string `toml:"signing_secret"`
 	APIURL        string `toml:"api_url"`
+	AgentView     bool   `toml:"agent_view"`
 }
 
 // Discord is [discord].

@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
+	"github.com/switchboard/switchboard/internal/chat"
 	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/memory"
@@ -60,6 +61,9 @@ func (d *Dispatcher) attempt(ctx context.Context, job *memory.Job) error {
 
 	ctx = speaking(ctx, request)
 	a.courier = present.NewCourier(request.Platform, job, job.Receipt, job.Attempt > 1, d.cfg.Logger)
+	if completer, ok := request.Platform.(chat.Completer); ok {
+		request.Message = completer.Complete(ctx, request.Message)
+	}
 	a.target = present.Target{To: request.Message, Name: job.Key.Channel + "/" + job.ID}
 	err = panics.Catch(func() error { return a.handle(ctx) })
 	if err != nil && !mustRetry(ctx, err) && !errors.Is(err, adapters.ErrUndeliverable) {
