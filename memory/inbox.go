@@ -9,6 +9,8 @@ import (
 // A Message is an entry of the inbox.
 type Message struct {
 	Key Key
+	// Parent, if set, is another Key's channel, whose [Store.Usage] the message also counts towards.
+	Parent string
 	// ID is unique in the Key's channel.
 	ID string
 	// Lane is the queue that it waits in. A lane's messages are worked on one
@@ -22,9 +24,9 @@ type Message struct {
 // Add stores a message, unless one with its ID was stored before.
 func (s *Store) Add(ctx context.Context, m Message) error {
 	lane := s.lanes + m.Lane
-	_, err := s.change(ctx, `INSERT INTO inbox (channel, thread, message, lane, asker, sent, payload)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-		m.Key.Channel, m.Key.Thread, m.ID, lane, m.Asker, micros(m.Sent), m.Payload)
+	_, err := s.change(ctx, `INSERT INTO inbox (channel, thread, message, lane, asker, sent, payload, parent)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, nullif($8, '')) ON CONFLICT DO NOTHING`,
+		m.Key.Channel, m.Key.Thread, m.ID, lane, m.Asker, micros(m.Sent), m.Payload, m.Parent)
 	if err == nil {
 		s.queue.wake(ctx, lane)
 	}

@@ -8,14 +8,23 @@ import (
 // Usage is what some questions have cost.
 type Usage struct{ Questions, Tokens int }
 
-// Usage sums the finished messages since a time: an asker's, and a channel's.
-// A reset does not change it.
+const sumUsage = `SELECT coalesce(sum(counted), 0), coalesce(sum(tokens), 0) FROM inbox WHERE `
+
+// Usage sums the finished messages since a time: an asker's, and a channel's
+// with those that have it as their Parent. A reset does not change it.
 func (s *Store) Usage(ctx context.Context, asker, channel string, since time.Time) (byAsker, inChannel Usage, err error) {
-	const sum = `SELECT coalesce(sum(counted), 0), coalesce(sum(tokens), 0) FROM inbox WHERE sent >= $2 AND `
-	if err = s.reader().scan(ctx, sum+`asker = $1`, args{asker, micros(since)}, &byAsker.Questions, &byAsker.Tokens); err == nil {
-		err = s.reader().scan(ctx, sum+`channel = $1`, args{channel, micros(since)}, &inChannel.Questions, &inChannel.Tokens)
+	const ofChannel = `channel = $1 AND sent >= $2 OR parent = $1 AND sent >= $2`
+	if err = s.reader().scan(ctx, sumUsage+`asker = $1 AND sent >= $2`, args{asker, micros(since)}, &byAsker.Questions, &byAsker.Tokens); err == nil {
+		err = s.reader().scan(ctx, sumUsage+ofChannel, args{channel, micros(since)}, &inChannel.Questions, &inChannel.Tokens)
 	}
 	return byAsker, inChannel, err
+}
+
+// TotalUsage sums everyone's finished messages since a time.
+func (s *Store) TotalUsage(ctx context.Context, since time.Time) (total Usage, err error) {
+	// The inner query reads only an index, so the rows of earlier days are not touched.
+	err = s.reader().scan(ctx, sumUsage+`id IN (SELECT id FROM inbox WHERE sent >= $1)`, args{micros(since)}, &total.Questions, &total.Tokens)
+	return total, err
 }
 
 // Earlier returns when the job's asker sent their nth latest message before
