@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
@@ -29,6 +30,10 @@ type Turn struct {
 	// Used names those that its own evidence came from. It is nil, and not
 	// empty, in a turn of the first release.
 	Used []string `json:"used,omitzero"`
+	// Messages are the ids of the question and of the posts that answered it.
+	Messages []string `json:"messages,omitempty"`
+	// Read, unless zero, is up to when other people's talk was read for it.
+	Read time.Time `json:"read,omitzero"`
 }
 
 type summary struct {
@@ -44,6 +49,9 @@ type Memory struct {
 	Private bool
 	// Used names the sources that the Summary and the Turns drew on, and LastUsed those of the last turn.
 	Used, LastUsed []string
+	// Stored are the Turns with all that is kept of them, and Read is the latest of any turn's.
+	Stored []Turn
+	Read   time.Time
 
 	ids    []int64
 	behind []string
@@ -78,6 +86,9 @@ func Load(ctx context.Context, store Recaller, k memory.Key, closed ...string) (
 		if err := json.Unmarshal(stored.Data, &t); err != nil {
 			return m, fmt.Errorf("read turn %d: %w", stored.ID, err)
 		}
+		if t.Read.After(m.Read) {
+			m.Read = t.Read
+		}
 		if !admit(t.Private, t.Behind) {
 			continue
 		}
@@ -85,6 +96,7 @@ func Load(ctx context.Context, store Recaller, k memory.Key, closed ...string) (
 			t.Used = t.Behind
 		}
 		m.Turns, m.ids = append(m.Turns, t.Turn), append(m.ids, stored.ID)
+		m.Stored = append(m.Stored, t)
 		m.Used, m.LastUsed = append(m.Used, t.Used...), t.Used
 	}
 	return m, nil
