@@ -4,36 +4,38 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/go-analyze/charts"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
-const maxCategories, maxBars = 40, 96
+const maxCategories, maxBars = 40, 120
 
-func drawBars(c *canvas, d *data) error {
-	if limit := min(maxCategories, maxBars/len(d.series)); len(d.labels) > limit {
-		if d.dated {
-			return fmt.Errorf("%d dates are too many for bars (at most %d); use kind line, or group by a longer period",
-				len(d.labels), limit)
-		}
-		c.note("Only the first %d of %d categories are shown.", limit, len(d.labels))
-		d.labels = d.labels[:limit]
-		for i, s := range d.series {
-			d.series[i].values = s.values[:limit]
-		}
+// lanes is the number of bars beside each label.
+func (d *data) lanes() int {
+	if d.kind == "stacked" {
+		return 1
 	}
-	values := d.values()
-	if len(values) == 0 {
-		return fmt.Errorf("y: the first %d values are all NULL; filter them out in the query", len(d.labels))
+	return len(d.series)
+}
+
+func fitBars(d *data) error {
+	d.limitSeries()
+	limit := maxBars / d.lanes()
+	if !d.dated {
+		limit = min(limit, maxCategories)
+	} else if len(d.labels) > limit {
+		return fmt.Errorf("%d dates are too many for bars (at most %d); use kind line, or group by a longer period", len(d.labels), limit)
+	}
+	if err := d.limitLabels(limit); err != nil {
+		return err
 	}
 	if d.dated && uneven(known(d.at)) {
-		c.note("The dates are not evenly spaced: periods with no row have no bar.")
+		d.note(notice.ChartUneven)
 	}
-	c.noteValues(d)
-	a := numberAxis(min(0, slices.Min(values)), max(0, slices.Max(values)), allMultiples(values, 1))
-	slot := (width - 2*margin - c.widest(a.labels) - gap) / len(d.labels)
-	if c.widest(c.fitAll(d.labels, width))+gap <= slot {
-		c.uprightBars(d, a)
-	} else {
-		c.sidewaysBars(d, a)
+	if d.kind != "stacked" { // a stack has no gaps, and its parts are meant to differ
+		d.noteValues()
 	}
 	return nil
 }
@@ -46,78 +48,82 @@ func uneven(at []float64) bool {
 	return longest > 1.5*shortest
 }
 
-func (c *canvas) widestValue(values []float64) (w int) {
-	for _, v := range values {
-		w = max(w, c.measure(valueLabel(v), textSize))
+// reach returns how far the bars go below and above zero.
+func (d *data) reach() (lo, hi float64) {
+	for i := range d.labels {
+		var below, above float64
+		for _, s := range d.series {
+			if v := s.values[i]; !math.IsNaN(v) {
+				below, above, lo, hi = below+min(v, 0), above+max(v, 0), min(lo, v), max(hi, v)
+			}
+		}
+		if d.kind == "stacked" {
+			lo, hi = min(lo, below), max(hi, above)
+		}
 	}
-	return w
+	return lo, hi
 }
 
-func (c *canvas) uprightBars(d *data, a axis) {
-	area := c.begin(d.series, plotHeight)
-	plot := box{area.left + c.widest(a.labels) + gap, area.top + lineHeight/2, area.right, area.bottom - 2*lineHeight - gap}
-	floor := plot.bottom
-	if a.lo < 0 {
-		plot.bottom -= lineHeight // room for the figure under a bar
+// paintBars lays the bars on their side if that is what gives each category its label. Of many dates, only some need one.
+func paintBars(c *canvas, d *data) error {
+	labels := c.fitAll(d.labels, width*2/5)
+	slot, need, figures := (room-80)/len(labels), c.widest(labels)+gap, c.widestValue(d.values())
+	o := charts.BarChartOption{StackSeries: new(d.kind == "stacked"), BarMargin: new(0.0), Legend: charts.LegendOption{Show: new(false)},
+		Horizontal: need > slot && (!d.dated || slices.ContainsFunc(d.at, math.IsNaN))}
+	o.CategoryAxis = charts.CategoryAxisOption{Labels: labels, LabelCount: len(labels), BoundaryGap: new(true),
+		LabelFontStyle: c.style(textSize, ink), TitleFontStyle: c.style(textSize, muted)}
+	labelled, height := d.kind != "stacked", plotHeight
+	var a axis
+	if o.Horizontal {
+		order := first(len(labels))
+		slices.Reverse(order) // the library starts at the bottom
+		slices.Reverse(labels)
+		d.keep(order)
+		height = len(labels)*(d.lanes()*lineHeight+gap) + 2*lineHeight
+		o.BarSize, o.Padding = 0.8, charts.NewBox(margin, 2*gap, margin+figures, gap)
+		length := max(100, room-need-figures)
+		a = d.barAxis(1.5*float64(figures)/float64(length), 0)
+		thin(a.labels, c.widest(a.labels)+gap, length/(len(a.labels)-1), slices.Index(a.ticks, 0))
+		a.labels[len(a.labels)-1] = "" // the library would set it against the one before
+	} else {
+		labelled = labelled && figures < slot*9/10/d.lanes()
+		o.BarSize = min(0.8, float64(140*d.lanes())/float64(slot))
+		o.Padding = charts.NewBox(max(margin, need/2-slot/2-lineHeight), 2*gap, max(margin, need/2-slot/2), gap)
+		o.CategoryAxis.Title = c.fit(d.xName, textSize, room/2)
+		a = d.barAxis(0.05, 0.05)
+		thin(labels, need, slot, 0)
 	}
-	c.valueGrid(a, plot)
-	slot := float64(plot.right-plot.left) / float64(len(d.labels))
-	thickness := min(120, int(slot*0.8)/len(d.series))
-	figuresFit := c.widestValue(d.values()) < thickness || len(d.series) == 1 && c.widestValue(d.values())+gap < int(slot)
-	zero := a.pixel(0, plot.bottom, plot.top)
-	for i, name := range d.labels {
-		middle := plot.left + int(slot*(float64(i)+0.5))
-		c.write(name, middle, floor+lineHeight-6, centre, ink)
-		for j, s := range d.series {
-			x, y, v := middle-thickness*len(d.series)/2+j*thickness, zero, s.values[i]
-			if !math.IsNaN(v) {
-				y = a.pixel(v, plot.bottom, plot.top)
-				c.rect(box{x + 1, min(y, zero), x + thickness - 1, max(y, zero)}, colour(j))
-			}
-			if v < 0 {
-				y += lineHeight
-			}
-			if figuresFit {
-				c.write(valueLabel(v), x+thickness/2, y-lineHeight/2, centre, ink)
-			}
-		}
+	o.ValueAxis = []charts.ValueAxisOption{{Min: &a.lo, Max: &a.hi, Labels: a.labels, LabelCount: len(a.labels),
+		LabelFontStyle: c.style(textSize, muted)}}
+	for _, s := range d.series {
+		o.SeriesList = append(o.SeriesList, charts.BarSeries{Values: s.values,
+			Label: charts.SeriesLabel{Show: &labelled, ValueFormatter: valueLabel, FontStyle: c.style(textSize-1, ink)}})
 	}
-	c.write(c.fit(d.xName, textSize, width/2), (plot.left+plot.right)/2, area.bottom-gap, centre, muted)
+	plot, err := c.begin(d.names(), height)
+	if err != nil {
+		return err
+	}
+	return plot.BarChart(o)
 }
 
-// sidewaysBars gives each label a line of its own, however many or long they are.
-func (c *canvas) sidewaysBars(d *data, a axis) {
-	thickness := min(36, max(20, plotHeight/(len(d.labels)*len(d.series))-gap))
-	slot := thickness*len(d.series) + gap
-	area := c.begin(d.series, slot*len(d.labels)+lineHeight+gap)
-	labels, figures := c.fitAll(d.labels, width*2/5), c.widestValue(d.values())+gap
-	edge := area.left + c.widest(labels)
-	plot := box{edge + gap, area.top, area.right - figures, area.bottom - lineHeight - gap}
-	if a.lo < 0 {
-		plot.left += figures
+// barAxis leaves these shares of its span beyond the ends of the bars, for their figures.
+func (d *data) barAxis(below, above float64) axis {
+	lo, hi := d.reach()
+	span := hi - lo
+	if lo < 0 {
+		lo -= below * span
 	}
-	crowded := (c.widest(a.labels)+gap)*(len(a.ticks)-1) > plot.right-plot.left
-	for i, v := range a.ticks {
-		x := a.pixel(v, plot.left, plot.right)
-		if c.rule(x, plot.top, x, plot.bottom, faint); !crowded || i%2 == 0 {
-			c.write(a.labels[i], x, plot.bottom+lineHeight-6, centre, muted)
+	if hi > 0 {
+		hi += above * span
+	}
+	return numberAxis(lo, hi, allMultiples(d.values(), 1))
+}
+
+// thin blanks labels that are a slot apart until the rest have the room that they need. The one at index kept stays.
+func thin(labels []string, need, slot, kept int) {
+	for i := range labels {
+		if (i-kept)%((need+slot-1)/slot) != 0 {
+			labels[i] = ""
 		}
 	}
-	zero := a.pixel(0, plot.left, plot.right)
-	for i, name := range labels {
-		c.write(name, edge, plot.top+i*slot+slot/2, right, ink)
-		for j, s := range d.series {
-			x, y, v := zero, plot.top+i*slot+gap/2+j*thickness, s.values[i]
-			if !math.IsNaN(v) {
-				x = a.pixel(v, plot.left, plot.right)
-				c.rect(box{min(x, zero), y + 1, max(x, zero), y + thickness - 1}, colour(j))
-			}
-			if v < 0 {
-				c.write(valueLabel(v), x-gap/2, y+thickness/2, right, ink)
-			} else {
-				c.write(valueLabel(v), x+gap/2, y+thickness/2, left, ink)
-			}
-		}
-	}
-	c.rule(zero, plot.top, zero, plot.bottom, muted)
 }

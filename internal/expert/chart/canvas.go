@@ -1,7 +1,10 @@
 package chart
 
 import (
-	"fmt"
+	"bytes"
+	"image"
+	"image/draw"
+	"image/png"
 	"strings"
 
 	"github.com/go-analyze/charts"
@@ -12,12 +15,10 @@ import (
 const (
 	width, plotHeight   = 1100, 540
 	margin, gap         = 32, 10
-	lineHeight          = 24
-	textSize, titleSize = 13, 18
+	room                = width - 2*margin
+	lineHeight          = 26
+	textSize, titleSize = 14, 19
 )
-
-// Alignments are the share of a text's width that lies left of its anchor.
-const left, centre, right = 0, 0.5, 1
 
 var (
 	ink   = charts.Color{R: 40, G: 44, B: 52, A: 255}
@@ -27,41 +28,52 @@ var (
 	palette = [maxSeries]string{"#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#882255", "#555555"}
 )
 
-func colour(i int) charts.Color { return charts.ColorFromHex(palette[i]) }
+func theme() charts.ColorPalette {
+	var colours []charts.Color
+	for _, hex := range palette {
+		colours = append(colours, charts.ColorFromHex(hex))
+	}
+	return charts.MakeTheme(charts.ThemeOption{BackgroundColor: charts.ColorWhite, TextColor: ink, AxisStrokeColor: muted,
+		AxisSplitLineColor: faint, SeriesColors: colours})
+}
 
-// A canvas lays charts out on the library's painter. The library's own charts
-// space dates evenly and leave out crowded labels.
+// A canvas is the picture: a title, a legend, a plot that the library lays out, and footnotes.
 type canvas struct {
-	*charts.Painter
-	font  *truetype.Font
-	title string
-	notes []string
-}
+	font      *truetype.Font
+	title     string
+	footnotes []string // in the picture too, because it is passed on without its message
 
-type box struct{ left, top, right, bottom int }
-
-func (c *canvas) note(format string, args ...any) {
-	c.notes = append(c.notes, fmt.Sprintf(format, args...))
-}
-
-func (c *canvas) resize(height int) {
-	c.Painter = charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputPNG, Width: width, Height: height, Font: c.font})
+	wider   int // than usual
+	painter *charts.Painter
+	plot    charts.Box
+	inset   image.Image // the plot, if the painter did not draw it
 }
 
 func (c *canvas) style(size float64, tone charts.Color) charts.FontStyle {
 	return charts.FontStyle{Font: c.font, FontSize: size, FontColor: tone}
 }
 
+func (c *canvas) resize(height int) {
+	c.painter = charts.NewPainter(charts.PainterOptions{Width: width + c.wider, Height: height, Font: c.font, Theme: theme()})
+}
+
 func (c *canvas) measure(s string, size float64) int {
-	if c.Painter == nil {
+	if c.painter == nil {
 		c.resize(1)
 	}
-	return c.MeasureText(s, 0, c.style(size, ink)).Width()
+	return c.painter.MeasureText(s, 0, c.style(size, ink)).Width()
 }
 
 func (c *canvas) widest(labels []string) (w int) {
 	for _, l := range labels {
 		w = max(w, c.measure(l, textSize))
+	}
+	return w
+}
+
+func (c *canvas) widestValue(values []float64) (w int) {
+	for _, v := range values {
+		w = max(w, c.measure(valueLabel(v), textSize))
 	}
 	return w
 }
@@ -83,57 +95,48 @@ func (c *canvas) fitAll(labels []string, room int) []string {
 	return fitted
 }
 
-// write draws s with the middle of its height at y.
-func (c *canvas) write(s string, x, y int, align float64, tone charts.Color) {
-	c.Text(s, x-int(align*float64(c.measure(s, textSize))), y+6, 0, c.style(textSize, tone))
-}
-
-func (c *canvas) rule(x1, y1, x2, y2 int, tone charts.Color) {
-	c.LineStroke([]charts.Point{{X: x1, Y: y1}, {X: x2, Y: y2}}, tone, 1)
-}
-
-func (c *canvas) rect(b box, tone charts.Color) {
-	c.FilledRect(b.left, b.top, b.right, b.bottom, tone, tone, 0)
-}
-
-// begin draws the title, legend and notes round an area of the given height, and
-// returns the area. Notes are in the picture because it is passed on without them.
-func (c *canvas) begin(legend []series, height int) box {
-	type entry struct {
-		name string
-		x, y int
+// begin draws all that surrounds a plot of the given height, and returns the painter for the plot.
+func (c *canvas) begin(legend []string, height int) (*charts.Painter, error) {
+	const swatch = 60 // what the library sets beside each name
+	top := margin + lineHeight + gap
+	legendBox := charts.NewBox(margin, top, width-margin, top)
+	if len(legend) > 1 {
+		legend = c.fitAll(legend, room/min(len(legend), maxSeries/2)-swatch)
+		legendBox.Bottom += lineHeight * (1 + min(1, (c.measure(strings.Join(legend, ""), textSize)+len(legend)*swatch)/room))
 	}
-	var entries []entry
-	x, y := margin, margin+2*lineHeight
-	for _, s := range legend {
-		name := c.fit(s.name, textSize, width/3)
-		w := c.measure(name, textSize) + 2*lineHeight
-		if x+w > width {
-			x, y = margin, y+lineHeight
-		}
-		entries, x = append(entries, entry{name, x, y}), x+w
-	}
-	area := box{margin, y + lineHeight, width - margin, y + lineHeight + height}
-	total := area.bottom + len(c.notes)*lineHeight + margin
+	c.plot = charts.NewBox(0, legendBox.Bottom, width+c.wider, legendBox.Bottom+height)
+	total := c.plot.Bottom + len(c.footnotes)*lineHeight + margin/2
 	c.resize(total)
-	c.rect(box{0, 0, width, total}, charts.ColorWhite)
-	c.Text(c.fit(c.title, titleSize, width-2*margin), margin, margin+16, 0, c.style(titleSize, ink))
-	for i, e := range entries {
-		c.rect(box{e.x, e.y - 7, e.x + 14, e.y + 7}, colour(i))
-		c.write(e.name, e.x+20, e.y, left, ink)
+	c.painter.FilledRect(0, 0, width+c.wider, total, charts.ColorWhite, charts.ColorWhite, 0)
+	c.painter.Text(c.fit(c.title, titleSize, room), margin, margin+16, 0, c.style(titleSize, ink))
+	for i, note := range c.footnotes {
+		c.painter.Text(c.fit(note, textSize-1, room), margin, c.plot.Bottom+(i+1)*lineHeight-gap/2, 0, c.style(textSize-1, muted))
 	}
-	for i, note := range c.notes {
-		c.write(c.fit(note, textSize, width-2*margin), margin, area.bottom+(i+1)*lineHeight-gap/2, left, muted)
+	plot := c.painter.Child(charts.PainterBoxOption(c.plot))
+	if len(legend) < 2 {
+		return plot, nil
 	}
-	return area
+	// The library draws a legend only as part of a chart, so this is a chart with nothing else.
+	named := charts.NewSeriesListBar(make([][]float64, len(legend)), charts.BarSeriesOption{Names: legend})
+	bare := charts.NewBarChartOptionWithSeries(named)
+	bare.Theme, bare.Padding, bare.CategoryAxis.Show, bare.ValueAxis[0].Show = theme(), charts.Box{}, new(false), new(false)
+	bare.Legend = charts.LegendOption{FontStyle: c.style(textSize, ink), Offset: charts.OffsetLeft, OverlayChart: new(true)}
+	return plot, c.painter.Child(charts.PainterBoxOption(legendBox)).BarChart(bare)
 }
 
-// noteValues adds the notes that bars and lines share.
-func (c *canvas) noteValues(d *data) {
-	if n := len(d.labels)*len(d.series) - len(d.values()); n > 0 {
-		c.note("Missing values (%d) are left as gaps, not drawn as zero.", n)
+func (c *canvas) encode() ([]byte, error) {
+	file, err := c.painter.Bytes()
+	if err != nil || c.inset == nil {
+		return file, err
 	}
-	if d.lopsided() {
-		c.note("The series differ greatly in size, so the smaller are hard to read on one axis.")
+	frame, err := png.Decode(bytes.NewReader(file))
+	if err != nil {
+		return nil, err
 	}
+	whole := image.NewRGBA(frame.Bounds())
+	draw.Draw(whole, whole.Rect, frame, image.Point{}, draw.Src)
+	draw.Draw(whole, image.Rect(c.plot.Left, c.plot.Top, c.plot.Right, c.plot.Bottom), c.inset, image.Point{}, draw.Over)
+	var out bytes.Buffer
+	err = png.Encode(&out, whole)
+	return out.Bytes(), err
 }

@@ -1,4 +1,4 @@
-// Package chart draws the rows of a query as a bar, line or pie chart in PNG.
+// Package chart draws the rows of a query as a chart in PNG, or pivots them.
 //
 // Bars start at zero, dates and numbers sit where their values put them, every
 // category drawn is labelled, and whatever is left out is said in a note.
@@ -6,73 +6,85 @@ package chart
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // A Spec says what to draw. Column names are matched ignoring case.
 type Spec struct {
-	Kind   string // "bar", "line" or "pie"
+	Kind   string // "bar", "stacked", "line", "pie", "scatter" or "heatmap"
 	Title  string
-	X      string   // the column of labels, dates or numbers
+	X      string   // the column of labels, dates or numbers; empty to set one row's Y columns side by side
 	Y      []string // the columns of values
-	Series string   // optional: a column whose values each get a line or colour
+	Series string   // optional: a column whose values each get a line, a colour, or a row of a heatmap
 	Font   string   // optional: the path of a .ttf file
 }
 
-// Draw renders rows, whose cells are nil, bool, json.Number or string. The notes
-// are for the reader; an error says how to correct the Spec or the query. Draw
-// may be called from several goroutines.
-func Draw(spec Spec, columns []string, rows [][]any) (png []byte, notes []string, err error) {
-	draw, ok := map[string]func(*canvas, *data) error{
-		"bar": drawBars, "line": drawLines, "pie": drawPie,
-	}[strings.ToLower(spec.Kind)]
-	if !ok {
-		return nil, nil, fmt.Errorf("unknown kind %q: use bar, line or pie", spec.Kind)
+// A kind of chart is made in two steps, since the font depends on the words that the first leaves.
+type kind struct {
+	// fit trims the data to what the kind can show, with notes, or says why it cannot.
+	fit   func(*data) error
+	paint func(*canvas, *data) error
+}
+
+func kindOf(name string) (kind, error) {
+	switch name {
+	case "bar", "stacked":
+		return kind{fitBars, paintBars}, nil
+	case "line":
+		return kind{fitLines, paintPoints}, nil
+	case "scatter":
+		return kind{fitScatter, paintPoints}, nil
+	case "pie":
+		return kind{fitPie, paintPie}, nil
+	case "heatmap":
+		return kind{fitHeatmap, paintHeatmap}, nil
 	}
-	if len(rows) == 0 {
-		return nil, nil, errors.New("the result has no rows to draw")
-	}
-	d, err := collect(spec, columns, rows)
+	return kind{}, fmt.Errorf("unknown kind %q: use bar, stacked, line, pie, scatter or heatmap", name)
+}
+
+// Draw renders rows, whose cells are nil, bool, json.Number or string. The notes are for the reader, in the
+// language of ctx; an error tells a model how to correct the Spec or the query. Draw is safe for concurrent use.
+func Draw(ctx context.Context, spec Spec, columns []string, rows [][]any) (png []byte, notes []string, err error) {
+	d, k, err := prepare(ctx, spec, columns, rows)
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &canvas{title: cmp.Or(oneLine(spec.Title), d.yName+" by "+d.xName)}
-	font, missing, err := chooseFont(spec.Font, c.title+d.text())
+	c := &canvas{title: cmp.Or(oneLine(spec.Title), d.title()), footnotes: append(d.key, d.notes...)}
+	font, missing, err := chooseFont(spec.Font, c.title+d.text()+strings.Join(c.footnotes, ""))
 	if err != nil {
 		return nil, nil, err
 	}
 	c.font = font
-	if err := draw(c, d); err != nil {
-		return nil, nil, err
+	if err := k.paint(c, d); err != nil {
+		return nil, nil, fmt.Errorf("draw chart: %w", err)
 	}
 	if missing != "" {
-		c.notes = append(c.notes, fmt.Sprintf("Some characters (%s) cannot be drawn: install a TrueType font that has them, such as NanumGothic for Korean.", missing))
+		d.note(notice.ChartLettersMissing, missing)
 	}
-	if png, err = c.Bytes(); err != nil {
+	if png, err = c.encode(); err != nil {
 		return nil, nil, fmt.Errorf("encode chart: %w", err)
 	}
-	return png, c.notes, nil
+	return png, d.notes, nil
 }
 
-// Suggest returns a line chart if the rows are plainly a time series: six or
-// more distinct dates in order, beside one to three measures of like size.
-func Suggest(columns []string, rows [][]any) (Spec, bool) {
-	const minPoints, maxMeasures = 6, 3
-	if len(rows) < minPoints || len(columns) < 2 || len(columns) > 1+maxMeasures {
-		return Spec{}, false
+// prepare does all that can fail for a reason in the spec or the rows.
+func prepare(ctx context.Context, spec Spec, columns []string, rows [][]any) (*data, kind, error) {
+	spec.Kind = strings.ToLower(spec.Kind)
+	k, err := kindOf(spec.Kind)
+	if err != nil {
+		return nil, k, err
 	}
-	spec := Spec{Kind: "line", X: columns[0], Y: slices.Clone(columns[1:])}
-	d, err := collect(spec, columns, rows)
-	if err != nil || !d.dated || d.reordered || d.lopsided() || slices.ContainsFunc(spec.Y, identifier.MatchString) {
-		return Spec{}, false
+	if len(rows) == 0 {
+		return nil, k, errors.New("the result has no rows to draw")
 	}
-	for _, s := range d.series {
-		if len(known(s.values)) < minPoints {
-			return Spec{}, false
-		}
+	d, err := collect(ctx, spec, columns, rows)
+	if err != nil {
+		return nil, k, err
 	}
-	return spec, true
+	return d, k, k.fit(d)
 }

@@ -2,41 +2,33 @@ package chart
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 const (
 	maxSeries = 8
-	noLabel   = "(empty)"
-)
-
-var (
-	identifier = regexp.MustCompile(`(?i:(^|[_ ])(id|no|code|year|month|day|week|quarter)|번호)$|[a-z]I[dD]$`)
-	yearColumn = regexp.MustCompile(`(?i)year|yr|jahr|année|año|년|연도|年`)
-	quarter    = regexp.MustCompile(`^(\d{4})[- ]?Q([1-4])$`)
-	layouts    = []string{time.DateOnly, "2006-01", time.RFC3339, time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
-		"2006-01-02T15:04:05", "2006-01-02 15:04", "2006/01/02", "2006/01", "2006.01.02", "Jan 2006", "January 2006", "2006년 1월"}
+	maxCells  = 1 << 20 // labels times series
 )
 
 // data is a result arranged for drawing: each series has a value for each label.
 type data struct {
-	xName, yName string
-	labels       []string
-	series       []series
-	at           []float64 // each label as a number or Unix time; nil for categories
-	dated        bool
-	reordered    bool // the dates came neither oldest nor newest first
+	ctx                  context.Context // for the language of its words
+	kind                 string
+	xName, yName, byName string
+	labels               []string
+	series               []series
+	at                   []float64 // each label as a number or Unix time; nil for categories
+	dated                bool
+	reordered            bool     // the dates came neither oldest nor newest first
+	key                  []string // how to read the picture
+	notes                []string // what it leaves out, or may mislead about
 }
 
 type series struct {
@@ -44,166 +36,227 @@ type series struct {
 	values []float64 // NaN where there is none
 }
 
-func known(values []float64) []float64 {
-	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-}
+func (d *data) note(id notice.ID, args ...any) { d.notes = append(d.notes, id.Text(d.ctx, args...)) }
 
-func oneLine(s string) string { return norm.NFC.String(clip.OneLine(s)) }
-
-func label(cell any) string {
-	if cell == nil {
-		return noLabel
+func (d *data) title() string {
+	if d.xName == "" {
+		return d.yName
 	}
-	return cmp.Or(oneLine(fmt.Sprint(cell)), noLabel)
+	return notice.ChartTitle.Text(d.ctx, d.yName, d.xName)
 }
 
-func number(cell any) (float64, bool) {
-	if cell == nil {
-		return math.NaN(), true
+func findColumn(columns []string, argument, name string) (int, error) {
+	i := slices.Index(columns, name)
+	if i < 0 {
+		i = slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, name) })
 	}
-	f, err := strconv.ParseFloat(fmt.Sprint(cell), 64)
-	return f, err == nil && math.Abs(f) < 1e100
+	if i < 0 {
+		return i, fmt.Errorf("%s: the result has no column %q; its columns are %q", argument, name, columns)
+	}
+	return i, nil
 }
 
-func findColumns(columns []string, argument string, names ...string) (indexes []int, err error) {
-	for _, name := range names {
-		i := slices.Index(columns, name)
-		if i < 0 {
-			i = slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, name) })
+// resolve returns the indexes of the spec's columns, with -1 for an X or Series that it need not name.
+func resolve(spec Spec, columns []string, rows [][]any) (x int, ys []int, by int, err error) {
+	if n := slices.IndexFunc(rows, func(row []any) bool { return len(row) != len(columns) }); n >= 0 {
+		return 0, nil, 0, fmt.Errorf("row %d has %d values for %d columns", n+1, len(rows[n]), len(columns))
+	}
+	find := func(argument, name string, needed bool) int {
+		if name == "" && !needed {
+			return -1
 		}
-		if i < 0 {
-			return nil, fmt.Errorf("%s: the result has no column %q; its columns are %q", argument, name, columns)
+		i, failure := findColumn(columns, argument, name)
+		err = cmp.Or(err, failure)
+		return i
+	}
+	x, by = find("x", spec.X, len(rows) > 1 || spec.Series != ""), find("series", spec.Series, false)
+	for _, name := range spec.Y {
+		if y := find("y", name, true); !slices.Contains(ys, y) {
+			ys = append(ys, y)
 		}
-		indexes = append(indexes, i)
 	}
-	return indexes, nil
-}
-
-// resolve returns the indexes of the spec's columns; by is empty without a Series.
-func resolve(spec Spec, columns []string) (x, y, by []int, err error) {
-	x, errX := findColumns(columns, "x", spec.X)
-	y, errY := findColumns(columns, "y", spec.Y...)
-	if spec.Series != "" {
-		by, err = findColumns(columns, "series", spec.Series)
-	}
-	switch err = cmp.Or(errX, errY, err); {
+	switch {
 	case err != nil:
-	case len(y) == 0:
+	case len(ys) == 0:
 		err = fmt.Errorf("y: name a column of numbers from %q", columns)
-	case len(by) > 0 && len(y) > 1:
+	case by >= 0 && len(ys) > 1:
 		err = errors.New("give series with one y column, or several y columns without series")
-	case slices.Contains(y, x[0]) || slices.Equal(by, x) || slices.Equal(by, y):
+	case slices.Contains(ys, x) || by >= 0 && (by == x || by == ys[0]):
 		err = errors.New("x, y and series must be different columns")
 	}
-	return x, y, by, err
+	return x, ys, by, err
 }
 
-func collect(spec Spec, columns []string, rows [][]any) (*data, error) {
-	xs, ys, by, err := resolve(spec, columns)
+// An index numbers names in the order in which they come.
+type index struct {
+	names  []string
+	number map[string]int
+}
+
+func (x *index) of(name string) int {
+	n, seen := x.number[name]
+	if !seen {
+		if n = len(x.names); n == 0 {
+			x.number = map[string]int{}
+		}
+		x.names, x.number[name] = append(x.names, name), n
+	}
+	return n
+}
+
+func collect(ctx context.Context, spec Spec, columns []string, rows [][]any) (*data, error) {
+	x, ys, by, err := resolve(spec, columns, rows)
 	if err != nil {
 		return nil, err
 	}
-	d := &data{xName: oneLine(columns[xs[0]]), yName: oneLine(strings.Join(spec.Y, ", "))}
-	type point struct{ label, series string }
-	values, seen := map[point]float64{}, map[string]bool{}
+	d := &data{ctx: ctx, kind: spec.Kind, xName: oneLine(spec.X), yName: oneLine(strings.Join(spec.Y, ", ")), byName: oneLine(spec.Series)}
+	var labels, names index
+	var undrawable []string
+	values := map[[2]int]float64{} // by series and label
 	for n, row := range rows {
-		if len(row) != len(columns) {
-			return nil, fmt.Errorf("row %d has %d values for %d columns", n+1, len(row), len(columns))
-		}
-		x := label(row[xs[0]])
-		if !seen[x] {
-			seen[x], d.labels = true, append(d.labels, x)
-		}
 		for _, y := range ys {
-			p := point{x, oneLine(columns[y])}
-			if len(by) > 0 {
-				p.series = label(row[by[0]])
+			var at [2]int
+			switch name := oneLine(columns[y]); {
+			case x < 0:
+				at = [2]int{names.of(d.yName), labels.of(name)}
+			case by < 0:
+				at = [2]int{names.of(name), labels.of(label(row[x]))}
+			default:
+				at = [2]int{names.of(label(row[by])), labels.of(label(row[x]))}
 			}
-			if _, twice := values[p]; twice {
-				return nil, fmt.Errorf("x: %.40q is in more than one row; group by %q in the query, or set series to the column that tells those rows apart",
-					x, d.xName)
+			if d.kind == "scatter" && x >= 0 { // its points may share an x
+				at[1] = n
 			}
-			v, ok := number(row[y])
-			if !ok {
-				return nil, fmt.Errorf("y: column %q holds %.40q, which is not a number that can be drawn; choose another column", columns[y],
-					label(row[y]))
+			if _, twice := values[at]; twice {
+				return nil, fmt.Errorf("x: %.40q is in more than one row; group by %q in the query, or set series to the column that "+
+					"tells those rows apart", labels.names[at[1]], d.xName)
 			}
-			if values[p] = v; !slices.ContainsFunc(d.series, func(s series) bool { return s.name == p.series }) {
-				d.series = append(d.series, series{name: p.series})
-			}
-			if len(d.series) > maxSeries {
-				return nil, fmt.Errorf("more than %d series cannot be told apart; keep the largest in the query", maxSeries)
+			if values[at] = number(row[y]); math.IsNaN(values[at]) && row[y] != nil {
+				undrawable = append(undrawable, label(row[y]))
 			}
 		}
+		if d.kind == "scatter" && x >= 0 {
+			d.labels = append(d.labels, label(row[x]))
+		}
+	}
+	if d.labels == nil {
+		d.labels = labels.names
+	}
+	if err := d.fill(names.names, values); err != nil {
+		return nil, err
+	}
+	if err := d.checkValues(undrawable); err != nil {
+		return nil, err
 	}
 	d.place()
-	for i, s := range d.series {
-		for _, x := range d.labels {
-			v, ok := values[point{x, s.name}]
-			if !ok {
-				v = math.NaN()
-			}
-			d.series[i].values = append(d.series[i].values, v)
-		}
-	}
-	if len(d.values()) == 0 {
-		return nil, fmt.Errorf("y: every value of %q is NULL", d.yName)
-	}
 	return d, nil
 }
 
-// place finds the labels' positions if all are dates or all are numbers, and
-// sorts dates. An empty label has the position NaN.
-func (d *data) place() {
-	at, dated := positions(d.labels, d.instant)
-	if !dated {
-		at, _ = positions(d.labels, func(s string) (float64, bool) { return number(s) })
+func (d *data) fill(names []string, values map[[2]int]float64) error {
+	if len(names)*len(d.labels) > maxCells {
+		return fmt.Errorf("%d series of %d points are too many to draw; group them in the query", len(names), len(d.labels))
 	}
-	if at == nil {
+	for _, name := range names {
+		d.series = append(d.series, series{name, slices.Repeat([]float64{math.NaN()}, len(d.labels))})
+	}
+	for at, v := range values {
+		d.series[at[0]].values[at[1]] = v
+	}
+	return nil
+}
+
+func (d *data) checkValues(undrawable []string) error {
+	switch none := len(d.values()) == 0; {
+	case none && len(undrawable) > 0:
+		return fmt.Errorf("y: %q holds %.40q, which is not a number that can be drawn; choose another column", d.yName, undrawable[0])
+	case none:
+		return fmt.Errorf("y: every value of %q is NULL", d.yName)
+	case len(undrawable) > 0:
+		d.note(notice.ChartUndrawable, len(undrawable), fmt.Sprintf("%.20s", undrawable[0]))
+	}
+	return nil
+}
+
+// place finds the labels' positions, sorts dates, and gives a name to what has none.
+func (d *data) place() {
+	d.at, d.dated = positions(d.labels, d.xName)
+	for i, l := range d.labels {
+		d.labels[i] = cmp.Or(l, notice.ChartNoLabel.Text(d.ctx))
+	}
+	if d.dated {
+		d.reordered = !slices.IsSorted(d.at) && !slices.IsSortedFunc(d.at, func(a, b float64) int { return cmp.Compare(b, a) })
+		d.keep(ascending(d.at))
+	}
+	if at, dated := positions(d.names(), d.byName); at != nil && (dated || d.kind == "heatmap") {
+		d.series = pick(d.series, ascending(at))
+	}
+	for i, s := range d.series {
+		d.series[i].name = cmp.Or(s.name, notice.ChartNoLabel.Text(d.ctx))
+	}
+}
+
+// keep leaves the labels with these indexes, in this order.
+func (d *data) keep(order []int) {
+	d.labels = pick(d.labels, order)
+	if d.at != nil {
+		d.at = pick(d.at, order)
+	}
+	for i, s := range d.series {
+		d.series[i].values = pick(s.values, order)
+	}
+}
+
+// limitLabels keeps the first labels.
+func (d *data) limitLabels(limit int) error {
+	if len(d.labels) > limit {
+		d.note(notice.ChartFirstOnly, limit, len(d.labels))
+		d.keep(first(limit))
+	}
+	if len(d.values()) == 0 {
+		return fmt.Errorf("y: the first %d values are all NULL; filter them out in the query", len(d.labels))
+	}
+	return nil
+}
+
+// limitSeries keeps as many of the largest series as there are colours. In a stack the rest become one, so that totals stay true.
+func (d *data) limitSeries() {
+	all := len(d.series)
+	if all <= maxSeries {
 		return
 	}
-	if d.dated = dated; dated {
-		byTime := func(a, b string) int { return cmp.Compare(at[a], at[b]) }
-		d.reordered = !slices.IsSortedFunc(d.labels, byTime) &&
-			!slices.IsSortedFunc(d.labels, func(a, b string) int { return byTime(b, a) })
-		slices.SortStableFunc(d.labels, byTime)
-	}
-	for _, l := range d.labels {
-		d.at = append(d.at, at[l])
-	}
-}
-
-func positions(labels []string, parse func(string) (float64, bool)) (map[string]float64, bool) {
-	at := map[string]float64{noLabel: math.NaN()}
-	for _, l := range labels {
-		if v, ok := parse(l); ok {
-			at[l] = v
-		} else if l != noLabel {
-			return nil, false
+	sizes := make([]float64, all)
+	for i, s := range d.series {
+		for _, v := range known(s.values) {
+			sizes[i] -= math.Abs(v)
 		}
 	}
-	if len(at) == 1 {
-		return nil, false
+	d.series = pick(d.series, ascending(sizes))
+	if d.kind != "stacked" {
+		d.series = d.series[:maxSeries]
+		d.note(notice.ChartLargestSeries, maxSeries, all)
+		return
 	}
-	return at, true
-}
-
-// instant reads a date as Unix time by its own wall clock, which the axis shows.
-func (d *data) instant(s string) (float64, bool) {
-	if m := quarter.FindStringSubmatch(s); m != nil {
-		s = fmt.Sprintf("%s-%02d", m[1], (m[2][0]-'1')*3+1)
-	} else if len(s) == 4 && yearColumn.MatchString(d.xName) {
-		s += "-01"
-	} else if len(s) == 7 && (s[:2] == "19" || s[:2] == "20") {
-		s = strings.Replace(s, ".", "-", 1)
-	}
-	for _, layout := range layouts {
-		if t, err := time.Parse(layout, s); err == nil {
-			_, offset := t.Zone()
-			return float64(t.Unix()+int64(offset)) + float64(t.Nanosecond())/1e9, true
+	small := d.series[maxSeries-1:]
+	rest := series{notice.ChartOthers.Text(d.ctx, len(small)), make([]float64, len(d.labels))}
+	for _, s := range small {
+		for i, v := range s.values {
+			if !math.IsNaN(v) {
+				rest.values[i] += v
+			}
 		}
 	}
-	return 0, false
+	d.series = append(d.series[:maxSeries-1], rest)
+	d.note(notice.ChartSmallestJoined, len(small))
+}
+
+// noteValues adds the notes that bars and lines share.
+func (d *data) noteValues() {
+	if n := len(d.labels)*len(d.series) - len(d.values()); n > 0 {
+		d.note(notice.ChartGaps, n)
+	}
+	if d.lopsided() {
+		d.note(notice.ChartLopsided)
+	}
 }
 
 func (d *data) values() (all []float64) {
@@ -213,22 +266,28 @@ func (d *data) values() (all []float64) {
 	return all
 }
 
+func (d *data) names() (names []string) {
+	for _, s := range d.series {
+		names = append(names, s.name)
+	}
+	return names
+}
+
 // lopsided reports whether one series would flatten another on a shared axis.
 func (d *data) lopsided() bool {
 	var peaks []float64
 	for _, s := range d.series {
 		if v := known(s.values); len(v) > 0 {
-			peaks = append(peaks, max(slices.Max(v), -slices.Min(v)))
+			peaks = append(peaks, peak(v))
 		}
 	}
-	return slices.Max(peaks) > 25*slices.Min(peaks)
+	return !alike(slices.Min(peaks), slices.Max(peaks))
 }
+
+func peak(values []float64) float64 { return max(slices.Max(values), -slices.Min(values)) }
+func alike(a, b float64) bool       { return max(a, b) <= 25*min(a, b) }
 
 // text returns all the words that a chart of d may show.
 func (d *data) text() string {
-	words := append([]string{d.xName, d.yName}, d.labels...)
-	for _, s := range d.series {
-		words = append(words, s.name)
-	}
-	return strings.Join(words, "")
+	return strings.Join(slices.Concat([]string{d.xName, d.yName, d.byName}, d.labels, d.names()), "")
 }

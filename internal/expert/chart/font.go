@@ -8,7 +8,10 @@ import (
 
 	"github.com/flopp/go-findfont"
 	"github.com/go-analyze/charts"
+	"github.com/go-analyze/charts/chartdraw/drawing"
 	"github.com/golang/freetype/truetype"
+
+	"github.com/switchboard/switchboard/internal/expert/chart/hangul"
 )
 
 // fallbacks are tried in order when the built-in font lacks a character.
@@ -45,7 +48,7 @@ func loadFont(path string) (*truetype.Font, error) {
 }
 
 // chooseFont returns the font at path, or else the one that covers text best,
-// and a few of the characters that it lacks.
+// and a few of the characters that it lacks. Korean never needs a font to be installed.
 func chooseFont(path, text string) (font *truetype.Font, missing string, err error) {
 	font = charts.GetDefaultFont()
 	if path != "" {
@@ -54,25 +57,35 @@ func chooseFont(path, text string) (font *truetype.Font, missing string, err err
 		}
 	}
 	absent := lacks(font, text)
+	consider := func(other *truetype.Font, err error) {
+		if err != nil {
+			return
+		}
+		if rest := lacks(other, text); len(rest) < len(absent) {
+			font, absent = other, rest
+		}
+	}
 	if path == "" && len(absent) > 0 {
 		for _, candidate := range installed() {
-			other, err := loadFont(candidate)
-			if err != nil {
-				continue
-			}
-			if rest := lacks(other, text); len(rest) < len(absent) {
-				font, absent = other, rest
-			}
-			if len(absent) == 0 {
-				break
+			if len(absent) > 0 {
+				consider(loadFont(candidate))
 			}
 		}
+	}
+	if slices.ContainsFunc(absent, hangul.Has) {
+		consider(truetype.Parse(hangul.Font(text)))
 	}
 	return font, string(absent[:min(len(absent), 5)]), nil
 }
 
+// lacks returns the characters that are neither in font nor in those on which the library falls back.
 func lacks(font *truetype.Font, text string) []rune {
-	runes := slices.DeleteFunc([]rune(text), func(r rune) bool { return font.Index(r) != 0 })
+	runes := slices.DeleteFunc([]rune(text), func(r rune) bool {
+		return font.Index(r) != 0 || slices.ContainsFunc(drawing.FallbackFonts, func(name string) bool {
+			fallback := charts.GetFont(name)
+			return fallback != nil && fallback.Index(r) != 0
+		})
+	})
 	slices.Sort(runes)
 	return slices.Compact(runes)
 }

@@ -10,15 +10,12 @@ import (
 	"golang.org/x/text/message"
 )
 
-// An axis maps values from lo to hi onto pixels, and names some of them.
+// An axis spans values from lo to hi, and names some of them. The library lays it
+// out, but would choose ticks that are neither round nor on the calendar.
 type axis struct {
 	lo, hi float64
 	ticks  []float64
 	labels []string
-}
-
-func (a axis) pixel(v float64, from, to int) int {
-	return from + int(math.Round((v-a.lo)/(a.hi-a.lo)*float64(to-from)))
 }
 
 // numberAxis covers lo to hi in round steps, which are whole if the values are.
@@ -75,9 +72,6 @@ func figure(v float64, decimals int) string {
 
 // valueLabel keeps two decimals, or three figures of a value below one.
 func valueLabel(v float64) string {
-	if math.IsNaN(v) {
-		return "–"
-	}
 	return figure(v, int(min(10, max(2, 2-math.Floor(math.Log10(math.Abs(v)))))))
 }
 
@@ -107,7 +101,7 @@ func timeAxis(at []float64) axis {
 	for _, step := range []float64{1, 10, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, day, 2 * day, 7 * day, 14 * day} {
 		layout, room := time.DateOnly, float64(maxTicks)
 		if step < day {
-			layout, room = "Jan 2 15:04:05"[:len("Jan 2 15:04")+3*int(min(1, math.Mod(step, 60)))], maxTicks-1
+			layout, room = "01-02 15:04:05"[:len("01-02 15:04")+3*int(min(1, math.Mod(step, 60)))], maxTicks-1
 		}
 		if span/step < room && closest < 28*day && (step >= day || !allMultiples(at, day)) {
 			unit := min(step, day)
@@ -133,16 +127,4 @@ func timeAxis(at []float64) axis {
 		add(t, layout)
 	}
 	return a
-}
-
-// valueGrid draws a vertical axis with its grid lines across plot.
-func (c *canvas) valueGrid(a axis, plot box) {
-	for i, v := range a.ticks {
-		y, tone := a.pixel(v, plot.bottom, plot.top), faint
-		if v == 0 {
-			tone = muted
-		}
-		c.rule(plot.left, y, plot.right, y, tone)
-		c.write(a.labels[i], plot.left-gap, y, right, muted)
-	}
 }
