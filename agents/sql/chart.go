@@ -29,14 +29,14 @@ func (e *expert) drawChart(ctx context.Context, w agents.Work, args drawing) (ag
 		return agents.Result{}, errors.New("a chart needs rows: call draw_chart after run_sql has returned them")
 	}
 	agents.Status(ctx, "%s", notice.DrawingChart.Text(ctx))
-	drawn, err := e.draw(chart.Spec{Kind: args.Kind, Title: args.Title, X: args.X, Y: args.Y, Series: args.Series},
+	drawn, err := e.draw(ctx, chart.Spec{Kind: args.Kind, Title: args.Title, X: args.X, Y: args.Y, Series: args.Series},
 		w.Queries[len(w.Queries)-1])
 	return agents.Result{Text: "The chart is attached. Do not link to it.", Data: strings.Join(drawn.Notes, "\n"), Evidence: drawn}, err
 }
 
-func (e *expert) draw(spec chart.Spec, q agents.Query) (agents.Evidence, error) {
+func (e *expert) draw(ctx context.Context, spec chart.Spec, q agents.Query) (agents.Evidence, error) {
 	spec.Font = e.Font
-	png, notes, err := chart.Draw(spec, q.Columns, q.Rows)
+	png, notes, err := chart.Draw(ctx, spec, q.Columns, q.Rows)
 	if err != nil {
 		return agents.Evidence{}, err
 	}
@@ -45,7 +45,7 @@ func (e *expert) draw(spec chart.Spec, q agents.Query) (agents.Evidence, error) 
 
 // settleChart keeps the last chart drawn. If there is none, it draws the last
 // result when that is a whole time series.
-func (e *expert) settleChart(a *agents.Answer) {
+func (e *expert) settleChart(ctx context.Context, a *agents.Answer) {
 	isChart := func(f agents.File) bool { return f.Name == chartFile }
 	for i, file := range slices.Backward(a.Files) {
 		if isChart(file) {
@@ -58,7 +58,7 @@ func (e *expert) settleChart(a *agents.Answer) {
 	}
 	last := a.Queries[len(a.Queries)-1]
 	if spec, useful := chart.Suggest(last.Columns, last.Rows); useful && !last.Truncated {
-		drawn, _ := e.draw(spec, last) // nobody asked for it, so nobody misses it
+		drawn, _ := e.draw(ctx, spec, last) // nobody asked for it, so nobody misses it
 		a.Add(drawn)
 	}
 }

@@ -158,6 +158,6 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	}
 	dropMended(ctx, w, &a)
 	e.warnOfIgnoredPeriod(ctx, w.Question, &a)
-	e.settleChart(&a)
+	e.settleChart(ctx, &a)
 	return a, nil
 }
