@@ -20,7 +20,7 @@ const maxTableText = 2000
 
 // blockParts are the fields in which a block of any type holds what is shown, in reading order.
 var blockParts = []string{"title", "rich_text_title", "subtitle", "label", "caption", "text", "body", "description", "fields", "elements",
-	"child_blocks", "blocks", "tasks", "details", "output", "sources", "subtext", "accessory", "actions"}
+	"child_blocks", "blocks", "rows", "items", "block", "element", "tasks", "details", "output", "sources", "subtext", "accessory", "actions"}
 
 func (r *reading) blocks(blocks []node) string {
 	var lines []string
@@ -72,7 +72,9 @@ func (r *reading) block(b node) string {
 		return r.parts(b)
 	case "rich_text":
 		return r.blocks(b.list("elements"))
-	case "", "divider", "context_actions":
+	case "": // a row or an item of a layout
+		return r.parts(b)
+	case "divider", "context_actions":
 		return ""
 	}
 	text := r.parts(b)

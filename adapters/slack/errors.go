@@ -46,7 +46,7 @@ func classOfCode(code string) class {
 		return outage
 
 	case "internal_error", "fatal_error", "request_timeout", "update_failed", "messaging_processing_failed", "file_update_failed",
-		"list_record_comment_fetch_failed", "external_channel_migrating", "rollup_error":
+		"list_record_comment_fetch_failed", "external_channel_migrating", "rollup_error", "fetch_members_failed":
 		return doubtful
 
 	case "invalid_auth", "not_authed", "token_expired", "token_revoked", "account_inactive", "accesslimited",
@@ -79,7 +79,8 @@ func classOfCode(code string) class {
 		// The app may not do it.
 		"missing_scope", "no_permission", "access_denied", "not_allowed_token_type", "team_access_not_granted", "forbidden_team",
 		"enterprise_is_restricted", "is_bot", "as_user_not_supported", "cant_delete_message", "cant_broadcast_message",
-		"user_not_found", "user_not_visible", "not_visible", "template_not_visible",
+		"user_not_found", "user_not_visible", "not_visible", "template_not_visible", "user_disabled", "invalid_user_combination",
+		"not_authorized", "not_agent_app", "feature_disabled", "not_enabled", "not_implemented",
 		// The file is refused or gone.
 		"file_uploads_disabled", "file_uploads_except_images_disabled", "file_type_not_allowed", "blocked_file_type",
 		"file_upload_size_restricted", "storage_limit_reached", "file_share_limit_reached", "max_file_sharing_exceeded",
@@ -94,7 +95,9 @@ func classOfCode(code string) class {
 		"invalid_arguments", "invalid_charset", "invalid_form_data", "invalid_post_type", "missing_post_type", "missing_args",
 		"missing_argument", "invalid_cursor", "invalid_ts_latest", "invalid_ts_oldest", "invalid_metadata_filter_keys",
 		"too_many_users", "reserved_username", "no_dual_broadcast_content_update", "duplicate_channel_not_found",
-		"duplicate_message_not_found", "draft_already_deleted", "draft_already_sent", "draft_has_conflict", "draft_not_found":
+		"duplicate_message_not_found", "draft_already_deleted", "draft_already_sent", "draft_has_conflict", "draft_not_found",
+		"limit_required", "invalid_limit", "not_enough_users", "users_list_not_supplied", "invalid_status", "thread_ts_required",
+		"thread_ts_not_allowed", "duplicate_external_id", "hash_conflict", "missing_profile_id", "view_too_large":
 		return final
 	}
 	return unlisted
@@ -163,6 +166,12 @@ func (a *Adapter) judge(ctx context.Context, err error) error {
 		return err
 	}
 	return fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+}
+
+// postingDown tells a fault of one message from a fault of all posts, by one that
+// has no channel and no text, and that a working Slack refuses for that.
+func (a *Adapter) postingDown(ctx context.Context) bool {
+	return is(a.invoke(ctx, postMessage, nil, nil), doubtful, outage)
 }
 
 // down tells a fault of one call from a fault of all, by making the simplest call there is.

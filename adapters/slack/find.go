@@ -18,7 +18,7 @@ const clockSkew = 5 * time.Minute
 // once it is stopped. So settle a reply's parts in order. A post that only one
 // person can see is never found.
 func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
-	a.inheritSession(p.To)
+	a.doubtSession(p.To)
 	if ephemeral(p) && len(p.Files) == 0 {
 		return "", nil
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/adapters/slack"
+	"github.com/switchboard/switchboard/internal/chat"
 	"github.com/switchboard/switchboard/internal/testserver"
 	"github.com/switchboard/switchboard/internal/testserver/slacksim"
 )
@@ -28,6 +29,21 @@ type inbox struct {
 	links    chan bool
 	saved    atomic.Pointer[[]byte]
 	gate     func(context.Context, adapters.Message) error
+	// overheard has each such message's text, after "aside: " if it is to others.
+	overheard chan string
+	welcome   func(adapters.Message) chat.Welcome
+}
+
+func (in *inbox) Overhear(_ context.Context, m adapters.Message, toOthers bool) error {
+	if toOthers {
+		m.Text = "aside: " + m.Text
+	}
+	in.overheard <- m.Text
+	return nil
+}
+
+func (in *inbox) Welcome(_ context.Context, m adapters.Message) (chat.Welcome, error) {
+	return in.welcome(m), nil
 }
 
 func (in *inbox) Receive(ctx context.Context, m adapters.Message) error {
@@ -66,7 +82,7 @@ type world struct {
 
 func newWorld(t testing.TB, options ...slacksim.Option) *world {
 	w := &world{Server: slacksim.New(options...), t: t,
-		inbox: &inbox{messages: make(chan adapters.Message, 4096), links: make(chan bool, 4096)}}
+		inbox: &inbox{messages: make(chan adapters.Message, 4096), links: make(chan bool, 4096), overheard: make(chan string, 4096)}}
 	t.Cleanup(func() {
 		w.Shutdown()
 		if v := w.Violations(); len(v) > 0 {
@@ -96,9 +112,13 @@ func (w *world) adapter(cfg slack.Config) *slack.Adapter {
 	return a
 }
 
+var plainConfig = slack.Config{BotToken: slacksim.BotToken, AppToken: slacksim.AppToken}
+
 // restart replaces the adapter with one that remembers nothing.
 func (w *world) restart() {
-	w.bot = w.adapter(slack.Config{BotToken: slacksim.BotToken, AppToken: slacksim.AppToken})
+	cfg := plainConfig
+	cfg.AgentView, cfg.Commands = strings.Contains(w.Config(), "agent_view"), []adapters.Command{{Name: "help"}, {Name: "summarize"}}
+	w.bot = w.adapter(cfg)
 }
 
 // run starts the adapter, and returns a function that stops it.
@@ -237,6 +257,15 @@ func says(t testing.TB, err error, words string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), words) {
 		t.Fatalf("error = %v, want one that says %q", err, words)
+	}
+}
+
+func holds(t testing.TB, text string, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			t.Fatalf("%q lacks %q", text, word)
+		}
 	}
 }
 

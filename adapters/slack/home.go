@@ -5,7 +5,6 @@ import (
 	"context"
 
 	slackgo "github.com/slack-go/slack"
-	"golang.org/x/text/language"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/chat"
@@ -35,7 +34,7 @@ func (a *Adapter) greet(ctx context.Context, host chat.Host, m adapters.Message,
 		return a.suggest(ctx, m, welcome.Prompts)
 	}
 	// A view stays until it is replaced, so one who is now refused gets a new one too.
-	blocks := sections(cmp.Or(welcome.Text, notice.SlackHomeClosed.Text(notice.WithLanguage(ctx, language.Make(m.From.Locale)))))
+	blocks := sections(cmp.Or(welcome.Text, notice.SlackHomeClosed.Text(notice.WithLanguage(ctx, notice.ForLocale(m.From.Locale)))))
 	view := slackgo.HomeTabViewRequest{Type: slackgo.VTHomeTab, Blocks: slackgo.Blocks{BlockSet: blocks[:min(len(blocks), maxHomeBlocks)]}}
 	return a.invoke(ctx, "views.publish", args{"user_id": m.From.ID, "view": view}, nil)
 }

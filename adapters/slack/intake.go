@@ -45,7 +45,7 @@ func (in *intake) take(kind string, payload []byte, done func(ok bool)) {
 		done(true)
 		in.greet(m, p == openedHome)
 	case stopped:
-		in.a.inheritSession(m)
+		in.a.doubtSession(m)
 		fallthrough
 	default:
 		in.enqueue(in.a.withTeam(m), p, done)

@@ -242,6 +242,9 @@ func TestHTTPChecksSignatures(t *testing.T) {
 func FuzzPayload(f *testing.F) {
 	f.Add(`{"event":{"type":"app_mention","user":"U1","channel":"C1","ts":"1.2","text":"<@U0SIMBOT> <a:b|c> <!x> <#|>"}}`, false)
 	f.Add(`{"event":{"type":"message","channel_type":"im","user":"U1","channel":"D1","ts":"99999999999999.x","files":[{}]}}`, false)
+	f.Add(`{"event":{"type":"app_mention","user":"U1","channel":"C1","ts":"1.2","blocks":[{"type":"rich_text_list","indent":-1,
+		"elements":[{"type":"rich_text_section","elements":[{"type":"user"},{"type":"date","timestamp":1e300}]}]}],
+		"attachments":[{"is_share":true,"blocks":[{"type":"table","rows":[[null,{"type":"raw_number","value":1}],[]]}]}]}}`, false)
 	f.Add(`command=/reset&trigger_id=1&channel_id=C1&user_id=U1`, true)
 	f.Add(`payload={"type":"block_actions","actions":[{}],"user":{"id":"U1"},"channel":{"id":"C1"}}`, true)
 	w := newWorld(f)

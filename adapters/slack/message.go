@@ -120,7 +120,7 @@ func (r *reading) attachment(a node) string {
 	parts := []string{field(a, "pretext"), field(a, "author_name"), linkText(a.str("title_link"), field(a, "title")),
 		r.body(a.str("text"), a.list("blocks"), nil, a.list("files"))}
 	for _, f := range a.list("fields") {
-		parts = append(parts, join(": ", field(f, "title"), field(f, "value")))
+		parts = append(parts, join(": ", field(f, "title"), plainText(figure(f["value"]), r.self)))
 	}
 	if a.str("image_url") != "" && a.str("from_url") == "" { // a preview's picture is only decoration
 		r.miss(notice.SlackImage)

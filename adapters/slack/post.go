@@ -20,9 +20,7 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 	switch {
 	case err == nil:
 		a.setbacks.Remove(p.Key)
-		if !p.Draft {
-			a.endSession(ctx, p.To)
-		}
+		a.followSession(ctx, p)
 		return id, nil
 	case p.ID != "" && is(err, uneditable, badForm, badMetadata):
 		a.budget.release(p.Key)
@@ -36,6 +34,9 @@ func (a *Adapter) Put(ctx context.Context, p adapters.Post) (string, error) {
 		a.endSession(ctx, p.To)
 	case doubt && !p.Draft && !errors.Is(err, adapters.ErrUnavailable):
 		setbacks, _ := a.setbacks.Get(p.Key)
+		if setbacks > 0 && p.ID == "" && len(p.Files) == 0 && p.To.Kind == "" && a.postingDown(ctx) {
+			return "", fmt.Errorf("%w: %w", adapters.ErrUnavailable, err)
+		}
 		a.setbacks.Add(p.Key, setbacks+1)
 	}
 	return "", err
@@ -151,6 +152,7 @@ func (a *Adapter) revise(ctx context.Context, p adapters.Post, d *draft) error {
 		if err := a.stop(ctx, d); err != nil {
 			return err
 		}
+		a.doubtSession(p.To) // the end of a stream ends its session
 	}
 	err := a.update(ctx, p)
 	if refused(err, "streaming_state_conflict") { // a stream that another process opened

@@ -64,7 +64,7 @@ func (a *Adapter) lookUp(ctx context.Context, ids ...string) {
 }
 
 func (a *Adapter) fetchProfile(ctx context.Context, id string) {
-	if !a.budget.affords(usersInfo, true) {
+	if ctx.Err() != nil || !a.budget.affords(usersInfo, true) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookUpWait)

@@ -78,7 +78,9 @@ func TestDownload(t *testing.T) {
 	}
 	for _, user := range []string{w.Outsider("Eve"), w.ada} {
 		w.Say(w.Channel(), user, "", testserver.File{Name: "a.csv", Data: []byte("1,2,3")})
-		m = w.next()
+		for m = w.next(); m.From.ID != user; { // a mention with a file comes twice
+			m = w.next()
+		}
 		data, err := download(5)
 		must(t, err)
 		equal(t, "content", data, "1,2,3")

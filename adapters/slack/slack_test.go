@@ -2,7 +2,9 @@ package slack_test
 
 import (
 	"encoding/json"
+	"log/slog"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +42,41 @@ func TestCheckAndRunNameTheKey(t *testing.T) {
 	must(t, w.bot.Check(t.Context()))
 	w.Revoke("files:read", "im:history")
 	says(t, w.bot.Check(t.Context()), "missing scopes files:read, im:history;")
+}
+
+func TestCheckSaysWhatANewerManifestAdds(t *testing.T) {
+	t.Parallel()
+	check := func(agentView bool, options ...slacksim.Option) (string, error) {
+		var log strings.Builder
+		a, err := slack.New(slack.Config{BotToken: slacksim.BotToken, AppToken: slacksim.AppToken, AgentView: agentView,
+			APIURL: newWorld(t, options...).APIURL(), Logger: slog.New(slog.NewTextHandler(&log, nil))})
+		must(t, err)
+		err = a.Check(t.Context())
+		return log.String(), err
+	}
+	log, err := check(false, slacksim.OldManifest())
+	must(t, err)
+	holds(t, log, "newer manifest", "without a mention", "channels:read, groups:read, im:write, mpim:read")
+	log, err = check(false, slacksim.AgentView())
+	must(t, err)
+	holds(t, log, "set slack.agent_view")
+	log, err = check(true, slacksim.AgentView())
+	must(t, err)
+	equal(t, "log", log, "")
+	_, err = check(true)
+	says(t, err, "--agent-view")
+}
+
+func TestOnlyTheAgentManifestChangesDMs(t *testing.T) {
+	for agent, text := range map[bool][]byte{false: slack.Manifest(nil, ""), true: slack.AgentManifest(nil, "")} {
+		var m slackgo.Manifest
+		must(t, json.Unmarshal(text, &m))
+		events := m.Settings.EventSubscriptions.BotEvents
+		equal(t, "hears threads", slices.Contains(events, "message.channels") && slices.Contains(events, "message.groups"), true)
+		equal(t, "the agent's parts", [...]bool{strings.Contains(string(text), `"agent_view"`), m.Features.AppHome.HomeTabEnabled,
+			slices.Contains(m.OAuthConfig.Scopes.Bot, "assistant:write"), slices.Contains(events, "agent_session_stopped"),
+			slices.Contains(events, "app_home_opened")}, [...]bool{agent, agent, agent, agent, agent})
+	}
 }
 
 func TestManifest(t *testing.T) {

@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -52,17 +53,36 @@ func (a *Adapter) startSession(ctx context.Context, m adapters.Message) bool {
 	if !a.budget.affordsPair(setSession) {
 		return false
 	}
+	ctx, cancel := context.WithTimeout(ctx, lookUpWait)
+	defer cancel()
 	err := a.setSession(ctx, m, "processing")
+	if refused(err, "feature_disabled", "not_agent_app", "unknown_method") {
+		a.budget.hold(setSession, "", time.Hour)
+	}
 	if !rejected(err) && !busy(err) { // a call that was cut short may have set it
 		a.sessions.Add(turnOf(m), err == nil)
 	}
 	return err == nil
 }
 
-// inheritSession has the answer to m take down a sign that this process did not put up.
-func (a *Adapter) inheritSession(m adapters.Message) {
-	if m.Conversation.Thread != "" && m.Kind == "" && a.isAgent() {
-		a.sessions.ContainsOrAdd(turnOf(m), false)
+// hasSession reports whether the work on m is to have a session.
+func (a *Adapter) hasSession(m adapters.Message) bool {
+	return m.Conversation.Thread != "" && m.Kind == "" && a.isAgent()
+}
+
+// doubtSession notes that m's sign may be up or down. A draft then puts it up, and the answer takes it down.
+func (a *Adapter) doubtSession(m adapters.Message) {
+	if a.hasSession(m) {
+		a.sessions.Add(turnOf(m), false)
+	}
+}
+
+// followSession keeps the stop button beside a draft that has been shown, and takes it from an answer.
+func (a *Adapter) followSession(ctx context.Context, p adapters.Post) {
+	if !p.Draft {
+		a.endSession(ctx, p.To)
+	} else if a.hasSession(p.To) {
+		a.startSession(ctx, p.To)
 	}
 }
 

@@ -58,7 +58,7 @@ func (s *Server) setSession(c *channel, args object) (object, string) {
 	thread, status := c.root(first(args["thread_ts"])), first(args["status"])
 	switch {
 	case !s.agent:
-		return nil, "not_authorized"
+		return nil, "not_agent_app"
 	case thread == "" || !slices.Contains([]string{"active", "processing", "suspended", "closed"}, status):
 		return nil, "invalid_arguments"
 	}

@@ -41,6 +41,9 @@ func (s *Server) postEphemeral(c *channel, args object) (object, string) {
 	if s.users[first(args["user"])] == nil {
 		return nil, "user_not_in_channel"
 	}
+	if thread := first(args["thread_ts"]); thread != "" && len(c.threads[thread]) == 0 {
+		return object{"message_ts": s.timestamp()}, "" // nobody is shown it, since the thread has not begun
+	}
 	return s.create(c, args, true)
 }
 
@@ -121,6 +124,9 @@ func (s *Server) stopStream(c *channel, args object) (object, string) {
 		s.inspect("", blocks, object{})
 		m.opened, m.blocks = time.Time{}, slices.Concat(m.blocks, blocks)
 		m.label(args)
+		if c.sessions[m.thread] != "" {
+			c.sessions[m.thread] = first(args["session_status"], "active")
+		}
 	}
 	return out, problem
 }

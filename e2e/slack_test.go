@@ -1,0 +1,72 @@
+package e2e_test
+
+import (
+	"testing"
+
+	"github.com/switchboard/switchboard/internal/testserver"
+	"github.com/switchboard/switchboard/internal/testserver/slacksim"
+)
+
+func TestSlackAnswersAnEditedMentionOnceAndGivesNames(t *testing.T) {
+	w, slack := onSlack(t)
+	w.start()
+	room := w.Channel()
+	slack.Rename(room, "sales")
+	question := "Tell me about plans, for <@" + w.minjun + "> in <#" + room.Channel + ">"
+	id := slack.SayMarkup(room, w.ada, question)
+	slack.Edit(room, id, "<@"+slacksim.BotUser+"> "+question)
+	w.answer(room, "plans")
+	w.contains("what the model was sent", w.sent("plans"), "for @민준 in #sales")
+
+	slack.Edit(room, id, "<@"+slacksim.BotUser+"> "+question+", please")
+	w.ask(room, "next", testserver.File{Name: "a.txt", Data: []byte("a note")}) // which comes as two events
+	w.ask(room, "last")
+	w.times(1, room, "Re plans")
+	w.times(1, room, "Re next")
+}
+
+func TestSlackConnectTellsMembersFromOutsidersWhenTheyAttachFiles(t *testing.T) {
+	w, slack := onSlack(t)
+	w.start()
+	room, file := w.Channel(), testserver.File{Name: "a.txt", Data: []byte("a note")}
+	slack.Share(room)
+	w.ask(room, "notes", file)
+	w.Say(room, slack.Outsider("Vendor"), "Tell me about secrets", file)
+	w.sees(room, "only answer members")
+}
+
+func TestSlacksAgentViewStopsAnAnswer(t *testing.T) {
+	w, slack := onSlack(t, slacksim.AgentView())
+	w.on("slow", plot{hold: make(chan struct{})})
+	w.start()
+	dm := w.DM(w.ada)
+	w.Say(dm, w.ada, "Tell me about slow")
+	w.until("a draft shows", func() bool { return len(w.showing(dm, "Re slow")) > 0 })
+	w.until("the stop button shows", func() bool { return slack.PressStop(dm, w.ada) })
+	if m := w.sees(dm, "Stopped."); m.Thread == "" {
+		w.Errorf("the reply is in no thread: %+v", m)
+	}
+	w.settle(2)
+	w.contains("the session", slack.Session(dm), "active")
+	w.times(0, dm, "Re slow")
+}
+
+func TestSlackAnswersASlashQuestionInTheChannel(t *testing.T) {
+	w, _ := onSlack(t)
+	w.start()
+	room := w.Channel()
+	w.slash(room, w.ada, "Tell me about orders")
+	if m := w.sees(room, "Ada asked: Tell me about orders", "Re orders"); m.Ephemeral {
+		w.Errorf("only Ada sees the answer: %+v", m)
+	}
+}
+
+func TestASlackAppFromTheFirstManifestKeepsWorking(t *testing.T) {
+	w, _ := onSlack(t, slacksim.OldManifest())
+	w.start()
+	w.ask(w.Channel(), "orders")
+	out, log, _ := w.cli("", "doctor")
+	w.contains("doctor", out+log, "a newer manifest would add", "channels:read")
+	w.lacks("doctor", out, "missing scopes")
+	w.contains("the manifest", w.ok("manifest", "slack", "--agent-view"), "agent_view", "agent_session_stopped")
+}
