@@ -42,7 +42,9 @@ func Open(ctx context.Context, r *handler.Request, q record.Question, run int64,
 	if othersDecide && q.Asked.Direct && reviewChannel == "" {
 		return handler.Say(record.Refused, notice.NoApproverHere.Text(ctx)), nil
 	}
-	prompt := handler.Post{Reply: render(ctx, p, result)}
+	speaker := result.Question.Speaker
+	asked := markdown.Escape(whoAsked(ctx, r, q.Asked, speaker, clip.Line(result.Question.Text, 1000), reviewChannel != ""))
+	prompt := handler.Post{Reply: render(ctx, p, result, asked)}
 	p.Draft = nil // the run's log has it
 	item, err := p.Item()
 	if err != nil {
@@ -53,19 +55,25 @@ func Open(ctx context.Context, r *handler.Request, q record.Question, run int64,
 	// The pause is saved first, since a click can come as soon as the buttons
 	// show. If they never show it is removed, and otherwise put back with its post.
 	paused := handler.Result{Save: []memory.Item{item}, Remove: []memory.Item{item}, KeepRun: run}
-	if reviewChannel == "" {
-		paused.Posts = []handler.Post{prompt}
-		paused.Outcome, paused.Answer = record.Paused, agents.Answer{Text: prompt.Text}
-		return paused, nil
+	promptAt := q.Asked
+	if reviewChannel != "" {
+		promptAt = adapters.Message{Conversation: q.Asked.Conversation, Time: r.Time}
+		promptAt.Conversation.Channel, promptAt.Conversation.Thread = reviewChannel, ""
+		prompt.Name, prompt.To = "review", promptAt
 	}
-	desk := q.Asked.Conversation
-	desk.Channel, desk.Thread = reviewChannel, ""
-	prompt.Name, prompt.To = "review", adapters.Message{Conversation: desk, Time: r.Time}
 	paused.Posts = []handler.Post{prompt}
-	if r.Pause != "" {
-		return paused.Saying(record.Paused, notice.StillInReview.Text(ctx)), nil
+	switch {
+	case reviewChannel == "":
+		paused.Outcome, paused.Answer = record.Paused, agents.Answer{Text: prompt.Text}
+	case r.Pause != "":
+		paused = paused.Saying(record.Paused, notice.StillInReview.Text(ctx))
+	default:
+		paused = paused.Saying(record.Paused, notice.InReview.Text(ctx))
 	}
-	return paused.Saying(record.Paused, notice.InReview.Text(ctx)), nil
+	if p.Kind == agents.Approval && othersDecide {
+		paused.Posts = append(paused.Posts, summon(ctx, r, p, speaker, promptAt)...)
+	}
+	return paused, nil
 }
 
 // posted returns the records of a pause whose prompt was delivered in the given parts.
@@ -87,12 +95,11 @@ func posted(p *record.Pause, parts []adapters.Post, takesReplies bool) (items []
 	return append(items, item), err
 }
 
-func render(ctx context.Context, p *record.Pause, result router.Result) (reply adapters.Reply) {
+func render(ctx context.Context, p *record.Pause, result router.Result, asked string) (reply adapters.Reply) {
 	addButton := func(label, value string) {
 		button := adapters.Button{Label: clip.Line(label, maxLabel), Value: record.PauseKind + ":" + p.ID + ":" + value}
 		reply.Buttons = append(reply.Buttons, button)
 	}
-	asked := markdown.Escape(notice.WhoAsked.Text(ctx, result.Question.Speaker, clip.Line(result.Question.Text, 1000)))
 	switch p.Kind {
 	case agents.Clarification:
 		reply.Text, reply.Footer = p.Text, notice.AwaitsAnswer.Text(ctx, result.Route)

@@ -31,6 +31,10 @@ type Question struct {
 	Schedule  string `json:"schedule,omitempty"`
 	// Notes are for the asker, under the answer.
 	Notes []string `json:"notes,omitempty"`
+	// Sources are the channel's messages that were found for the question.
+	Sources []agents.Source `json:"sources,omitempty"`
+	// Under is the id of the message whose turn the question follows up.
+	Under string `json:"under,omitempty"`
 }
 
 // A Pause is a run that waits for people.
