@@ -39,6 +39,8 @@ type Bot struct {
 	TimeZone string `toml:"time_zone"`
 	Prompts  string `toml:"prompts"`
 	Font     string `toml:"font"`
+	// FollowThreads answers an asker's follow-ups in a thread without a mention.
+	FollowThreads bool `toml:"follow_threads"`
 	Voice
 }
 

@@ -111,7 +111,7 @@ func pick(ctx context.Context, r *handler.Request) handler.Func {
 	if refusal := r.Policy.Refusal(r.Message); refusal != "" {
 		return saying(record.Refused, refusal.Text(ctx))
 	}
-	if call, ok := command.Parse(r.Snapshot, r.Message); ok {
+	if call, ok := command.Parse(r.Snapshot, r.Message); ok && !r.Overheard {
 		return call.Handle
 	}
 	return question.Ask

@@ -106,6 +106,9 @@ func (a *attempt) deliver(ctx context.Context, post handler.Post) ([]memory.Item
 		target = present.Target{To: post.To, Name: a.target.Name + "/" + post.Name}
 	}
 	parts, err := a.courier.Deliver(ctx, target, post.Reply)
+	if post.Name == "" && a.turn != nil {
+		a.turn.Messages = messageIDs(target.To, parts)
+	}
 	switch {
 	case err == nil && post.Records != nil:
 		return post.Records(parts)

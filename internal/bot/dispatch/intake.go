@@ -53,6 +53,9 @@ func (in inbox) receive(ctx context.Context, m adapters.Message) error {
 		e.Pause = p.ID
 		return in.d.store(ctx, p.Asked, id, e)
 	}
+	if err := in.follow(ctx, m); err != nil {
+		return err
+	}
 	ctx = in.speaking(ctx, m)
 	call, isCommand := command.Parse(snapshot, m)
 	if isCommand && call.Stops() && policy.Refusal(m) == "" {

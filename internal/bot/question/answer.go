@@ -21,6 +21,7 @@ import (
 
 // conclude turns where the run with the given number ended into what the dispatcher must do.
 func (a *asking) conclude(ctx context.Context, run int64, ended *router.Result) (_ *handler.Result, err error) {
+	a.noteEarlierFiles()
 	var result handler.Result
 	switch {
 	case ended.Pause != nil:
@@ -47,6 +48,7 @@ func withNotes(ctx context.Context, outcome record.Outcome, text string, notes [
 func (a *asking) answer(ctx context.Context, ended router.Result) (handler.Result, error) {
 	answer := ended.Answer
 	answer.Notes = slices.Concat(a.carried.Notes, a.unseenImages(ctx, ended), answer.Notes)
+	answer.Sources = slices.Concat(answer.Sources, a.carried.Sources)
 	result := handler.Result{Outcome: record.Answered, Answer: answer, Turn: a.turn(ended)}
 
 	example := a.example(ended, result.Turn.Used)
@@ -85,13 +87,14 @@ func thumbs(question int64) []adapters.Button {
 func (a *asking) turn(ended router.Result) *handler.Turn {
 	r := a.request
 	turn := &handler.Turn{Turn: history.NewTurn(ended.Question, ended.Route, ended.Answer)}
+	turn.Read = a.readUpTo(ended.Question)
 	open, _ := r.Policy.Sources(a.carried.Asked)
-	if ended.Answer.Private || a.scope.Private { // any open source may be in it, if only by way of an earlier turn
+	if turn.Private || a.scope.Private { // any open source may be in it, if only by way of an earlier turn
 		turn.Behind = open
 	}
 	turn.Used = a.sourcesUsed(ended.Answer, open)
 
-	m := a.scope.ModelOr(r.Models[r.Config.Model.Name])
+	m := a.model()
 	budget := min(r.Config.Memory.HistoryTokens, m.Info().ContextTokens/3)
 	if history.Tokens(a.scope.History...)+history.Tokens(turn.Turn.Turn) > budget {
 		turn.FoldWith, turn.Budget = m, budget

@@ -4,7 +4,7 @@
 //
 // A question is first held against the limits (limits.go). Then the
 // conversation is recalled (recall.go), the files are fetched (uploads.go) and
-// the surrounding talk is read (talk.go). The router runs it, and answer.go
+// the surrounding talk is read (sight.go). The router runs it, and answer.go
 // turns where the run ended into a reply and a turn to remember.
 package question
 
@@ -38,13 +38,15 @@ type asking struct {
 	attached, unread []string
 	// uploadIDs are those of the files that could.
 	uploadIDs []string
+	// earlier are the files of other messages that the experts may read.
+	earlier []*earlierFile
 }
 
 // Ask answers a message that is no command. If the bot has asked its writer
 // something back, it may be the answer to that.
 func Ask(ctx context.Context, r *handler.Request) (handler.Result, error) {
 	if r.Text == "" && len(r.Attachments) == 0 {
-		return handler.Say(record.Handled, notice.NoQuestion.Text(ctx)), nil
+		return handler.Say(record.Handled, nothingAsked(ctx, r.Message)), nil
 	}
 	refusal, err := overLimit(ctx, r)
 	if err != nil || refusal != "" {
@@ -59,15 +61,17 @@ func Ask(ctx context.Context, r *handler.Request) (handler.Result, error) {
 
 	var result handler.Result
 	switch p := c.waitingFor(r.Message); {
-	case p == nil || a.carried.Scheduled:
+	case p == nil && !r.Overheard || a.carried.Scheduled:
 		result.Next = a.fetchUpload(0)
-	case len(r.Attachments) == 0 && r.Router.Answers(ctx, p.Asked.Text, p.Text, r.Text):
+	case p != nil && len(r.Attachments) == 0 && r.Router.Answers(ctx, p.Asked.Text, p.Text, r.Text):
 		// It is still the earlier question, but its answer now replies to this message.
 		a.carried = p.Question
 		a.carried.Asked = r.Message
 		a.carried.Asked.Text = p.Asked.Text
 		result = pause.Close(p, notice.AnsweredInWords.Text(ctx))
 		result.Next = a.resume(p, agents.Response{Text: r.Text})
+	case r.Overheard: // it was meant for someone else after all, so not even its trace holds it
+		return handler.Result{Outcome: record.Handled, Question: "(not for the bot)"}, nil
 	default:
 		result = pause.Close(p, notice.DroppedForAnother.Text(ctx))
 		result.Next = a.fetchUpload(0)
@@ -124,20 +128,17 @@ func (a *asking) prepare(ctx context.Context) (agents.Question, error) {
 	if r.Late > 0 {
 		a.note(notice.ScheduleWasLate.Text(ctx, r.Late+1))
 	}
-	talk, err := a.surroundingTalk(ctx)
-	if err != nil {
-		return agents.Question{}, err
-	}
 	asker := r.Writer(ctx)
 	q := agents.Question{
 		Text: r.Text, Speaker: asker.Name, Time: r.Time, Zone: cmp.Or(asker.TimeZone, r.Zone.String()),
 		Original: r.Original, Private: r.Private, Uploads: a.uploadIDs,
-		Context: strings.TrimSpace(talk + strings.Join(a.attached, "\n")),
+		Context: strings.Join(a.attached, "\n"),
 	}
 	if q.Text == "" {
 		q.Text = a.impliedQuestion(ctx)
 	}
-	return q, nil
+	err := a.see(ctx, &q)
+	return q, err
 }
 
 // scoped returns the context that the question's run takes its memory and rights from.
@@ -149,7 +150,7 @@ func (a *asking) scoped(ctx context.Context) context.Context {
 	scope.Tools = map[string][]agents.Tool{}
 	for _, e := range a.request.Experts {
 		if e.Fallback {
-			scope.Tools[e.Name] = a.request.Schedules(a.carried.Asked).Tools()
+			scope.Tools[e.Name] = append(a.request.Schedules(a.carried.Asked).Tools(), a.channelTools()...)
 		}
 	}
 	return agents.WithScope(ctx, scope)

@@ -72,6 +72,9 @@ func (a *asking) resume(p *record.Pause, response agents.Response) handler.Step 
 	return func(ctx context.Context, observe func(any)) (*handler.Result, error) {
 		r := a.request
 		ctx = notice.WithLanguage(ctx, p.Speaks())
+		if err := a.recallPost(ctx); err != nil {
+			return nil, err
+		}
 		result, err := r.Router.Resume(a.scoped(ctx), r.Job.Log(p.Run), p.Step, response, observe)
 		if err != nil {
 			return nil, err

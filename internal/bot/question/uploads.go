@@ -80,6 +80,8 @@ func download(ctx context.Context, r *handler.Request, file adapters.Attachment)
 	downloader, canDownload := r.Platform.(adapters.Downloader)
 	_, limit := kindOf(file.Name)
 	switch {
+	case file.Content != "":
+		return []byte(file.Content), ""
 	case !canDownload:
 		return nil, notice.NoFilesHere.Text(ctx, file.Name)
 	case limit == 0:

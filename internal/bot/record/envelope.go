@@ -14,6 +14,8 @@ type Envelope struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Pause is the id of the pause that the message is meant for, or that has Expired.
 	Pause string `json:"pause,omitempty"`
+	// Overheard marks a message with no mention, which counts only if it answers a question back.
+	Overheard bool `json:"overheard,omitempty"`
 	// Schedule is the id of the schedule that asks.
 	Schedule string `json:"schedule,omitempty"`
 	schedule.Origin
