@@ -123,6 +123,20 @@ type Query struct {
 	Meanings []Meaning `json:"meanings,omitempty"`
 	// Doubts is nil unless the statement was checked against the data.
 	Doubts *Doubts `json:"doubts,omitempty"`
+
+	// Name, such as "r3", is what the conversation calls the result, and Title says what it holds.
+	Name  string `json:"name,omitempty"`
+	Title string `json:"title,omitempty"`
+	// Metric is the request that the statement was compiled from, if it was.
+	Metric json.RawMessage `json:"metric,omitempty"`
+	// Derived reports that no statement ran for these rows: they are an earlier
+	// answer's, or code has worked them out from other results.
+	Derived bool `json:"derived,omitempty"`
+	// AsOf, unless zero, is when an earlier answer read the data that the rows come from.
+	AsOf time.Time `json:"as_of,omitzero"`
+	// Aside reports that the answer does not rest on the result. Cited are the rows, from 0, that it quotes.
+	Aside bool  `json:"aside,omitempty"`
+	Cited []int `json:"cited,omitempty"`
 }
 
 // Doubts tie warnings and notes to the query that they are about, so that they can go if it is corrected.
@@ -172,4 +186,7 @@ type Source struct {
 type File struct {
 	Name string `json:"name"`
 	Data []byte `json:"data"`
+	// SQL is that of the query whose rows the file shows, if any. With no Data, the
+	// file is yet to be written from all of those rows: see [Profile.Stream].
+	SQL string `json:"sql,omitempty"`
 }

@@ -41,6 +41,9 @@ type Profile struct {
 	// Delegates marks an expert whose evidence answers questions that it put to
 	// other experts, so that no one query stands for the person's question.
 	Delegates bool
+	// Stream, if set, runs the ith of an answer's queries again, and passes on its rows
+	// as they come, beyond the bounds of a result. It reports whether a limit cut them short.
+	Stream func(ctx context.Context, queries []Query, i int, row func(columns []string, cells []any) error) (cut bool, err error)
 }
 
 // An Offer is what an expert has for one conversation.

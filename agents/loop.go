@@ -160,7 +160,9 @@ func reduce(s *state, updates []update) error {
 			s.Messages = append(s.Messages, *u.Reply)
 		case u.Result != nil:
 			result := *u.Result
-			result.Text = cmp.Or(strings.TrimSpace(result.Text+s.number(u.Evidence.Sources)), "Done.")
+			var named string
+			u.Evidence.Queries, named = s.name(u.Evidence.Queries)
+			result.Text = cmp.Or(strings.TrimSpace(result.Text+s.number(u.Evidence.Sources)+named), "Done.")
 			s.Messages = append(s.Messages, result)
 		}
 		if u.Objection != "" {
@@ -171,22 +173,6 @@ func reduce(s *state, updates []update) error {
 		s.Add(u.Evidence)
 	}
 	return nil
-}
-
-// number adds sources to the evidence and lays them out for the model. It
-// happens here because tools that run in parallel cannot agree on numbers.
-func (w *Work) number(sources []Source) string {
-	var b strings.Builder
-	for _, source := range sources {
-		i := slices.IndexFunc(w.Sources, func(s Source) bool { return s.URL == source.URL && (s.URL != "" || s.Title == source.Title) })
-		if i < 0 {
-			i, w.Sources = len(w.Sources), append(w.Sources, source)
-		} else if !strings.Contains(w.Sources[i].Text, source.Text) {
-			w.Sources[i].Text += "\n" + source.Text
-		}
-		fmt.Fprintf(&b, "\nSource [%d]\n%s", i+1, prompt.Quote(strings.TrimSpace(source.Title+" "+source.URL)+"\n"+source.Text))
-	}
-	return b.String()
 }
 
 func next(s state) []string {

@@ -65,8 +65,7 @@ func save(dir string, file adapters.File) (path string, err error) {
 	for n := 2; ; n++ {
 		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err == nil {
-			_, err = f.Write(file.Data)
-			return path, errors.Join(err, f.Close())
+			return path, errors.Join(fill(f, file), f.Close())
 		}
 		if !errors.Is(err, fs.ErrExist) {
 			return "", err
@@ -74,3 +73,20 @@ func save(dir string, file adapters.File) (path string, err error) {
 		path = filepath.Join(dir, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ext), n, ext))
 	}
 }
+
+func fill(w io.Writer, file adapters.File) error {
+	if file.Path == "" {
+		_, err := w.Write(file.Data)
+		return err
+	}
+	content, err := os.Open(file.Path)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	_, err = io.Copy(w, content)
+	return err
+}
+
+// MaxFileBytes is the size of the largest file that is saved.
+func (*Adapter) MaxFileBytes(adapters.Message) int64 { return 4 << 30 }

@@ -30,7 +30,19 @@ var (
 	//go:embed prompts/sql_hints.tmpl
 	hintsText string
 	hints     = prompt.New[[]*view]("sql_hints", hintsText)
+
+	//go:embed prompts/sql_results.tmpl
+	sharingText   string
+	sharingPrompt = prompt.New[sharingData]("sql_results", sharingText)
 )
+
+// sharingData says how rows can pass from one source to another.
+type sharingData struct {
+	// Results lists those that the conversation has kept.
+	Results string
+	// Lists says that there are several sources.
+	Lists bool
+}
 
 // A view is one database as the prompts show it.
 type view struct {
@@ -97,7 +109,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 		brief.Evidence.Notes = append(brief.Evidence.Notes, notice.OnlyNewestSheets.Text(ctx, maxUploads, n))
 	}
 	// The tools are there even when every database is down: a run that resumes may have a call to finish.
-	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }))
+	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }), e.held(ctx))
 	brief.MustCall, brief.Evidence.Private = len(usable) > 0 && needsQuery(q.Text), true
 	brief.Timeless = e.held(ctx)
 	for _, v := range usable {
@@ -120,8 +132,19 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 			return brief, nil // the hints are for writing SQL, and a small model reads slowly
 		}
 	}
-	brief.Hints, err = hints.Render(ctx, usable)
-	return brief, err
+	if brief.Hints, err = hints.Render(ctx, usable); err != nil {
+		return brief, err
+	}
+	sharing := sharingData{Lists: len(usable) > 1}
+	if !e.held(ctx) || namesResult(ctx, q) {
+		sharing.Results = keptResults(ctx, q)
+	}
+	if sharing.Lists = sharing.Lists && (!e.held(ctx) || len(spreadsheets(ctx)) > 0); sharing != (sharingData{}) {
+		shared, err := sharingPrompt.Render(ctx, sharing)
+		brief.Hints = strings.TrimSpace(brief.Hints + "\n" + shared)
+		return brief, err
+	}
+	return brief, nil
 }
 
 // look loads a source's schema, or finds out why it cannot.

@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/metrics"
 	"github.com/switchboard/switchboard/internal/database/metrics/asked"
+	"github.com/switchboard/switchboard/internal/expert/results"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/period"
 	"github.com/switchboard/switchboard/model"
@@ -32,6 +33,7 @@ type metricsCall struct {
 	To      string         `json:"to,omitempty"`
 	Order   string         `json:"order,omitempty"`
 	Limit   int            `json:"limit,omitempty"`
+	OnAList *onAList       `json:"on_a_list,omitempty"`
 }
 
 type metricFilter struct {
@@ -80,9 +82,14 @@ func (t toolbox) offerMetrics(sources []*source) []agents.Tool {
 			"order": text("a name, then asc or desc"), "limit": {Type: "integer"},
 		}}
 	schema.Properties["metrics"].MinItems = new(1)
+	if slices.ContainsFunc(sources, func(s *source) bool { return s.DB == nil }) {
+		schema.Properties["on_a_list"] = &jsonschema.Schema{Type: "object", Required: []string{"column", "list"},
+			Properties: map[string]*jsonschema.Schema{
+				"column": text("table.column in the database"), "list": text("table.column of an upload, whose values it must have")}}
+	}
 	tool := t.metrics
 	tool.Parameters, _ = json.Marshal(schema) // the schema is the package's own
-	return []agents.Tool{tool}
+	return []agents.Tool{tool, t.change}
 }
 
 // request reads a call. Its error is about the period, and the rest is good even then.
@@ -125,14 +132,15 @@ func (s *source) read(ctx context.Context, c *metrics.Catalog, w agents.Work) *a
 	history := agents.ScopeOf(ctx).History
 	var earlier []string
 	for _, turn := range history[max(0, len(history)-mostTurns):] {
-		switch {
+		switch wish := results.ReadWish(turn.Question); {
+		case wish.Alone && (wish.Top == 0 || strings.Contains(turn.Note, "SQL on "+results.Joined+": ")):
 		case strings.Contains(turn.Note, "SQL on "+s.name+": "):
-			earlier = append(earlier, turn.Question)
+			earlier = append(earlier, wish.Rest)
 		case !isCourtesy(turn.Question):
 			earlier = nil
 		}
 	}
-	text := strings.Join(append([]string{w.Question.Text}, w.Heard...), "\n")
+	text := strings.Join(append([]string{results.ReadWish(w.Question.Text).Rest}, w.Heard...), "\n")
 	return asked.Read(ctx, c, text, earlier, askedAt(w.Question, s.DB.Zone()))
 }
 
@@ -154,14 +162,26 @@ func (e *expert) trust(ctx context.Context, w agents.Work) asked.Trust {
 	return asked.Capable
 }
 
-func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call metricsCall) (result agents.Result, err error) {
+// metricsOf returns the database's catalog, if that has metrics.
+func (t target) metricsOf(ctx context.Context) (*metrics.Catalog, error) {
 	schema, err := t.db.Schema(ctx)
 	if err != nil {
-		return result, err
+		return nil, err
 	}
 	c := t.catalog(schema)
 	if len(c.Metrics) == 0 {
-		return result, fmt.Errorf("%s has no metrics; use run_sql", t.name)
+		return nil, fmt.Errorf("%s has no metrics; use run_sql", t.name)
+	}
+	return c, nil
+}
+
+func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call metricsCall) (result agents.Result, err error) {
+	c, err := t.metricsOf(ctx)
+	if err != nil {
+		return result, err
+	}
+	if call.OnAList != nil {
+		w.Question.Text = listPhrase().ReplaceAllString(w.Question.Text, " ")
 	}
 	written, badPeriod := call.request(askedAt(w.Question, t.DB.Zone()))
 	trust := e.trust(ctx, w)
@@ -169,11 +189,14 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	if badPeriod != nil && settled.Periods == nil && trust != asked.Small {
 		return result, badPeriod
 	}
-	query, err := c.Compile(ctx, settled.Request)
+	query, err := t.compileFor(ctx, c, settled.Request, call.OnAList)
+	if err == nil && call.OnAList != nil {
+		t.bound, err = e.bind(ctx, t, w.Queries, query.SQL)
+	}
 	if err != nil {
 		return result, err
 	}
-	ctx, err = t.approve(ctx, query.SQL)
+	ctx, err = t.approve(ctx, notice.ApproveQuery, query.SQL)
 	if err != nil {
 		return result, err
 	}
@@ -187,50 +210,9 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	r.Result = asAsked(ctx, w.Question, r.Result)
 	result = t.metricsResult(ctx, c, settled, query, r, doubted(w))
 	attach(&result, checking.report(ctx, r), w)
+	t.matches(ctx, &result)
+	if call.OnAList == nil {
+		result.Queries[0].Metric, _ = json.Marshal(settled.Request) // it holds only strings, numbers and times
+	}
 	return result, nil
-}
-
-// fitsMetrics reports whether a question is for a source's metrics, by its words alone.
-// If those leave nothing to choose, it also returns the call that answers it.
-func (e *expert) fitsMetrics(ctx context.Context, w agents.Work) (call *model.ToolCall, fits bool) {
-	for _, s := range e.sources(ctx) {
-		if s.Definitions == nil {
-			continue
-		}
-		schema, err := s.schemaSoon(ctx, s.DB)
-		if err != nil {
-			continue
-		}
-		request, fit := s.read(ctx, s.catalog(schema), w).Suggest()
-		switch {
-		case fit == asked.None:
-			continue
-		case fits: // the model must choose between two sources
-			return nil, true
-		case fit == asked.Exact && w.Question.Context == "" && len(w.Question.Uploads) == 0:
-			call = s.callFor(request)
-		}
-		fits = true
-	}
-	return call, fits
-}
-
-// callFor leaves out the period and the ranking, which are taken from the question when the call runs.
-func (s *source) callFor(r metrics.Request) *model.ToolCall {
-	call := metricsCall{addressed: addressed{Database: s.name}, Metrics: r.Metrics, By: r.By}
-	for _, f := range r.Where {
-		filter := metricFilter{Dimension: f.Dimension, Op: f.Op}
-		for _, value := range f.Values {
-			filter.Values = append(filter.Values, value)
-		}
-		call.Where = append(call.Where, filter)
-	}
-	arguments, _ := json.Marshal(call) // it holds only strings
-	return &model.ToolCall{ID: "call_metrics", Name: metricsTool, Arguments: string(arguments)}
-}
-
-// claims reports whether every word of a question is about one source's metrics.
-func (e *expert) claims(ctx context.Context, q agents.Question) bool {
-	call, _ := e.fitsMetrics(ctx, agents.Work{Question: q})
-	return call != nil
 }

@@ -14,23 +14,27 @@ import (
 // A checking is the probing of a statement, which goes on while the statement runs.
 type checking struct {
 	request probe.Request
-	check   *probe.Check // nil if there is no schema to read the statement by
+	check   *probe.Check // nil if the statement cannot be checked
+	why     notice.ID    // it cannot
 }
 
 // startCheck begins to check a statement that is about to run. Call stop when done.
 func (t target) startCheck(ctx context.Context, q agents.Question, sql string, compiled bool) *checking {
+	if t.bound != nil { // a probe is a variant of the statement, and has no lists
+		return &checking{why: notice.ListUnchecked}
+	}
 	schema := t.db.Cached()
 	if schema == nil {
 		schema, _ = t.db.Schema(ctx)
 	}
 	if schema == nil {
-		return &checking{}
+		return &checking{why: notice.ProbeUnread}
 	}
 	request := probe.Request{
 		DB: t.db, Schema: schema, Definitions: t.defined(schema), Profile: t.Profile.Profile(ctx),
 		Question: q.Text, SQL: sql, Compiled: compiled,
 	}
-	return &checking{request, probe.Start(ctx, request)}
+	return &checking{request: request, check: probe.Start(ctx, request)}
 }
 
 func (c *checking) stop() {
@@ -42,7 +46,7 @@ func (c *checking) stop() {
 // report returns what was found of the statement that ran, which may be a correction of the one that was begun with.
 func (c *checking) report(ctx context.Context, r run) probe.Report {
 	if c.check == nil {
-		return probe.Report{Unchecked: notice.ProbeUnread.Text(ctx)}
+		return probe.Report{Unchecked: c.why.Text(ctx)}
 	}
 	if r.sql != c.request.SQL {
 		c.stop()

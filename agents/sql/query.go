@@ -21,6 +21,7 @@ import (
 type statement struct {
 	addressed
 	Query string `json:"query"`
+	Title string `json:"title,omitempty" jsonschema:"a few words on what the rows are"`
 }
 
 // A run is a statement and how it ended.
@@ -31,16 +32,29 @@ type run struct {
 }
 
 func (t target) run(ctx context.Context, sql string) run {
-	result, err := t.db.Query(ctx, sql)
+	text, lists := t.statement(sql)
+	result, err := t.db.QueryWith(ctx, text, lists)
 	return run{sql, result, err}
 }
 
+// statement returns sql as the database is given it, and the lists that go beside it.
+func (t target) statement(sql string) (string, map[string][]any) {
+	if t.bound == nil {
+		return sql, nil
+	}
+	return t.bound.sql, t.bound.values
+}
+
 // approve waits for an approver, if the database has any, and returns the context to run sql under.
-func (t target) approve(ctx context.Context, sql string) (context.Context, error) {
+func (t target) approve(ctx context.Context, asking notice.ID, sql string) (context.Context, error) {
 	if !t.needsApproval() {
 		return ctx, nil
 	}
-	action := notice.ApproveQuery.Text(ctx, t.name) + "\n\n" + markdown.Code("sql", sql)
+	sql, _ = t.statement(sql)
+	action := asking.Text(ctx, t.name) + "\n\n" + markdown.Code("sql", sql)
+	if t.bound != nil {
+		action += t.bound.forApprover(ctx)
+	}
 	if err := agents.Approve(ctx, action, t.Approvers); err != nil {
 		return ctx, err
 	}
@@ -52,7 +66,10 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 	if sql == "" {
 		return result, errors.New("the query is empty")
 	}
-	ctx, err = t.approve(ctx, sql)
+	if t.bound, err = e.bind(ctx, t, w.Queries, sql); err != nil {
+		return result, err
+	}
+	ctx, err = t.approve(ctx, notice.ApproveQuery, sql)
 	if err != nil {
 		return result, err
 	}
@@ -60,10 +77,10 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 	checking := t.startCheck(ctx, w.Question, sql, false)
 	defer checking.stop()
 	r := t.run(ctx, sql)
-	if e.Candidates > 1 && !t.needsApproval() && !errors.Is(r.err, database.ErrUnavailable) {
+	if e.Candidates > 1 && !t.needsApproval() && t.bound == nil && t.open != nil && !errors.Is(r.err, database.ErrUnavailable) {
 		r = e.vote(ctx, t, w, r)
 	}
-	if r.err != nil {
+	if r.err != nil && t.bound == nil {
 		r = e.mend(ctx, t, r)
 	}
 	if r.err != nil {
@@ -83,8 +100,9 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Data += "\n\n" + strings.Join(doubts, "\n")
 	}
 	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
-	result.Queries[0].Meanings = t.meanings(ctx, r)
+	result.Queries[0].Title, result.Queries[0].Meanings = args.Title, t.meanings(ctx, r)
 	attach(&result, report, w)
+	t.matches(ctx, &result)
 	result.Add(t.howReadFor(ctx, r.sql))
 	result.Notes = append(result.Notes, r.Notes...)
 	return result, nil
@@ -143,7 +161,10 @@ func account(r run, shown int) string {
 
 // doubts lists what speaks against a statement that ran.
 func (t target) doubts(q agents.Question, r run, report probe.Report) []string {
-	doubts := slices.Concat(t.diagnose(r).Advice, mendable(report))
+	doubts := mendable(report)
+	if t.bound == nil { // or the tables of its lists would be taken for mistakes
+		doubts = slices.Concat(t.diagnose(r).Advice, doubts)
+	}
 	if schema := t.db.Cached(); schema != nil {
 		if span, ignored := ignoredPeriod(periodsFor(q, schema, t.db.Zone()), r.sql); ignored {
 			doubts = append(doubts, "The query has no condition on the period. "+bounds(span))

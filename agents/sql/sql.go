@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/profile"
 	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/expert/results"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
@@ -52,6 +53,8 @@ type Database struct {
 	// Approvers, if any, are the users of whom one must approve each query.
 	// The model then sees no stored value that an approved query did not return.
 	Approvers []string
+	// MaxExportRows bounds the rows of an exported file. Zero means a million.
+	MaxExportRows int
 }
 
 type expert struct {
@@ -89,7 +92,7 @@ func New(cfg Config) (*agents.Expert, error) {
 				"Which supplier has the code 'KX'?",
 				"가장 많이 팔린 상품 5개를 보여 줘.",
 			},
-			Offer: e.offer, Claims: e.claims, Previews: agents.Spreadsheet,
+			Offer: e.offer, Claims: e.claims, Previews: agents.Spreadsheet, Stream: e.stream,
 		},
 		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
 		Brief: e.brief, Steer: e.steer, Fill: fill, Check: e.check, Finish: e.finish,
@@ -131,10 +134,19 @@ func columnNames(table database.Table) (names []string) {
 }
 
 func (e *expert) unsupported(ctx context.Context, q agents.Question, evidence agents.Evidence, answer string) []figures.Figure {
+	return figures.Unsupported(answer, e.support(ctx, q, evidence))
+}
+
+func (e *expert) support(ctx context.Context, q agents.Question, evidence agents.Evidence) figures.Support {
 	support := figures.SupportFor(agents.ScopeOf(ctx), q, evidence)
 	support.Texts = append(support.Texts, evidence.Notes...) // they count a file's rows
 	e.addSchemas(ctx, &support)
-	return figures.Unsupported(answer, support)
+	for _, query := range evidence.Queries {
+		if query.Derived { // an earlier answer's title may be the whole of this one
+			support.Texts = append(support.Texts, query.Title)
+		}
+	}
+	return support
 }
 
 func (e *expert) check(ctx context.Context, w agents.Work, answer string) string {
@@ -158,6 +170,11 @@ func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (ag
 	}
 	dropMended(ctx, w, &a)
 	e.warnOfIgnoredPeriod(ctx, w.Question, &a)
-	e.settleChart(ctx, &a)
+	e.makeEarlyFiles(ctx, w, &a)
+	noteUngranted(ctx, w, &a)
+	// A reviewer must see all that the asker could open.
+	results.Rest(&a, e.support(ctx, w.Question, a.Evidence), len(agents.ScopeOf(ctx).Reviewers) == 0 && results.Keeping(ctx))
+	e.exportIfForgotten(ctx, w, &a)
+	e.settleFiles(ctx, &a)
 	return a, nil
 }

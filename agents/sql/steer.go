@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/expert/results"
 	"github.com/switchboard/switchboard/model"
 )
 
@@ -16,7 +17,7 @@ const maxForcedTries = 3
 // It asks back to put off any hard question, so it may only when given next to nothing.
 func distractions(ctx context.Context, q agents.Question) []string {
 	const fewWords = 2
-	tools := []string{"calculate", "find_values", "draw_chart"}
+	tools := []string{"calculate", "find_values", chartTool}
 	if len(strings.Fields(q.Text)) > fewWords || len(agents.ScopeOf(ctx).History) > 0 {
 		tools = append(tools, "ask_user")
 	}
@@ -28,6 +29,9 @@ func distractions(ctx context.Context, q agents.Question) []string {
 // small, so it is also kept at a query until that works, and is then spared
 // from restating the rows.
 func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move agents.Move) {
+	if move, granted := grant(ctx, w); granted {
+		return move
+	}
 	if len(w.Queries) == 0 {
 		move.Vet = func(ctx context.Context, answer string) string { return e.vet(ctx, w, answer) }
 	}
@@ -45,7 +49,11 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 			return agents.Move{Call: call, Without: without, MustCall: true, Vet: move.Vet}
 		}
 	}
+	explained, explaining := outcome(w, changeTool)
+	wish := results.ReadWish(w.Question.Text)
 	switch {
+	case explaining && !failed(explained):
+		move.Answer = w.Facts[len(w.Facts)-1]
 	case len(w.Queries) == 0 && (tried == 0 || guarded):
 		move.Without = again.Without
 	case len(w.Queries) == 0 && mayPress:
@@ -56,7 +64,9 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 		move.Answer = noQuery(ctx, w)
 	case mayPress && len(w.Queries) == 1 && doubted(w):
 		return again
-	case !wantsMoreThanRows(w.Question.Text):
+	case !spent && nextForm(w, wish, "") != nil:
+		move.Call = nextForm(w, wish, "")
+	case !wantsMoreThanRows(wish.Rest):
 		move.Answer = fromRows(ctx, w.Queries[len(w.Queries)-1])
 	}
 	return move
@@ -67,7 +77,9 @@ func (e *expert) held(ctx context.Context) bool {
 	return agents.ScopeOf(ctx).ModelOr(e.Model).Info().Held
 }
 
-func isQuery(c model.ToolCall) bool { return c.Name == "run_sql" || c.Name == metricsTool }
+func isQuery(c model.ToolCall) bool {
+	return slices.Contains([]string{"run_sql", metricsTool, changeTool, joinTool}, c.Name)
+}
 
 // tries counts the steps in which the model sent a query.
 func tries(w agents.Work) (n int) {

@@ -13,29 +13,48 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/expert/results"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
-type toolbox struct{ metrics, run, find, list, describe, draw agents.Tool }
+type toolbox struct{ metrics, change, run, find, list, describe, join, draw, pivot, export agents.Tool }
 
 func (e *expert) newToolbox() toolbox {
 	t := toolbox{
 		metrics:  databaseTool(e, metricsTool, "Compute defined metrics. Prefer it to SQL where it can answer.", e.queryMetrics),
+		change:   databaseTool(e, changeTool, "Break a metric's change between two periods down by every dimension.", e.explainChange),
 		run:      databaseTool(e, "run_sql", "Run one read-only SQL query.", e.runSQL),
 		find:     databaseTool(e, "find_values", "See how a name or other text is spelt in a column.", findValues),
 		list:     databaseTool(e, "list_tables", "List the names of the tables.", listTables),
 		describe: databaseTool(e, "describe_tables", "Show the columns and keys of tables.", describeTables),
-		draw:     agents.NewTool("draw_chart", "Attach a chart of the last query's rows.", e.drawChart),
+		join: agents.NewTool(joinTool, "Run SQLite SQL over results (r1, r2…) and uploaded tables: to cut one down, or to join sources.",
+			e.queryResults),
+		draw:   agents.NewTool(chartTool, "Attach a chart of a result.", e.drawChart),
+		pivot:  agents.NewTool(pivotTool, "Show a result with one column's values across the top.", pivotResult),
+		export: agents.NewTool(exportTool, "Attach all rows of a result as a file, if one is asked for.", e.exportResult),
 	}
-	t.draw.Usable = func(_ context.Context, w agents.Work) bool { return len(w.Queries) > 0 }
+	hasRows := func(ctx context.Context, w agents.Work) bool {
+		return len(w.Queries) > 0 || !e.held(ctx) && len(results.From(ctx)) > 0
+	}
+	// For a small model, code makes these calls.
+	capable := func(ctx context.Context, w agents.Work) bool { return !e.held(ctx) && hasRows(ctx, w) }
+	t.draw.Usable, t.pivot.Usable, t.export.Usable = hasRows, capable, capable
+	t.change.Usable = func(ctx context.Context, _ agents.Work) bool { return !e.held(ctx) }
+	t.join.Usable = func(ctx context.Context, w agents.Work) bool {
+		return capable(ctx, w) || len(spreadsheets(ctx)) > 1 || namesResult(ctx, w.Question)
+	}
 	return t
 }
 
-// offer returns the tools for a conversation. partial says that the prompt lacks some tables.
-func (t toolbox) offer(sources []*source, partial bool) []agents.Tool {
+// offer returns the tools for a conversation. partial says that the prompt lacks some tables,
+// and small that the model should be spared what is optional.
+func (t toolbox) offer(sources []*source, partial, small bool) []agents.Tool {
 	if len(sources) == 0 {
 		return nil
+	}
+	if small {
+		t.run.Parameters, _ = sjson.DeleteBytes(t.run.Parameters, "properties.title") // the schema is the package's own
 	}
 	tools := append(t.offerMetrics(sources), t.run)
 	if slices.ContainsFunc(sources, func(s *source) bool { return !s.needsApproval() }) {
@@ -49,7 +68,7 @@ func (t toolbox) offer(sources []*source, partial bool) []agents.Tool {
 			tools[i].Parameters = withDatabase(tools[i].Parameters, names(sources))
 		}
 	}
-	return append(tools, t.draw)
+	return append(tools, t.join, t.draw, t.pivot, t.export)
 }
 
 // withDatabase adds a first, required argument that names one of the databases.
@@ -72,6 +91,8 @@ func withDatabase(parameters json.RawMessage, databases []string) json.RawMessag
 type target struct {
 	*source
 	db *database.DB
+	// bound, if set, is how the call's statement runs.
+	bound *binding
 }
 
 // addressed is the argument that every tool on a database takes. The model is
@@ -94,7 +115,8 @@ func databaseTool[A interface{ address() string }](
 		db, release, err := s.open(ctx)
 		if err == nil {
 			defer release()
-			result, err = run(ctx, target{s, db}, w, args)
+			result, err = run(ctx, target{source: s, db: db}, w, args)
+			label(ctx, w, result.Queries)
 		}
 		if errors.Is(err, database.ErrUnavailable) {
 			err = unavailable(ctx, s, err)

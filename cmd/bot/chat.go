@@ -98,20 +98,26 @@ func printAnswer(r dispatch.Report, files []string) error {
 	for i := range r.Answer.Sources {
 		r.Answer.Sources[i].Text = ""
 	}
-	for i := range r.Answer.Queries {
-		r.Answer.Queries[i].Meanings, r.Answer.Queries[i].Doubts = nil, nil
+	var ran, derived []agents.Query
+	for _, q := range r.Answer.Queries {
+		if q.Meanings, q.Doubts, q.Metric = nil, nil, nil; q.Derived {
+			derived = append(derived, q)
+		} else {
+			ran = append(ran, q)
+		}
 	}
 	return printJSON(struct {
 		Answer   string           `json:"answer"`
 		Route    string           `json:"route,omitempty"`
 		Outcome  record.Outcome   `json:"outcome,omitempty"`
 		Queries  []agents.Query   `json:"queries,omitempty"`
+		Results  []agents.Query   `json:"results,omitempty"`
 		Sources  []agents.Source  `json:"sources,omitempty"`
 		Files    []string         `json:"files,omitempty"`
 		Notes    []string         `json:"notes,omitempty"`
 		Warnings []agents.Warning `json:"warnings,omitempty"`
 		Usage    trace.Usage      `json:"usage"`
-	}{r.Answer.Text, r.Trace.Route, r.Outcome, r.Answer.Queries, r.Answer.Sources, files,
+	}{r.Answer.Text, r.Trace.Route, r.Outcome, ran, derived, r.Answer.Sources, files,
 		r.Answer.Notes, r.Answer.Warnings, r.Trace.Usage()})
 }
 

@@ -50,10 +50,12 @@ func table() []command {
 		{name: "summarize", help: notice.AboutSummarize, argument: notice.SummarizeArgument,
 			accepts: matches(`^((thread|day|week|dense|single|map-reduce|refine|map-refine|cluster|\S+\.\S+)\s*)+$`),
 			wishes:  true, handle: askExpert("summarize")},
+		{name: "results", help: notice.AboutResults, argument: notice.ResultsArgument, accepts: matches(`^[rR]\d+$`), handle: showResults},
 		{name: "schedules", help: notice.AboutSchedules, handle: listSchedules},
 		{name: "unschedule", help: notice.AboutUnschedule, argument: notice.UnscheduleArgument,
 			accepts: matches(`^[\d-]+$`), handle: unschedule},
 		{name: record.VoteKind, handle: vote},
+		{name: record.ResultKind, handle: showOtherQueries},
 	}
 }
 

@@ -168,6 +168,7 @@ type Database struct {
 	Timeout         Duration `toml:"timeout"`
 	MaxRows         int      `toml:"max_rows"`
 	MaxBytes        int      `toml:"max_bytes"`
+	MaxExportRows   int      `toml:"max_export_rows"`
 	AllowPrivileged bool     `toml:"allow_privileged"`
 	Hide            []string `toml:"hide"`
 	TimeZone        string   `toml:"time_zone"`

@@ -57,6 +57,9 @@ func (l *ledger) undeliverable(cause error) {
 
 // commit carries out a result, all but its Next, in the order that [handler.Result] promises.
 func (a *attempt) commit(ctx context.Context, r *handler.Result) error {
+	if r.Release != nil {
+		defer r.Release()
+	}
 	if err := a.writeAtOnce(ctx, r); err != nil {
 		return err
 	}

@@ -37,6 +37,8 @@ type Result struct {
 	Posts   []Post
 	// KeepRun, unless zero, is a paused run whose log stays once the Posts are delivered.
 	KeepRun int64
+	// Release, unless nil, is called once the Posts are done with, delivered or not.
+	Release func()
 
 	// Outcome, Question, Route and Answer describe the message for its trace,
 	// and for `bot ask`. An empty Question means the message's text.

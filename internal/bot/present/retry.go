@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -54,7 +55,11 @@ func (w patience) timeout(p adapters.Post) time.Duration {
 		timeout = callTimeout
 	}
 	for _, f := range p.Files {
-		timeout += time.Duration(len(f.Data)/slowestUpload) * time.Second
+		size := int64(len(f.Data))
+		if info, err := os.Stat(f.Path); err == nil {
+			size = info.Size()
+		}
+		timeout += time.Duration(size/slowestUpload) * time.Second
 	}
 	return timeout
 }

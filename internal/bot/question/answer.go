@@ -15,7 +15,6 @@ import (
 	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
-	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/router"
 )
 
@@ -49,7 +48,10 @@ func (a *asking) answer(ctx context.Context, ended router.Result) (handler.Resul
 	answer := ended.Answer
 	answer.Notes = slices.Concat(a.carried.Notes, a.unseenImages(ctx, ended), answer.Notes)
 	answer.Sources = slices.Concat(answer.Sources, a.carried.Sources)
-	result := handler.Result{Outcome: record.Answered, Answer: answer, Turn: a.turn(ended)}
+	result := handler.Result{Outcome: record.Answered, Turn: a.turn(ended)}
+	if err := a.keep(ctx, ended.Question.Text, &answer, result.Turn.Behind, &result); err != nil {
+		return result, err
+	}
 
 	example := a.example(ended, result.Turn.Used)
 	if example != nil {
@@ -57,12 +59,21 @@ func (a *asking) answer(ctx context.Context, ended router.Result) (handler.Resul
 		if err != nil {
 			return result, err
 		}
-		result.Put = []memory.Item{candidate}
+		result.Put = append(result.Put, candidate)
+	}
+	exports, release, err := a.writeExports(ctx, ended.Question, &answer)
+	if err != nil {
+		return result, err
 	}
 	reply := present.Render(ctx, answer)
+	result.Answer, result.Release, reply.Files = answer, release, append(reply.Files, exports...)
 	reply.Footer = a.footer(ctx, ended)
 	if example != nil || !a.request.Policy.Operator { // at the terminal, a vote that verifies nothing has no reader
 		reply.Buttons = thumbs(a.request.Job.Number)
+	}
+	if slices.ContainsFunc(answer.Queries, func(q agents.Query) bool { return q.Aside }) {
+		others := adapters.Button{Label: notice.OtherQueries.Text(ctx), Value: fmt.Sprintf("%s:%d", record.ResultKind, a.request.Job.Number)}
+		reply.Buttons = append(reply.Buttons, others)
 	}
 	result.Posts = []handler.Post{{Reply: reply}}
 	return result, nil

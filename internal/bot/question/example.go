@@ -6,6 +6,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/record"
+	"github.com/switchboard/switchboard/internal/expert/results"
 	"github.com/switchboard/switchboard/router"
 )
 
@@ -14,7 +15,11 @@ import (
 func (a *asking) sourcesUsed(answer agents.Answer, open []string) []string {
 	used := []string{}
 	for _, q := range answer.Queries {
-		used = append(used, q.Database)
+		if q.Database == results.Joined {
+			used = append(used, a.memory.Used...)
+		} else {
+			used = append(used, q.Database)
+		}
 	}
 	if slices.ContainsFunc(answer.Sources, func(s agents.Source) bool { return s.URL == "" }) {
 		for _, set := range a.request.Config.Documents {
@@ -39,7 +44,7 @@ func (a *asking) example(ended router.Result, used []string) *record.Example {
 		return nil
 	}
 	last := queries[len(queries)-1]
-	if len(a.request.Policy.Reviewers(last.Database)) == 0 {
+	if last.Derived || len(a.request.Policy.Reviewers(last.Database)) == 0 {
 		return nil
 	}
 	question := strings.Join(append([]string{ended.Question.Text}, ended.Answer.Heard...), " ")

@@ -136,6 +136,8 @@ func (a *asking) prepare(ctx context.Context) (agents.Question, error) {
 	}
 	if q.Text == "" {
 		q.Text = a.impliedQuestion(ctx)
+	} else if len(a.uploadIDs) == 0 {
+		q.Text = a.aboutAResult(ctx, q.Text)
 	}
 	err := a.see(ctx, &q)
 	return q, err
@@ -144,6 +146,7 @@ func (a *asking) prepare(ctx context.Context) (agents.Question, error) {
 // scoped returns the context that the question's run takes its memory and rights from.
 func (a *asking) scoped(ctx context.Context) context.Context {
 	scope := a.scope
+	ctx = a.withResults(ctx)
 	if a.carried.Scheduled { // a schedule must not be able to breed
 		return agents.WithScope(ctx, scope)
 	}

@@ -17,6 +17,7 @@ type conversation struct {
 	memory history.Memory
 	scope  agents.Scope
 	pauses []*record.Pause
+	shelf  shelf
 }
 
 // Scope returns what the request's conversation remembers and its writer may use.
@@ -53,13 +54,17 @@ func recall(ctx context.Context, r *handler.Request, asked adapters.Message) (*c
 	return c, c.loadItems(ctx, r)
 }
 
-// loadItems reads the conversation's files and open pauses.
+// loadItems reads the conversation's files, results and open pauses.
 func (c *conversation) loadItems(ctx context.Context, r *handler.Request) error {
-	items, err := r.Store.In(ctx, r.Job.Key, record.PauseKind, record.UploadKind)
+	items, err := r.Store.In(ctx, r.Job.Key, record.PauseKind, record.UploadKind, record.ResultKind)
 	if err != nil {
 		return err
 	}
 	for _, it := range items {
+		if it.Kind == record.ResultKind {
+			c.shelf.items = append(c.shelf.items, it)
+			continue
+		}
 		if it.Kind == record.UploadKind {
 			c.scope.Uploads = append(c.scope.Uploads, storedUpload(r.Store, it.ID, string(it.Value)))
 			continue

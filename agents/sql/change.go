@@ -1,0 +1,254 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/database/change"
+	"github.com/switchboard/switchboard/internal/database/metrics"
+	"github.com/switchboard/switchboard/internal/database/metrics/asked"
+	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/notice"
+	"github.com/switchboard/switchboard/internal/text/period"
+)
+
+const (
+	changeTool = "explain_change"
+	// mostSplits bounds the dimensions of one breakdown, each of which is a query.
+	mostSplits = 12
+)
+
+type changeCall struct {
+	addressed
+	Metric  string         `json:"metric"`
+	Period  string         `json:"period,omitempty" jsonschema:"in words, such as: last month"`
+	Against string         `json:"against,omitempty" jsonschema:"the earlier period, unless it is the one just before"`
+	Where   []metricFilter `json:"where,omitempty"`
+}
+
+var (
+	asksWhy = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\bwhy\b|\bwhat(?:'s| is| was)? (?:drove|drives|driving|caused|causing|explains|behind)\b|\bexplain\b|` +
+			`(?:왜|이유|원인)\S*(?:\s*(?:뭐|무엇|알려|설명)\S*)*`)
+	})
+	movement = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:(?:go|went|gone) )?(?:drop|dropped|f[ae]ll|fallen|(?:declin|decreas|increas|chang|spik)(?:e|ed|ing)|` +
+			`dip|r[io]se|risen|gr[oe]w|growth|jump|jumped|down|up|lower|higher)\b|\b(?:compared (?:to|with)|than|vs|versus|so much)\b|` +
+			`(?:줄[었어은]|준 |감소|떨어|하락|늘[었어은]|증가|올[라랐]|오른|상승|변[했한화]|대비|보다)\S*`)
+	})
+)
+
+// aboutAChange returns a question without its words for "why did it fall", and whether it has them.
+func aboutAChange(text string) (string, bool) {
+	if !asksWhy().MatchString(text) || !movement().MatchString(text) {
+		return text, false
+	}
+	return movement().ReplaceAllString(asksWhy().ReplaceAllString(text, " "), " "), true
+}
+
+// A breakdown is the statements that explain one change: first the whole, then one for each dimension.
+type breakdown struct {
+	change.Comparison
+	settled    asked.Settled
+	dimensions []string
+	queries    []metrics.Query
+	skipped    []string
+}
+
+func (e *expert) planChange(ctx context.Context, t target, c *metrics.Catalog, w agents.Work, call changeCall) (b breakdown, err error) {
+	now, trust := askedAt(w.Question, t.DB.Zone()), asked.Deliberate
+	if e.held(ctx) {
+		trust = asked.Small
+	}
+	written, _ := metricsCall{Metrics: []string{call.Metric}, Where: call.Where}.request(now) // it has no period to misread
+	w.Question.Text, _ = aboutAChange(w.Question.Text)
+	b.settled = t.read(ctx, c, w).Settle(written, trust)
+	for _, words := range []string{call.Period, call.Against} {
+		if spans := period.Find("in "+words, now); len(spans) == 1 {
+			b.settled.Periods = append(b.settled.Periods, metrics.Period{First: spans[0].First, Last: spans[0].Last})
+		} else if words != "" {
+			return b, fmt.Errorf("the period %q is not understood; write it as 2026-01-01 to 2026-01-31", words)
+		}
+	}
+	if b.Comparison, err = change.Compare(b.settled.Periods, now); err != nil {
+		return b, err
+	}
+	b.settled.Request = metrics.Request{Metrics: b.settled.Metrics[:1], Where: b.settled.Where, Periods: []metrics.Period{b.Before, b.After}}
+	whole, err := c.Compile(ctx, b.settled.Request)
+	if err != nil {
+		return b, err
+	}
+	b.dimensions, b.queries = []string{""}, []metrics.Query{whole}
+	for _, d := range c.Dimensions {
+		if !c.Splits(c.Metric(b.settled.Metrics[0]), d) {
+			continue
+		}
+		split := b.settled.Request
+		split.By = []string{d.Name}
+		if query, err := c.Compile(ctx, split); err == nil && len(b.queries) <= mostSplits {
+			b.dimensions, b.queries = append(b.dimensions, d.Name), append(b.queries, query)
+		} else {
+			b.skipped = append(b.skipped, d.Name)
+		}
+	}
+	return b, nil
+}
+
+func (e *expert) explainChange(ctx context.Context, t target, w agents.Work, call changeCall) (result agents.Result, err error) {
+	c, err := t.metricsOf(ctx)
+	if err != nil {
+		return result, err
+	}
+	b, err := e.planChange(ctx, t, c, w, call)
+	if err != nil {
+		return result, err
+	}
+	var statements []string
+	for _, q := range b.queries {
+		statements = append(statements, q.SQL)
+	}
+	if _, err := t.approve(ctx, notice.ApproveQuery, strings.Join(statements, ";\n\n")); err != nil {
+		return result, err
+	}
+	agents.Status(ctx, "%s", notice.Querying.Text(ctx, t.name))
+	checking := t.startCheck(ctx, w.Question, statements[0], true)
+	defer checking.stop()
+	runs := make([]run, len(statements))
+	if runs[0] = t.run(database.Approved(ctx, statements[0]), statements[0]); runs[0].err != nil {
+		return result, runs[0].err
+	}
+	var running errgroup.Group
+	running.SetLimit(3)
+	for i := 1; i < len(runs); i++ {
+		running.Go(func() error {
+			runs[i] = t.run(database.Approved(ctx, statements[i]), statements[i])
+			return nil
+		})
+	}
+	if err := errors.Join(running.Wait(), ctx.Err()); err != nil {
+		return result, err
+	}
+	result = t.metricsResult(ctx, c, b.settled, b.queries[0], runs[0], true)
+	attach(&result, checking.report(ctx, runs[0]), w)
+	b.report(ctx, runs, &result)
+	return result, nil
+}
+
+// report adds the ranking to the result of the whole. Its account in words is the last of the result's facts.
+func (b breakdown) report(ctx context.Context, runs []run, result *agents.Result) {
+	total := result.Queries[0]
+	whole := append(b.Parts("", total.Rows), change.Part{})[0]
+	var (
+		splits  [][]change.Part
+		queries []agents.Query
+		loose   []string
+	)
+	for i, r := range runs[1:] {
+		dimension := b.dimensions[i+1]
+		if r.err != nil || r.Truncated {
+			b.skipped = append(b.skipped, dimension)
+			continue
+		}
+		splits = append(splits, b.Parts(dimension, r.Rows))
+		queries = append(queries, agents.Query{Database: total.Database, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Aside: true,
+			Meanings: slices.Insert(slices.Clone(total.Meanings), 1, agents.Meaning{})})
+		if !change.AddUp(splits[len(splits)-1], whole) {
+			loose = append(loose, dimension)
+		}
+	}
+	ranking := b.ranking(ctx, total, whole, change.Rank(splits, whole))
+	note := func(applies bool, id notice.ID, args ...any) {
+		if applies {
+			result.Notes = append(result.Notes, id.Text(ctx, args...))
+		}
+	}
+	note(b.Assumed, notice.ChangePeriodAssumed)
+	note(b.Unfinished, notice.ChangePeriodUnfinished)
+	note(len(ranking.Rows) > 1, notice.ChangeOverlap)
+	note(loose != nil, notice.ChangeDoesNotAddUp, strings.Join(loose, ", "))
+	note(b.skipped != nil, notice.ChangeSkipped, strings.Join(b.skipped, ", "))
+
+	rows, _ := table(database.Result{Columns: ranking.Columns, Rows: ranking.Rows})
+	result.Text = "The first row is the whole; the rest are what contributed most. Rows of different dimensions overlap."
+	result.Data = rows + "\n\n" + strings.Join(result.Notes, "\n")
+	for _, warning := range result.Warnings {
+		result.Data += "\n" + warning.Text
+	}
+	result.Queries = append(queries, total, ranking)
+	result.Facts = append(result.Facts, b.inWords(ctx, ranking, whole))
+}
+
+// The columns of a ranking.
+const (
+	rankedDimension = iota
+	rankedValue
+	rankedBefore
+	rankedAfter
+	rankedChange
+	rankedPercent
+	rankedShare
+)
+
+func (b breakdown) ranking(ctx context.Context, total agents.Query, whole change.Part, ranked []change.Part) agents.Query {
+	const decimals = 6
+	metric, amount, percent := total.Columns[1], total.Meanings[1], agents.Meaning{Unit: "%", Scale: 1}
+	q := agents.Query{Database: total.Database, Derived: true, Title: notice.ChangeTitle.Text(ctx, metric),
+		SQL:      "-- " + parts(b.settled.Request),
+		Columns:  []string{"dimension", "value", b.Before.Label(), b.After.Label(), "change", "change_pct", "share_of_change_pct"},
+		Meanings: []agents.Meaning{{}, {}, amount, amount, amount, percent, percent}}
+	whole.Dimension, whole.Value, whole.Adds = "*", metric, true
+	for _, p := range slices.Insert(ranked, 0, whole) {
+		var share any
+		if p.Adds {
+			share = change.Percent(p.Change(), whole.Change())
+		}
+		q.Rows = append(q.Rows, []any{p.Dimension, p.Value, change.Number(p.Before, decimals), change.Number(p.After, decimals),
+			change.Number(p.Change(), decimals), change.Percent(p.Change(), new(big.Rat).Abs(cmp.Or(p.Before, new(big.Rat)))), share})
+	}
+	return q
+}
+
+// inWords is the answer for a model that is not asked to write one.
+func (b breakdown) inWords(ctx context.Context, ranking agents.Query, whole change.Part) string {
+	const mostNamed = 3
+	amount := func(row, column int) string {
+		text, _ := figures.Amount(ranking, row, column)
+		return strings.TrimSpace(text + " " + ranking.Meanings[column].Unit)
+	}
+	percent := func(row int) string {
+		if cell := ranking.Rows[row][rankedPercent]; cell != nil {
+			return fmt.Sprintf(" (%v%%)", cell)
+		}
+		return ""
+	}
+	metric, before, after := markdown.Escape(fmt.Sprint(ranking.Rows[0][rankedValue])), b.Before.Label(), b.After.Label()
+	if whole.Before == nil || whole.After == nil {
+		return notice.ChangeUnknown.Text(ctx, metric, before, after)
+	}
+	text := notice.ChangeNone.Text(ctx, metric, amount(0, rankedBefore), before, after)
+	if way, moved := map[int]notice.ID{1: notice.ChangeRose, -1: notice.ChangeFell}[whole.Change().Sign()]; moved {
+		text = way.Text(ctx, metric, strings.TrimPrefix(amount(0, rankedChange), "-"), percent(0),
+			amount(0, rankedBefore), before, amount(0, rankedAfter), after)
+	}
+	if len(ranking.Rows) > 1 {
+		text += " " + notice.ChangeDrivers.Text(ctx) + "\n"
+	}
+	for row := 1; row < min(len(ranking.Rows), 1+mostNamed); row++ {
+		text += fmt.Sprintf("\n- %s **%s**: %s%s", markdown.Escape(clip.Line(fmt.Sprint(ranking.Rows[row][rankedDimension]), 60)),
+			cellText(ranking, row, rankedValue), amount(row, rankedChange), percent(row))
+	}
+	return text
+}
