@@ -109,7 +109,7 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 		brief.Evidence.Notes = append(brief.Evidence.Notes, notice.OnlyNewestSheets.Text(ctx, maxUploads, n))
 	}
 	// The tools are there even when every database is down: a run that resumes may have a call to finish.
-	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }), e.held(ctx))
+	brief.Tools = e.tools.offer(sources, slices.ContainsFunc(usable, func(v *view) bool { return !v.Whole }), e.cramped(ctx))
 	brief.MustCall, brief.Evidence.Private = len(usable) > 0 && needsQuery(q.Text), true
 	brief.Timeless = e.held(ctx)
 	for _, v := range usable {
@@ -136,10 +136,10 @@ func (e *expert) brief(ctx context.Context, q agents.Question, tokens int) (brie
 		return brief, err
 	}
 	sharing := sharingData{Lists: len(usable) > 1}
-	if !e.held(ctx) || namesResult(ctx, q) {
+	if !e.cramped(ctx) || namesResult(ctx, q) {
 		sharing.Results = keptResults(ctx, q)
 	}
-	if sharing.Lists = sharing.Lists && (!e.held(ctx) || len(spreadsheets(ctx)) > 0); sharing != (sharingData{}) {
+	if sharing.Lists = sharing.Lists && (!e.cramped(ctx) || len(spreadsheets(ctx)) > 0); sharing != (sharingData{}) {
 		shared, err := sharingPrompt.Render(ctx, sharing)
 		brief.Hints = strings.TrimSpace(brief.Hints + "\n" + shared)
 		return brief, err

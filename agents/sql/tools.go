@@ -35,25 +35,31 @@ func (e *expert) newToolbox() toolbox {
 		export: agents.NewTool(exportTool, "Attach all rows of a result as a file, if one is asked for.", e.exportResult),
 	}
 	hasRows := func(ctx context.Context, w agents.Work) bool {
-		return len(w.Queries) > 0 || !e.held(ctx) && len(results.From(ctx)) > 0
+		return len(w.Queries) > 0 || !e.cramped(ctx) && len(results.From(ctx)) > 0
 	}
-	// For a small model, code makes these calls.
-	capable := func(ctx context.Context, w agents.Work) bool { return !e.held(ctx) && hasRows(ctx, w) }
-	t.draw.Usable, t.pivot.Usable, t.export.Usable = hasRows, capable, capable
+	// Where these are not offered, code makes the calls.
+	roomy := func(ctx context.Context, w agents.Work) bool { return !e.cramped(ctx) && hasRows(ctx, w) }
+	t.draw.Usable, t.pivot.Usable, t.export.Usable = hasRows, roomy, roomy
 	t.change.Usable = func(ctx context.Context, _ agents.Work) bool { return !e.held(ctx) }
 	t.join.Usable = func(ctx context.Context, w agents.Work) bool {
-		return capable(ctx, w) || len(spreadsheets(ctx)) > 1 || namesResult(ctx, w.Question)
+		return roomy(ctx, w) || len(spreadsheets(ctx)) > 1 || namesResult(ctx, w.Question)
 	}
 	return t
 }
 
+// cramped reports whether the conversation's model is too small, or its window too short, for tools that are seldom needed.
+func (e *expert) cramped(ctx context.Context) bool {
+	const roomy = 8192
+	return e.held(ctx) || agents.ScopeOf(ctx).ModelOr(e.Model).Info().ContextTokens < roomy
+}
+
 // offer returns the tools for a conversation. partial says that the prompt lacks some tables,
-// and small that the model should be spared what is optional.
-func (t toolbox) offer(sources []*source, partial, small bool) []agents.Tool {
+// and cramped that the model should be spared what is optional.
+func (t toolbox) offer(sources []*source, partial, cramped bool) []agents.Tool {
 	if len(sources) == 0 {
 		return nil
 	}
-	if small {
+	if cramped {
 		t.run.Parameters, _ = sjson.DeleteBytes(t.run.Parameters, "properties.title") // the schema is the package's own
 	}
 	tools := append(t.offerMetrics(sources), t.run)
