@@ -20,23 +20,20 @@ const maxThreads, threadLimit = 30, 200
 func homeOf(m adapters.Message) string { return cmp.Or(m.Parent, m.Conversation.Channel) }
 
 // Before returns the message that m's thread began with, the one that m replies to, and then at most
-// limit of those written since after. Without the Message Content intent, a message that Discord withholds
-// is named as unread if it is in a thread or replied to. In a channel that is most of the talk, so it is left out.
+// limit of those written since after. Without the Message Content intent, a message that Discord
+// withholds is named as unread. Outside a thread that would be all the talk, so it is not read.
 func (a *Adapter) Before(ctx context.Context, m adapters.Message, after time.Time, limit int) ([]chat.Entry, bool, error) {
 	channel, err := a.writtenIn(ctx, m)
 	if err != nil {
 		return nil, false, readError(ctx, err)
 	}
 	isFirst := m.ID == m.Conversation.Channel
-	if isFirst {
+	if isFirst || m.Parent == "" && !m.Direct && !a.cfg.MessageContent {
 		limit = 0
 	}
 	found, more, err := a.back(ctx, channel, idAt(after.Add(time.Millisecond)), parseID(m.ID), limit)
 	if err != nil {
 		return nil, false, readError(ctx, err)
-	}
-	if m.Parent == "" {
-		found = slices.DeleteFunc(found, func(f *message) bool { return f.ID != m.ReplyTo && a.withheld(m, f) })
 	}
 	lacks := func(id string) bool {
 		return id != "" && !slices.ContainsFunc(found, func(f *message) bool { return f.original().ID == id })

@@ -58,8 +58,8 @@ func (a *Adapter) localizeNotice(ctx context.Context, limit int, id notice.ID) m
 	return a.localize(limit, func(tag string) string { return id.Text(notice.WithLanguage(ctx, language.Make(tag))) })
 }
 
-// describe returns c as Discord takes it: a slash command and, for the one that asks, a command on messages.
-func (a *Adapter) describe(ctx context.Context, c adapters.Command) []command {
+// describe returns c as Discord takes it.
+func (a *Adapter) describe(c adapters.Command) command {
 	in := func(tag string) (translated adapters.Command) {
 		all := a.cfg.Translations[tag]
 		if i := slices.IndexFunc(all, func(t adapters.Command) bool { return t.Name == c.Name }); i >= 0 {
@@ -70,36 +70,48 @@ func (a *Adapter) describe(ctx context.Context, c adapters.Command) []command {
 	slash := command{
 		Type: int(discordgo.ChatApplicationCommand), Name: c.Name, Description: clip.Runes(cmp.Or(c.Description, c.Name), descriptionLimit),
 		Descriptions: a.localize(descriptionLimit, func(tag string) string { return in(tag).Description }),
-		Installs:     []int{installedInGuild}, Contexts: []int{inGuild, inBotDM},
 	}
 	if c.Argument != "" {
 		slash.Options = []command{{
-			Type: int(discordgo.ApplicationCommandOptionString), Name: "text", Required: c.Name == askCommand,
+			Type: int(discordgo.ApplicationCommandOptionString), Name: "text",
 			Description:  clip.Runes(c.Argument, descriptionLimit),
 			Descriptions: a.localize(descriptionLimit, func(tag string) string { return in(tag).Argument }),
 		}}
 	}
-	if c.Name != askCommand {
-		return []command{slash}
+	return slash
+}
+
+// waysToAsk returns /ask and the command on a message.
+func (a *Adapter) waysToAsk(ctx context.Context) []command {
+	describe := func(c command, about notice.ID) command {
+		c.Description, c.Descriptions = about.Text(ctx), a.localizeNotice(ctx, descriptionLimit, about)
+		return c
 	}
-	slash.Options = append(slash.Options, command{
-		Type: int(discordgo.ApplicationCommandOptionAttachment), Name: "file",
-		Description: notice.FileArgument.Text(ctx), Descriptions: a.localizeNotice(ctx, descriptionLimit, notice.FileArgument),
-	})
-	return []command{slash, {
-		Type: int(discordgo.MessageApplicationCommand), Installs: slash.Installs, Contexts: slash.Contexts,
+	ask := describe(command{Type: int(discordgo.ChatApplicationCommand), Name: askCommand}, notice.AboutAsk)
+	ask.Options = []command{
+		describe(command{Type: int(discordgo.ApplicationCommandOptionString), Name: "question", Required: true}, notice.AskArgument),
+		describe(command{Type: int(discordgo.ApplicationCommandOptionAttachment), Name: "file"}, notice.FileArgument),
+	}
+	return []command{ask, {
+		Type: int(discordgo.MessageApplicationCommand),
 		Name: notice.AskAboutThis.Text(ctx), Names: a.localizeNotice(ctx, commandNameLimit, notice.AskAboutThis),
 	}}
 }
 
 // register replaces the application's commands. They are global, so one shard is enough.
 func (a *Adapter) register(ctx context.Context) {
-	if len(a.cfg.Commands) == 0 || a.cfg.ShardID != 0 {
-		return
-	}
 	var commands []command
 	for _, c := range a.cfg.Commands {
-		commands = append(commands, a.describe(ctx, c)...)
+		commands = append(commands, a.describe(c))
+	}
+	if a.cfg.Ask {
+		commands = append(commands, a.waysToAsk(ctx)...)
+	}
+	if len(commands) == 0 || a.cfg.ShardID != 0 {
+		return
+	}
+	for i := range commands {
+		commands[i].Installs, commands[i].Contexts = []int{installedInGuild}, []int{inGuild, inBotDM}
 	}
 	err := a.persist(ctx, "register commands", func() error {
 		app, err := a.application(ctx)

@@ -43,8 +43,10 @@ type Config struct {
 	// by itself and catches up, instead of resuming a saved session.
 	Replica bool
 	// Commands, if any, replace the application's slash commands when Run starts.
-	// If one is named "ask", it also takes a file, and is offered on every message as "Ask about this".
 	Commands []adapters.Command
+	// Ask adds /ask, which takes a question and a file, and "Ask about this" on the menu of
+	// every message. Both arrive as an [adapters.Slash] whose Text is just the question.
+	Ask bool
 	// Translations holds the Commands as described in other languages, by BCP 47 tag.
 	Translations map[string][]adapters.Command
 	// Threads opens a thread for each question that is asked in a channel.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/latex"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
@@ -30,10 +31,10 @@ const (
 )
 
 // Split divides r into messages of at most 2,000 characters, with tables turned
-// into aligned code blocks. A file over 10 MiB is replaced by a notice.
+// into aligned code blocks and LaTeX into plain text. A file over 10 MiB is replaced by a notice.
 func (a *Adapter) Split(r adapters.Reply) []adapters.Reply {
 	var parts []adapters.Reply
-	for _, text := range markdown.Split(markdown.Simplify(markdown.AlignTables(r.Text)), textLimit) {
+	for _, text := range markdown.Split(markdown.Simplify(markdown.AlignTables(latex.Plain(r.Text))), textLimit) {
 		parts = append(parts, adapters.Reply{Text: text})
 	}
 	if r.Status != "" || r.Footer != "" || len(r.Buttons) > 0 {

@@ -30,6 +30,8 @@ type inbox struct {
 	refused  adapters.Message
 	refusals int
 	ups      int
+	// overheard holds the text of each message that was not addressed, and whether it was for others.
+	overheard map[string]bool
 }
 
 func (in *inbox) do(f func()) {
@@ -50,6 +52,13 @@ func (in *inbox) Receive(_ context.Context, m adapters.Message) (err error) {
 	})
 	return err
 }
+
+func (in *inbox) Overhear(_ context.Context, m adapters.Message, toOthers bool) error {
+	in.do(func() { in.overheard[m.From.Name+": "+m.Text] = toOthers })
+	return nil
+}
+
+func (in *inbox) IsQuestion(m adapters.Message) bool { return m.Text != "help" }
 
 func (in *inbox) Connected(up bool) {
 	if up {
@@ -93,7 +102,8 @@ func newWorld(t *testing.T, options ...discordsim.Option) *world {
 		sim.Shutdown()
 	})
 	return &world{
-		Server: sim, t: t, inbox: &inbox{saved: map[string][]byte{}}, room: sim.Channel(), ada: sim.User("ada", "77"),
+		Server: sim, t: t, room: sim.Channel(), ada: sim.User("ada", "77"),
+		inbox: &inbox{saved: map[string][]byte{}, overheard: map[string]bool{}},
 		cfg: discord.Config{
 			Token: discordsim.Token, APIURL: sim.APIURL(), Logger: slog.New(slog.DiscardHandler),
 			MessageContent: strings.Contains(sim.Config(), "message_content = true"),

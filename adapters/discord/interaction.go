@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
-	"golang.org/x/text/language"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -61,13 +60,15 @@ func (r *run) takeInteraction(ctx context.Context, in *interaction) (err error) 
 
 // readCommand fills in m's text and files. All of them come with the interaction, whatever the intents.
 func (r *run) readCommand(ctx context.Context, in *interaction, m *adapters.Message) {
-	ctx, cancel := context.WithTimeout(notice.WithLanguage(ctx, language.Make(in.Locale)), nameWait)
+	ctx, cancel := context.WithTimeout(notice.WithLanguage(ctx, notice.ForLocale(in.Locale)), nameWait)
 	defer cancel()
 	v := r.viewer(in.GuildID, r.ledger.current().Self, "")
-	m.Kind, m.Text = adapters.Slash, in.Data.Name
+	if m.Kind = adapters.Slash; !r.cfg.Ask || in.Data.Name != askCommand {
+		m.Text = in.Data.Name
+	}
 	if target := in.Data.Resolved.Messages[in.Data.TargetID]; target != nil {
 		seen := v.view(ctx, target)
-		m.Text = askCommand + " " + notice.AboutThisMessage.Text(ctx, target.Author.name()) + "\n" + quoted(seen.line())
+		m.Text = notice.AboutThisMessage.Text(ctx, target.Author.name()) + "\n" + quoted(seen.line())
 		m.Attachments, m.Unread = seen.files, seen.unreadIn(ctx)
 	}
 	for _, option := range in.Data.Options {
@@ -75,16 +76,18 @@ func (r *run) readCommand(ctx context.Context, in *interaction, m *adapters.Mess
 		if option.Type == discordgo.ApplicationCommandOptionAttachment {
 			m.Attachments = append(m.Attachments, in.Data.Resolved.Attachments[value].file())
 		} else {
-			m.Text += " " + v.plain(ctx, value, nil)
+			m.Text = strings.TrimSpace(m.Text + " " + v.plain(ctx, value, nil))
 		}
 	}
 }
 
 // answersPrivately reports whether all answers to m are for its writer alone.
 func (a *Adapter) answersPrivately(m adapters.Message) bool {
-	name, _, _ := strings.Cut(m.Text, " ")
-	return m.Kind == adapters.Click ||
-		m.Kind == adapters.Slash && slices.ContainsFunc(a.cfg.Commands, func(c adapters.Command) bool { return c.Private && c.Name == name })
+	name, argument, _ := strings.Cut(m.Text, " ")
+	isPrivate := func(c adapters.Command) bool {
+		return c.Private && c.Name == name && (argument == "" || c.Argument != "")
+	}
+	return m.Kind == adapters.Click || m.Kind == adapters.Slash && slices.ContainsFunc(a.cfg.Commands, isPrivate)
 }
 
 // ephemeral reports whether only one person is to see p. Discord can do that only in answer to an interaction.

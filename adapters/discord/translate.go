@@ -10,6 +10,7 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/chat"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // calls reports whether m is for the bot, leaving roles aside.
@@ -94,7 +95,11 @@ func (r *run) take(ctx context.Context, in *message, self string, listener chat.
 	// A preview is not what the person wrote, and would turn "summarize LINK" into another request.
 	in.Embeds = slices.DeleteFunc(in.Embeds, func(e embed) bool { return e.URL != "" && strings.Contains(in.Content, e.URL) })
 	seen := r.viewer(in.GuildID, self, role).view(ctx, in)
-	m.Text, m.Attachments, m.Unread = seen.text(), seen.files, seen.unreadIn(ctx)
+	m.Text, m.Attachments = seen.text(), seen.files
+	if len(seen.unread) > 0 {
+		tag, _ := notice.Detect(m.Text)
+		m.Unread = seen.unreadIn(notice.WithLanguage(ctx, tag))
+	}
 	if !addressed {
 		return listener.Overhear(ctx, m, in.toOthers())
 	}
