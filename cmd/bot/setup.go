@@ -98,7 +98,7 @@ func (c *cli) manifest() *cobra.Command {
 func printInvite(s session, applicationID string) error {
 	invite := discord.InviteLink(cmp.Or(applicationID, "APPLICATION_ID"))
 	if c := s.cfg.Discord; c != nil && c.Token != "" && applicationID == "" {
-		adapter, err := discord.New(discord.Config{Token: c.Token, APIURL: c.APIURL, Logger: s.log})
+		adapter, err := discord.New(discord.Config{Token: c.Token, APIURL: c.APIURL, Threads: c.Threads, Logger: s.log})
 		if err != nil {
 			return wrongCall{err}
 		}
@@ -109,6 +109,9 @@ func printInvite(s session, applicationID string) error {
 	fmt.Println("Invite link:", invite)
 	fmt.Println("Intents: Guilds, Guild Messages and Direct Messages, none of them privileged.")
 	fmt.Println("To read other people's messages, also switch on Message Content and set discord.message_content = true.")
+	if c := s.cfg.Discord; c != nil && c.Threads {
+		fmt.Println("discord.threads needs the Create Public Threads permission.")
+	}
 	return nil
 }
 

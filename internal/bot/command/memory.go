@@ -16,6 +16,9 @@ import (
 const turnsShown = 10
 
 func reset(ctx context.Context, r *handler.Request, _ string) (handler.Result, error) {
+	if opensThread := r.ID != "" && (r.ID == r.Conversation.Thread || r.ID == r.Conversation.Channel); opensThread {
+		return say(notice.NothingToReset.Text(ctx)), nil
+	}
 	done := notice.ResetConversation
 	if r.Kind == adapters.Slash && !r.Direct {
 		done = notice.ResetChannel

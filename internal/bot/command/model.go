@@ -21,6 +21,9 @@ func namesModel(s *handler.Snapshot, argument string) bool {
 }
 
 func switchModel(ctx context.Context, r *handler.Request, name string) (handler.Result, error) {
+	if refusal := r.Policy.ModelRefusal(r.Message); refusal != "" && name != "" {
+		return handler.Refuse(ctx, refusal), nil
+	}
 	if name == defaultModel {
 		return forgetModel(ctx, r)
 	}
