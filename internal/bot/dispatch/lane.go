@@ -48,6 +48,7 @@ func (d *Dispatcher) drain(lease context.Context, lane string) {
 
 // take finishes a claimed job, or releases it and returns why it must be tried again.
 func (d *Dispatcher) take(ctx context.Context, job *memory.Job) error {
+	defer d.holders.join().Done()
 	err := d.attempt(trace.WithID(ctx, job.Number), job)
 	if err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
