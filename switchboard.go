@@ -50,7 +50,7 @@ type Expert = func(m model.Model) (*agents.Expert, error)
 
 // A Bot answers questions on its platforms.
 type Bot struct {
-	app       *app.App
+	live      *app.Live
 	platforms []adapters.Adapter
 	started   atomic.Bool
 }
@@ -67,18 +67,21 @@ func New(cfg Config) (*Bot, error) {
 	if err != nil {
 		return nil, err
 	}
-	platforms, err := a.Platforms()
-	if err == nil && len(platforms) == 0 {
-		err = errors.New("no platform is configured: add [slack] or [discord], or try `bot init` or `bot chat`")
-	}
-	if err := errors.Join(err, settings.NeedModel()); err != nil {
+	platforms, err := a.Runnable()
+	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
-	return &Bot{app: a, platforms: platforms}, nil
+	return &Bot{live: app.NewLive(a, cfg.File), platforms: platforms}, nil
 }
 
 // Logger returns the logger that the bot writes to.
-func (b *Bot) Logger() *slog.Logger { return b.app.Logger }
+func (b *Bot) Logger() *slog.Logger { return b.live.App().Logger }
+
+// Reload reads the config file again and puts it in force, while the answers under
+// way finish on the old one. It calls each [Expert] again. If the file is wrong, it
+// returns why and nothing changes. restart names the keys that have changed but
+// keep their old values until the next start. It may be called at any time.
+func (b *Bot) Reload() (restart []string, err error) { return b.live.Reload() }
 
 // Run answers until ctx ends or one of the adapters returns. It then takes no
 // new work, and gives the answers under way limits.shutdown_timeout to finish;
@@ -88,6 +91,6 @@ func (b *Bot) Run(ctx context.Context) error {
 	if b.started.Swap(true) {
 		return errors.New("this Bot has already run; call New for another")
 	}
-	defer b.app.Close()
-	return b.app.Serve(ctx, b.platforms)
+	defer b.live.Close()
+	return b.live.Serve(ctx, b.platforms)
 }

@@ -34,7 +34,7 @@ func (a *App) Platforms() (platforms []adapters.Adapter, err error) {
 		p, err := discord.New(discord.Config{
 			Token: c.Token, APIURL: c.APIURL, MessageContent: c.MessageContent, ShardID: c.ShardID, ShardCount: c.ShardCount,
 			Replica: memory.IsPostgres(a.Config.Memory.URL), Commands: command.Describe(context.Background()), Logger: a.Logger,
-			Threads: c.Threads, Forums: c.Forums,
+			Threads: c.Threads, Forums: c.Forums, Ask: true, Translations: command.Translations(context.Background()),
 		})
 		if err != nil {
 			return nil, err

@@ -18,7 +18,8 @@ import (
 
 // Serve answers on the platforms until ctx ends or one of them does. Beside
 // that it serves the HTTP routes and brings the documents up to date.
-func (a *App) Serve(ctx context.Context, platforms []adapters.Adapter) error {
+func (l *Live) Serve(ctx context.Context, platforms []adapters.Adapter) error {
+	a := l.App()
 	ctx = a.Context(ctx)
 	if err := a.checkIDs(ctx); err != nil {
 		for problem := range strings.SplitSeq(err.Error(), "\n") {
@@ -47,8 +48,7 @@ func (a *App) Serve(ctx context.Context, platforms []adapters.Adapter) error {
 		}
 		defer server.Close()
 	}
-	stopIndexing := a.indexInBackground(ctx)
-	defer stopIndexing()
+	defer l.attach(ctx, d)()
 	return d.Run(ctx)
 }
 

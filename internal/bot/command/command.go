@@ -33,6 +33,8 @@ type command struct {
 	accepts func(s *handler.Snapshot, argument string) bool
 	// wishes marks a command whose slash form takes a person's own words beside its arguments.
 	wishes bool
+	// private marks a command whose reply is for its writer alone, and forAnyone one that the access rules do not refuse.
+	private, forAnyone bool
 	// stops marks the command that ends running answers, and so cannot wait its turn behind them.
 	stops  bool
 	handle func(ctx context.Context, r *handler.Request, argument string) (handler.Result, error)
@@ -43,9 +45,9 @@ func table() []command {
 	return []command{
 		{name: "help", help: notice.AboutHelp, handle: help},
 		{name: "reset", help: notice.AboutReset, rights: access.Policy.ResetRefusal, handle: reset},
-		{name: "memory", help: notice.AboutMemory, handle: showMemory},
+		{name: "memory", help: notice.AboutMemory, private: true, handle: showMemory},
 		{name: "stop", help: notice.AboutStop, stops: true, handle: reply(notice.NothingToStop)},
-		{name: "usage", help: notice.AboutUsage, handle: usage},
+		{name: "usage", help: notice.AboutUsage, private: true, handle: usage},
 		{name: "model", help: notice.AboutModel, argument: notice.ModelArgument, accepts: namesModel, handle: switchModel},
 		{name: "summarize", help: notice.AboutSummarize, argument: notice.SummarizeArgument,
 			accepts: matches(`^((thread|day|week|dense|single|map-reduce|refine|map-refine|cluster|\S+\.\S+)\s*)+$`),
@@ -54,6 +56,7 @@ func table() []command {
 		{name: "schedules", help: notice.AboutSchedules, handle: listSchedules},
 		{name: "unschedule", help: notice.AboutUnschedule, argument: notice.UnscheduleArgument,
 			accepts: matches(`^[\d-]+$`), handle: unschedule},
+		{name: "whoami", help: notice.AboutWhoami, private: true, forAnyone: true, handle: whoami},
 		{name: record.VoteKind, handle: vote},
 		{name: record.ResultKind, handle: showOtherQueries},
 	}
@@ -72,7 +75,7 @@ func Describe(ctx context.Context) (typed []adapters.Command) {
 		if c.help == "" {
 			continue
 		}
-		described := adapters.Command{Name: c.name, Description: c.help.Text(ctx)}
+		described := adapters.Command{Name: c.name, Description: c.help.Text(ctx), Private: c.private}
 		if c.argument != "" {
 			described.Argument = c.argument.Text(ctx)
 		}
@@ -121,10 +124,14 @@ func (c Call) Stops() bool { return c.command.stops }
 func (c Call) Handle(ctx context.Context, r *handler.Request) (handler.Result, error) {
 	if c.command.rights != nil {
 		if refusal := c.command.rights(r.Policy, r.Message); refusal != "" {
-			return say(refusal.Text(ctx)), nil
+			return handler.Refuse(ctx, refusal), nil
 		}
 	}
-	return c.command.handle(ctx, r, c.argument)
+	result, err := c.command.handle(ctx, r, c.argument)
+	if c.command.private {
+		result.Confide()
+	}
+	return result, err
 }
 
 func say(text string) handler.Result { return handler.Say(record.Handled, text) }

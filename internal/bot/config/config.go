@@ -264,6 +264,7 @@ type Limits struct {
 	Queue                     int      `toml:"queue"`
 	RunTimeout                Duration `toml:"run_timeout"`
 	PauseTimeout              Duration `toml:"pause_timeout"`
+	RefusalWindow             Duration `toml:"refusal_window"`
 	ShutdownTimeout           Duration `toml:"shutdown_timeout"`
 }
 
@@ -306,6 +307,7 @@ func Default() *Config {
 		Limits: Limits{
 			ConcurrentRuns: 64, QuestionsPerUserPerMinute: 20, QuestionCharacters: 12000, QueuePerConversation: 20, Queue: 10000,
 			RunTimeout: Duration{20 * time.Minute}, PauseTimeout: Duration{24 * time.Hour}, ShutdownTimeout: Duration{25 * time.Second},
+			RefusalWindow: Duration{time.Minute},
 		},
 		Log: Log{Level: "info", Format: "text"},
 	}

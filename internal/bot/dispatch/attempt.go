@@ -16,8 +16,8 @@ import (
 	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/internal/bot/trace"
-	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/chat"
+	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/panics"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/memory"
@@ -98,20 +98,22 @@ func (d *Dispatcher) requestFor(job *memory.Job) (*handler.Request, error) {
 
 // pick chooses the handler for a message.
 func pick(ctx context.Context, r *handler.Request) handler.Func {
+	refusal := r.Policy.Refusal(r.Message)
 	switch {
 	case r.Job.Stalls >= giveUpAt:
 		return saying(record.SetAside, notice.SetAside.Text(ctx))
-	case r.Notice != "":
+	case r.Notice != "" && (refusal == "" || r.Schedule != ""): // someone who is refused cannot have one for each message
 		return saying(r.Outcome, r.Notice)
 	case r.Pause != "":
 		return question.Resume
 	case r.Schedule != "":
 		return question.AskScheduled
 	}
-	if refusal := r.Policy.Refusal(r.Message); refusal != "" {
-		return saying(record.Refused, refusal.Text(ctx))
+	call, isCommand := command.Parse(r.Snapshot, r.Message)
+	if refusal != "" && (!isCommand || !call.ForAnyone()) {
+		return refusing(refusal)
 	}
-	if call, ok := command.Parse(r.Snapshot, r.Message); ok && !r.Overheard {
+	if isCommand && !r.Overheard {
 		return call.Handle
 	}
 	return question.Ask
@@ -142,6 +144,7 @@ func (a *attempt) begin(ctx context.Context) (*handler.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.d.refusals.hush(a.request, &result)
 	return &result, a.commit(ctx, &result)
 }
 

@@ -60,9 +60,11 @@ type Dispatcher struct {
 	platforms map[string]adapters.Adapter
 	pick      func(context.Context, *handler.Request) handler.Func
 
-	connected   sync.Map      // platform name → bool
-	running     sync.Map      // job number → context.CancelCauseFunc
-	folding     sync.Map      // memory.Key → struct{}
+	connected   sync.Map // platform name → bool
+	running     sync.Map // job number → context.CancelCauseFunc
+	folding     sync.Map // memory.Key → struct{}
+	refusals    refusals
+	holders     holders
 	stopWanted  chan struct{} // a job may have been told to stop
 	suspectSlot chan struct{} // held by the one suspect message that may run
 
@@ -84,6 +86,7 @@ func New(cfg Config) *Dispatcher {
 		d.platforms[a.Name()] = a
 	}
 	d.Use(cfg.Snapshot)
+	d.cfg.Snapshot = nil // so that it can be freed once it is replaced
 	return d
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/history"
 	"github.com/switchboard/switchboard/internal/bot/record"
+	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/model"
 )
@@ -35,6 +36,8 @@ type Result struct {
 	// ReplyTo, unless nil, is what the reply answers in place of the message itself.
 	ReplyTo *adapters.Message
 	Posts   []Post
+	// Refusal, if set, names what the Posts say. A person is told the same once in limits.refusal_window.
+	Refusal notice.ID
 	// KeepRun, unless zero, is a paused run whose log stays once the Posts are delivered.
 	KeepRun int64
 	// Release, unless nil, is called once the Posts are done with, delivered or not.
@@ -97,4 +100,18 @@ func (r Result) Saying(outcome record.Outcome, text string) Result {
 	r.Outcome, r.Answer = outcome, agents.Answer{Text: text}
 	r.Posts = append(slices.Clip(r.Posts), Post{Reply: adapters.Reply{Text: text}})
 	return r
+}
+
+// Refuse returns a Result that tells the person which rule or limit stands in their way.
+func Refuse(ctx context.Context, why notice.ID, args ...any) Result {
+	r := Say(record.Refused, why.Text(ctx, args...))
+	r.Refusal = why
+	return r
+}
+
+// Confide makes the Posts private.
+func (r *Result) Confide() {
+	for i := range r.Posts {
+		r.Posts[i].Private = true
+	}
 }

@@ -49,8 +49,8 @@ func Ask(ctx context.Context, r *handler.Request) (handler.Result, error) {
 		return handler.Say(record.Handled, nothingAsked(ctx, r.Message)), nil
 	}
 	refusal, err := overLimit(ctx, r)
-	if err != nil || refusal != "" {
-		return handler.Say(record.Refused, refusal), err
+	if err != nil || refusal.Refusal != "" {
+		return refusal, err
 	}
 	c, err := recall(ctx, r, r.Message)
 	if err != nil {
