@@ -1,20 +1,24 @@
-// Package extract turns Markdown, text, HTML and PDF into titled sections of
-// plain text. It parses in a child process, within bounds of memory and time.
+// Package extract turns documents, spreadsheets and text files into titled
+// sections of Markdown. It parses in a child process, within bounds of memory and time.
+//
+// Each format with a structure has a package below this one, which reads it into a
+// [form.Document]. render.go writes that as sections. In them, a table is a pipe
+// table with a header row, and each of its rows is one line.
 package extract
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"mime"
 	"path/filepath"
 	"strings"
 
 	"github.com/switchboard/switchboard/internal/text/notice"
+	"github.com/switchboard/switchboard/internal/text/sandbox"
 )
 
 // Version changes whenever the same file would give other text, so that what was stored of it is read again.
-const Version = 2
+const Version = 3
 
 // MaxBytes is the size of the largest file that can be read.
 const MaxBytes = 32 << 20
@@ -28,16 +32,28 @@ const (
 // Separator joins the headings on the path to a section.
 const Separator = " › "
 
-// ErrNoText marks a document that is sound but has no text in it.
-var ErrNoText = errors.New("it holds no text")
+var (
+	// ErrNoText marks a document that is sound but has no text in it.
+	ErrNoText = errors.New("it holds no text")
+	// ErrOnlyPictures marks a document such as a scan.
+	ErrOnlyPictures = errors.New("its pages are pictures with no text; run it through OCR first")
+	// ErrOtherPage marks a web page of a type that cannot be read.
+	ErrOtherPage = errors.New("only HTML, text, PDF, Office and Hangul pages can be read")
+)
 
 // A Document is the text of a file or a web page.
 type Document struct {
 	// Title is empty if the document gives itself none.
 	Title    string
 	Sections []Section
-	// Unread lists the pages, from 1, that are damaged or hold only pictures.
+	// Unread lists the pages or slides, from 1, that are damaged or hold only pictures.
 	Unread []int
+	// Perceived lists those that a model read from a picture. It is page 1 for a picture or a recording.
+	Perceived []int
+	// Hidden counts the sheets or slides that were left out for being hidden.
+	Hidden int
+	// Uncalculated reports that formulas have no saved result, so their cells are blank.
+	Uncalculated bool
 	// Truncated reports that the end was left out for its length.
 	Truncated bool
 	// Garbled reports that some letters may be wrong, as the encoding is a guess or does not fit.
@@ -48,7 +64,7 @@ type Document struct {
 
 // A Section is the text under one heading, or on one page.
 type Section struct {
-	// Heading is a path such as "Leave › Sick days", or "page 3". It is empty
+	// Heading is a path such as "Leave › Sick days", "page 3" or "slide 2 › Goals". It is empty
 	// for the text before the first heading.
 	Heading string
 	Text    string
@@ -66,11 +82,20 @@ func (d Document) Text() string {
 	return strings.Join(parts, "\n\n")
 }
 
-// Gaps says what could not be read, as a clause. It is empty if all was read.
+// Gaps says what could not be read, or is in doubt, as a clause. It is empty if all was read.
 func (d Document) Gaps(ctx context.Context) string {
 	var gaps []string
 	if len(d.Unread) > 0 {
 		gaps = append(gaps, notice.PagesUnread.Text(ctx, pageList(ctx, d.Unread)))
+	}
+	if len(d.Perceived) > 0 {
+		gaps = append(gaps, notice.ReadByAModel.Text(ctx, pageList(ctx, d.Perceived)))
+	}
+	if d.Hidden > 0 {
+		gaps = append(gaps, notice.HiddenLeftOut.Text(ctx, d.Hidden))
+	}
+	if d.Uncalculated {
+		gaps = append(gaps, notice.FormulasBlank.Text(ctx))
 	}
 	if d.Truncated {
 		gaps = append(gaps, notice.EndLeftOut.Text(ctx))
@@ -104,54 +129,41 @@ func pageList(ctx context.Context, pages []int) string {
 	return notice.SomePages.Text(ctx, strings.Join(runs, ", "))
 }
 
-func formatOf(name string) format {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".md", ".markdown", ".mdx":
-		return markdownFile
-	case ".txt", ".text":
-		return textFile
-	case ".html", ".htm", ".xhtml":
-		return htmlFile
-	case ".pdf":
-		return pdfFile
-	}
-	return unsupported
-}
-
-// Supported reports whether [Read] takes a file of this name.
-func Supported(name string) bool { return formatOf(name) != unsupported }
-
-// Read extracts a file, whose name says its format. A Document has at least
-// one section. An error is fit to show to a person, after the file's name.
-// A file that has failed is not parsed again.
+// Read extracts a file, whose name or content says its format. A Document has at
+// least one section. An error is fit to show to a person, after the file's name.
+// With [ErrOnlyPictures], the Document says which pages they are. A file that has
+// failed is not parsed again.
 func Read(ctx context.Context, name string, data []byte) (Document, error) {
-	if !Supported(name) {
-		return Document{}, errors.New("only Markdown, text, HTML and PDF files can be read")
+	j := job{Format: formatFor(name, data)}
+	switch j.Format {
+	case unsupported:
+		return Document{}, errors.New("only documents, spreadsheets and text files can be read")
+	case sheetFile:
+		j.Name = filepath.Ext(name)
 	}
-	return job{Format: formatOf(name)}.run(ctx, data)
+	return j.run(ctx, data)
 }
-
-func pageFormatOf(contentType string) format {
-	mediaType, _, _ := mime.ParseMediaType(contentType)
-	switch mediaType {
-	case "text/html", "application/xhtml+xml":
-		return htmlPage
-	case "text/plain", "text/markdown", "text/x-markdown":
-		return textPage
-	case "application/pdf":
-		return pdfFile
-	}
-	return unsupported
-}
-
-// SupportedPage reports whether [ReadPage] takes this Content-Type.
-func SupportedPage(contentType string) bool { return pageFormatOf(contentType) != unsupported }
 
 // ReadPage is [Read] for the body of a web page. Of HTML it keeps the article
 // and drops what surrounds it.
 func ReadPage(ctx context.Context, contentType string, data []byte) (Document, error) {
-	if !SupportedPage(contentType) {
-		return Document{}, errors.New("only HTML, text and PDF pages can be read")
+	j := job{Format: pageFormatOf(contentType), ContentType: contentType}
+	if byContent := formatFor("", data); byContent != textFile {
+		j.Format = byContent
 	}
-	return job{Format: pageFormatOf(contentType), ContentType: contentType}.run(ctx, data)
+	if j.Format == unsupported {
+		return Document{}, ErrOtherPage
+	}
+	return j.run(ctx, data)
+}
+
+// Pictures returns an image of each of these pages of a PDF, or the largest picture on
+// each of these slides. It is nil where there is none that a model would take.
+func Pictures(ctx context.Context, data []byte, pages []int) ([][]byte, error) {
+	j := job{Format: pdfFile, Pictures: pages}
+	if isZip(data) || isCompound(data) {
+		j.Format = officeFile
+	}
+	got, err := j.reader().Read(ctx, j, sandbox.Bytes(data))
+	return got.Pictures, err
 }

@@ -66,7 +66,7 @@ func TestHTMLFile(t *testing.T) {
 		<h2>Rates</h2><table><tr><td>Grade</td><td>Days</td></tr><tr><td>A</td><td>20</td></tr></table>`
 	got := read(t, "a.html", encode(t, korean.EUCKR, page))
 	want := extract.Document{Title: "규정", Sections: []extract.Section{
-		{Heading: "휴가", Text: "R&D gets 5 days if x < 3.\n\n\\# of staff"},
+		{Heading: "휴가", Text: "R&D gets [5 days](/x) if x < 3.\n\n\\# of staff"},
 		{Heading: "휴가 › Rates", Text: "| Grade | Days |\n|---|---|\n| A | 20 |"},
 	}}
 	if !reflect.DeepEqual(got, want) {
@@ -83,7 +83,7 @@ func TestHTMLHeadingThatEndsInAHash(t *testing.T) {
 		"<h2>Using C#</h2>":                      "Using C#",
 		"<h3>주문#</h3>":                           "주문#",
 		`<h2>Set-up<a href="#set-up">#</a></h2>`: "Set-up",
-		"<h1>#</h1>":                             "",
+		"<h1>#</h1>":                             "#",
 	} {
 		got := read(t, "a.html", markup+"<p>text</p>").Sections
 		if !reflect.DeepEqual(got, []extract.Section{{Heading: want, Text: "text"}}) {
@@ -93,7 +93,7 @@ func TestHTMLHeadingThatEndsInAHash(t *testing.T) {
 }
 
 func TestHugeSpanIsNotFilledIn(t *testing.T) {
-	if got := read(t, "a.html", "<table><tr><td colspan=500 rowspan=500>a<td>b</table>").Text(); got != "a\n\nb" {
+	if got := read(t, "a.html", "<table><tr><td colspan=500 rowspan=500>a<td>b</table>").Text(); got != "| a | b |\n|---|---|" {
 		t.Errorf("got %.40q", got)
 	}
 }
@@ -109,7 +109,7 @@ func TestPageKeepsTheArticle(t *testing.T) {
 
 func TestBadFilesNameTheCause(t *testing.T) {
 	for _, c := range []struct{ name, data, want string }{
-		{"a.docx", "PK", "only Markdown"},
+		{"a.docx", "PK", "damaged"},
 		{"a.md", "a\x00b\x00", "save it as UTF-8"},
 		{"a.md", " \n\n", "no text"},
 		{"a.html", "<script>x()</script>", "no text"},

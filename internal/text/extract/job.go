@@ -2,39 +2,44 @@ package extract
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/extract/office"
+	"github.com/switchboard/switchboard/internal/text/extract/pdf"
+	"github.com/switchboard/switchboard/internal/text/extract/webpage"
+	"github.com/switchboard/switchboard/internal/text/extract/zipped"
 	"github.com/switchboard/switchboard/internal/text/sandbox"
-)
-
-type format int
-
-const (
-	unsupported format = iota
-	textFile
-	markdownFile
-	htmlFile
-	pdfFile
-	textPage
-	htmlPage
 )
 
 // A job tells the child how to read its bytes.
 type job struct {
 	Format      format
 	ContentType string // of a page
+	Name        string // the end of a spreadsheet's
+	Folder      string `json:"-"` // for a spreadsheet's rows; no part of what makes two files the same
+	Pictures    []int  // the pages that are wanted as images, in place of the text
+}
+
+type result struct {
+	Document
+	Pictures [][]byte
+	// Workbook says that the file is one, whatever its name.
+	Workbook bool
 }
 
 var (
-	textReader = &sandbox.Reader[job, Document]{
-		Name: "document", Func: parse, Memory: 384 << 20, Time: 20 * time.Second, AtOnce: 2, Linger: 10 * time.Second,
+	textReader = &sandbox.Reader[job, result]{
+		Name: "document", Func: work, Memory: 384 << 20, Time: 20 * time.Second, AtOnce: 2, Linger: 10 * time.Second,
 	}
 	// PDFs have a child of their own, whose budget also pays for starting PDFium.
-	pdfReader = &sandbox.Reader[job, Document]{
-		Name: "pdf", Func: parse, Memory: 640 << 20, Time: 2 * time.Minute, AtOnce: 1, Linger: 10 * time.Minute,
+	pdfReader = &sandbox.Reader[job, result]{
+		Name: "pdf", Func: work, Memory: 640 << 20, Time: 2 * time.Minute, AtOnce: 1, Linger: 10 * time.Minute,
 	}
 )
 
@@ -43,41 +48,97 @@ func init() {
 	pdfReader.Serve()
 }
 
+func (j job) reader() *sandbox.Reader[job, result] {
+	if j.Format == pdfFile {
+		return pdfReader
+	}
+	return textReader
+}
+
 func (j job) run(ctx context.Context, data []byte) (Document, error) {
 	switch {
 	case len(data) > MaxBytes:
 		return Document{}, fmt.Errorf("it is larger than %d MB; split it into smaller files", MaxBytes>>20)
 	case len(data) == 0:
 		return Document{}, ErrNoText
+	case j.Format == sheetFile:
+		folder, err := sandbox.NewFolder()
+		if err != nil {
+			return Document{}, sandbox.ErrUnavailable
+		}
+		defer folder.Remove()
+		j.Folder = folder.Path
 	}
-	reader := textReader
-	if j.Format == pdfFile {
-		reader = pdfReader
+	got, err := j.reader().Read(ctx, j, sandbox.Bytes(data))
+	switch {
+	case err != nil:
+		return Document{}, err
+	case got.Workbook:
+		return job{Format: sheetFile}.run(ctx, data)
+	case len(got.Sections) > 0:
+		return got.Document, nil
+	case len(got.Unread) > 0:
+		return got.Document, ErrOnlyPictures
 	}
-	doc, err := reader.Read(ctx, j, sandbox.Bytes(data))
-	if err == nil && len(doc.Sections) == 0 {
-		return Document{}, ErrNoText
-	}
-	return doc, err
+	return Document{}, ErrNoText
 }
 
-// parse runs in the child.
-func parse(j job, data []byte) (doc Document, err error) {
-	switch j.Format {
-	case textFile:
-		doc, err = decode(data, "", plain)
-	case markdownFile:
-		doc, err = decode(data, "utf-8", markdown)
-	case htmlFile:
-		doc, err = decode(data, declared("", data), wholeHTML)
-	case textPage:
-		doc, err = decode(data, declared(j.ContentType, data), markdown)
-	case htmlPage:
-		doc, err = decode(data, declared(j.ContentType, data), article)
-	case pdfFile:
-		doc, err = readPDF(data)
+// work runs in the child.
+func work(j job, data []byte) (got result, err error) {
+	if j.Pictures != nil {
+		got.Pictures, err = pictures(j, data)
+		return got, err
 	}
-	return finish(doc), err
+	doc, err := parse(j, data)
+	if errors.Is(err, errWorkbook) {
+		return result{Workbook: true}, nil
+	}
+	return result{Document: finish(doc)}, err
+}
+
+func parse(j job, data []byte) (Document, error) {
+	switch j.Format {
+	case markdownFile:
+		return decode(data, "utf-8", markdown)
+	case jsonFile:
+		return decode(data, "", indented)
+	case htmlFile:
+		return decode(data, declared("", data), structured(webpage.Read))
+	case textPage:
+		return decode(data, declared(j.ContentType, data), markdown)
+	case htmlPage:
+		return decode(data, declared(j.ContentType, data), structured(webpage.ReadArticle))
+	case sheetFile:
+		return readSheets(j, data)
+	case officeFile:
+		read, err := readOffice(data)
+		return render(read), err
+	case pdfFile:
+		read, err := pdf.Read(data, maxSections, maxText)
+		return render(read), err
+	}
+	return decode(data, "", plain)
+}
+
+func pictures(j job, data []byte) ([][]byte, error) {
+	if j.Format == pdfFile {
+		return pdf.Pictures(data, j.Pictures)
+	}
+	all := make([][]byte, len(j.Pictures))
+	if archive, err := zipped.Open(data); err == nil {
+		file, room := office.Open(archive), MaxBytes
+		for i, slide := range j.Pictures {
+			if picture := file.Picture(slide); IsPicture(picture) && len(picture) <= room {
+				all[i], room = picture, room-len(picture)
+			}
+		}
+	}
+	return all, nil
+}
+
+// IsPicture reports whether data is an image of a kind that models take.
+func IsPicture(data []byte) bool {
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(data))
 }
 
 // finish drops empty sections, and holds the rest to what the parent may be sent.

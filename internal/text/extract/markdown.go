@@ -10,12 +10,13 @@ import (
 	md "github.com/switchboard/switchboard/internal/text/markdown"
 )
 
-var syntax = sync.OnceValue(func() (s struct{ front, title, link, anchor, item *regexp.Regexp }) {
+var syntax = sync.OnceValue(func() (s struct{ front, title, link, anchor, item, escapes *regexp.Regexp }) {
 	s.front = regexp.MustCompile(`\A\s*(?:---[ \t]*\n([\w-]+:(?s:.*?))\n---|\+\+\+[ \t]*\n((?s:.*?))\n\+\+\+)[ \t]*(?:\n|\z)`)
 	s.title = regexp.MustCompile(`(?m)^title[ \t]*[:=][ \t]*["']?(.*?)["']?[ \t]*$`)
 	s.link = regexp.MustCompile(`!?\[([^\]]*)\]\([^)]*\)`)
 	s.anchor = regexp.MustCompile(`(^|\s)#+$|\{#[^}]*\}$|¶$`)
 	s.item = regexp.MustCompile(`^\s*([-*+>|]|\d+[.)])(\s|$)`)
+	s.escapes = regexp.MustCompile(`\\\\|(\\u[0-9a-fA-F]{4})+`)
 	return s
 })
 
@@ -47,10 +48,13 @@ func markdown(text string) (Document, error) {
 	return o.doc, nil
 }
 
+// maxLevel is that of the least heading. Level 0 is for a page, a slide or a sheet.
+const maxLevel = 6
+
 // An outliner gathers lines under the headings that are open.
 type outliner struct {
 	doc   Document
-	path  [6]string
+	path  [1 + maxLevel]string
 	level int // of the last heading
 	lines []string
 }
@@ -81,22 +85,26 @@ func (o *outliner) takeHeading(line string) bool {
 }
 
 func (o *outliner) open(level int, heading string) {
-	o.endSection(level)
 	heading = syntax().anchor.ReplaceAllString(strings.TrimSpace(heading), "")
-	heading = syntax().link.ReplaceAllString(heading, "$1")
-	heading = oneLine(strings.ReplaceAll(strings.ReplaceAll(heading, "**", ""), "`", ""))
+	o.enter(level, oneLine(strings.ReplaceAll(heading, "**", "")))
+}
+
+// enter starts a section.
+func (o *outliner) enter(level int, heading string) {
+	o.endSection(level)
+	heading = strings.ReplaceAll(syntax().link.ReplaceAllString(heading, "$1"), "`", "")
 	if level == 1 {
 		o.doc.Title = cmp.Or(o.doc.Title, heading)
 	}
-	clear(o.path[level-1:])
-	o.path[level-1], o.level = heading, level
+	clear(o.path[level:])
+	o.path[level], o.level = heading, level
 }
 
 // endSection closes the open section before a heading of the given level.
 func (o *outliner) endSection(next int) {
 	text := trimBlankLines(strings.Join(o.lines, "\n"))
 	if text == "" && o.level > 0 && next <= o.level {
-		text = o.path[o.level-1] // no section below will carry this heading
+		text = o.path[o.level] // no section below will carry this heading
 	}
 	if text != "" {
 		path := slices.DeleteFunc(slices.Clone(o.path[:]), func(h string) bool { return h == "" })

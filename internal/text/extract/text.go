@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"bytes"
+	"encoding/json"
 	"io"
 	"regexp"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/extract/form"
 	"github.com/switchboard/switchboard/internal/text/textfile"
 )
 
@@ -48,12 +51,41 @@ func plain(text string) (Document, error) {
 	return Document{Sections: []Section{{Text: trimBlankLines(text)}}}, nil
 }
 
+// indented gives each value a line if a program wrote them all on one, so that the text can be cut between them.
+func indented(text string) (Document, error) {
+	var lines bytes.Buffer
+	if strings.Count(text, "\n") < 2 && len(text) > 200 && len(text) < maxText/8 && json.Indent(&lines, []byte(text), "", "") == nil {
+		text = lines.String()
+	}
+	return plain(syntax().escapes.ReplaceAllStringFunc(text, unescape))
+}
+
+// unescape gives the letters that JSON writes as \uXXXX, which no search would find.
+func unescape(escapes string) string {
+	var letters string
+	err := json.Unmarshal([]byte(`"`+escapes+`"`), &letters)
+	if err != nil || strings.ContainsFunc(letters, func(r rune) bool { return r < utf8.RuneSelf || !unicode.IsGraphic(r) }) {
+		return escapes
+	}
+	return tidy(letters)
+}
+
+// structured adapts a reader of text that has a structure.
+func structured(read func(string) (form.Document, error)) func(string) (Document, error) {
+	return func(text string) (Document, error) {
+		doc, err := read(text)
+		return render(doc), err
+	}
+}
+
 var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })
 
 // tidy gives text composed letters, Unix line ends, ordinary spaces and no
 // characters that only steer a printer or a terminal.
 func tidy(text string) string {
-	text = colourCodes().ReplaceAllString(text, "")
+	if strings.Contains(text, "\x1b") {
+		text = colourCodes().ReplaceAllString(text, "")
+	}
 	return norm.NFC.String(strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t':

@@ -82,7 +82,7 @@ func readBook(j job, data []byte, rows *spool, tables *store) (book Book, err er
 func readSheets(j job, data []byte, rows *spool) (sheets []grid, skipped Report, err error) {
 	switch {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		sheets, skipped, err = readWorkbook(data, rows)
+		sheets, skipped, err = readWorkbook(data, rows, j.shown)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		err = errors.New("it is an old .xls workbook or has a password; save it as .xlsx without one")
 	case strings.EqualFold(filepath.Ext(j.Name), ".xlsx"):

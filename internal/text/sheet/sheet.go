@@ -72,6 +72,7 @@ type job struct {
 	Name    string
 	Options Options
 	Folder  string `json:"-"` // is no part of what makes two files the same
+	shown   bool   // see [Show]
 }
 
 var reader = &sandbox.Reader[job, Book]{Name: "spreadsheet", Func: read, Memory: 224 << 20, Time: time.Minute, AtOnce: 2}

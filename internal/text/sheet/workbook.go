@@ -29,11 +29,12 @@ var (
 type workbook struct {
 	parts    map[string]*zip.File // by lower-case name
 	date1904 bool
+	shown    bool  // numbers are for a person
 	texts    *list // that cells share
 	formats  *list // by style
 }
 
-func readWorkbook(data []byte, rows *spool) (sheets []grid, skipped Report, err error) {
+func readWorkbook(data []byte, rows *spool, shown bool) (sheets []grid, skipped Report, err error) {
 	w, err := openWorkbook(data)
 	if err != nil {
 		return nil, nil, err
@@ -56,7 +57,7 @@ func readWorkbook(data []byte, rows *spool) (sheets []grid, skipped Report, err 
 		return nil, nil, errTooManyTables
 	}
 	related := w.relations(main)
-	w.date1904 = book.Properties.Date1904
+	w.date1904, w.shown = book.Properties.Date1904, shown
 	w.texts = newList(w.open(cmp.Or(related["sharedStrings"], "xl/sharedStrings.xml")).sharedTexts)
 	w.formats = newList(w.open(cmp.Or(related["styles"], "xl/styles.xml")).numberFormats)
 	defer w.texts.stop()

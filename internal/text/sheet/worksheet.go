@@ -193,6 +193,8 @@ func (w *workbook) spell(stored string, v float64, format string) (string, bool)
 		return fmt.Sprintf("%02d:%02d:%02d", s/3600, s/60%60, s%60), false
 	case len(format) > len(stored) && len(format) < 30 && strings.Trim(format, "0") == "" && isDigits(stored):
 		return format[len(stored):] + stored, false // a code, such as a postcode
+	case w.shown && (!isDigits(stored) || strings.Contains(format, "%")):
+		return asShown(v, format), true
 	}
 	if isDigits(strings.TrimPrefix(stored, "-")) {
 		return stored, true
