@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -83,10 +84,21 @@ type reading struct {
 }
 
 // see turns any message into text. It makes no call.
-func (id *identity) see(m *message) *reading {
-	r := &reading{of: m, self: id.user, own: id.wrote(m)}
-	r.text = r.body(m.Text, decodeNodes(m.Blocks), decodeNodes(m.Attachments), decodeNodes(m.Files))
+func (id *identity) see(m *message) reading {
+	r := reading{of: m, self: id.user, own: id.wrote(m)}
+	blocks := m.Blocks
+	if m.Text != "" && id.person(m) && onlyWords(blocks) {
+		blocks = nil
+	}
+	r.text = r.body(m.Text, decodeNodes(blocks), decodeNodes(m.Attachments), decodeNodes(m.Files))
 	return r
+}
+
+// onlyWords reports, without decoding them, whether blocks are one run of words
+// and mentions, as in most questions. Slack's text for those says the same.
+func onlyWords(blocks []byte) bool {
+	count := func(field string) int { return bytes.Count(blocks, []byte(field)) }
+	return count(`"type":"rich_text_section"`) == 1 && count(`"type":`) == 2+count(`"type":"text"`)+count(`"type":"user"`)
 }
 
 func (r *reading) body(text string, blocks, attachments, files []node) string {

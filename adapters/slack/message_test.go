@@ -39,6 +39,7 @@ func TestAMessageReadsAsPeopleSeeIt(t *testing.T) {
 			{"type":"text","text":"old","style":{"strike":true}},{"type":"text","text":"id","style":{"code":true}},
 			{"type":"link","url":"https://a.example","text":" page"},{"type":"broadcast","range":"here"}`)),
 			"a < b &amp; @ops#sales:tada:~~old~~`id` page (https://a.example)@here", ""},
+		"only words": {"<@U0SIMBOT> a &lt; b", rich(run(`{"type":"user","user_id":"U0SIMBOT"},` + word(" a < b"))), "a < b", ""},
 		"lists, quotes and code": {"copy", rich(`{"type":"rich_text_list","style":"ordered","offset":2,"elements":[` + run(word("a")) + `]},
 			{"type":"rich_text_list","style":"bullet","indent":1,"elements":[` + run(word("b")) + `]},
 			{"type":"rich_text_quote","elements":[` + word(`c\nd`) + `]},{"type":"rich_text_preformatted","elements":[` + word("e") + `]}`),

@@ -72,10 +72,14 @@ func examine(s session, a *app.App, _ []string) error {
 
 func (c *cli) manifest() *cobra.Command {
 	var requestURL, applicationID string
-	var link bool
+	var link, agentView bool
 	forSlack := &cobra.Command{Use: "slack", Short: "Print the Slack app's manifest", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			if manifest := slack.Manifest(command.Describe(cmd.Context()), requestURL); link {
+			describe := slack.Manifest
+			if agentView {
+				describe = slack.AgentManifest
+			}
+			if manifest := describe(command.Describe(cmd.Context()), requestURL); link {
 				fmt.Println(slack.CreateLink(manifest))
 			} else {
 				fmt.Println(strings.TrimSpace(string(manifest)))
@@ -84,6 +88,8 @@ func (c *cli) manifest() *cobra.Command {
 	forSlack.Flags().StringVar(&requestURL, "request-url", "",
 		"take events over HTTP at this public `URL` of /slack/events, not by Socket Mode")
 	forSlack.Flags().BoolVar(&link, "link", false, "print a link that creates the app")
+	forSlack.Flags().BoolVar(&agentView, "agent-view", false,
+		"add the agent view, its stop button and a Home tab; set slack.agent_view too")
 	forDiscord := &cobra.Command{Use: "discord", Short: "Print the Discord invite link and the intents", Args: cobra.NoArgs,
 		RunE: c.configured(func(s session, _ []string) error { return printInvite(s, applicationID) })}
 	forDiscord.Flags().StringVar(&applicationID, "application-id", "", "the application's `id`, if there is no token yet")
