@@ -37,6 +37,7 @@ func TestAnAnswerToAQuestionBackNeedsNoMention(t *testing.T) {
 		w.Chat(room, w.ada, "usage")               // which is no command without a mention
 		w.contains("the answer", w.answer(room, "shops").Text, "answered: usage")
 		w.times(0, room, "Re lunch")
+		w.until("the pause is closed", func() bool { return w.count(`SELECT count(*) FROM items WHERE kind = 'pause'`) == 0 })
 
 		w.Chat(room, w.ada, "Tell me about Afterwards")
 		w.unheard(room, "Afterwards")

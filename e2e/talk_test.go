@@ -87,12 +87,17 @@ func TestTheTalkIsOnTheAskersClock(t *testing.T) {
 	thread := w.Thread(w.Channel())
 	before := time.Now()
 	w.Chat(thread, w.minjun, "It broke.")
+	w.stampedInSeoul(thread, before)
+}
+
+// stampedInSeoul checks the time that the model is given for what 민준 has just written.
+func (w *world) stampedInSeoul(thread *place, before time.Time) {
 	after := time.Now()
 	w.ask(thread, "clocks")
 	seoul := time.FixedZone("", 9*60*60)
 	stamped := func(at time.Time) bool { return strings.Contains(w.sent("clocks"), at.In(seoul).Format("[Jan 2 15:04] 민준")) }
 	if !stamped(before) && !stamped(after) {
-		t.Errorf("the talk is not stamped in Seoul time: %s", w.requests("clocks")[0].LastUser())
+		w.Errorf("the talk is not stamped in Seoul time: %s", w.requests("clocks")[0].LastUser())
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
@@ -13,7 +14,7 @@ import (
 )
 
 // bareID is a mention that came with no name.
-var bareID = regexp.MustCompile(`(@[UW]|#[CG])[A-Z0-9]+`)
+var bareID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(@[UW]|#[CG])[A-Z0-9]+`) })
 
 // Complete adds to m what takes a call to find out, for which its acknowledgement
 // could not wait: names in place of ids, and whether a writer of no stated team
@@ -74,13 +75,13 @@ func (a *Adapter) named(
 	name := func(mention string) string { return mention[:1] + cmp.Or(a.nameOf(ctx, in, mention), mention[1:]) }
 	files = slices.Clone(files)
 	for i, f := range files {
-		files[i].Content = bareID.ReplaceAllStringFunc(f.Content, func(mention string) string { return inCell.Replace(name(mention)) })
+		files[i].Content = bareID().ReplaceAllStringFunc(f.Content, func(mention string) string { return inCell.Replace(name(mention)) })
 	}
-	return bareID.ReplaceAllStringFunc(text, name), files
+	return bareID().ReplaceAllStringFunc(text, name), files
 }
 
 func mentioned(text string) (people []string) {
-	for _, mention := range bareID.FindAllString(text, -1) {
+	for _, mention := range bareID().FindAllString(text, -1) {
 		if mention[0] == '@' {
 			people = append(people, mention[1:])
 		}

@@ -122,6 +122,9 @@ func (a *Adapter) entries(ctx context.Context, self *identity, at adapters.Messa
 			Link: self.link(at.Conversation.Channel, m.Thread, m.Timestamp), Files: r.files, Unread: texts(ctx, r.unread),
 			Own: r.own, Addressed: self.person(m) && (at.Direct || self.mentionedIn(m)),
 		}
+		if r.own {
+			e.PostedAs = prefixed(responsePrefix, m.key())
+		}
 		switch {
 		case e.Text == "" && len(e.Files)+len(e.Unread) == 0:
 			continue

@@ -30,8 +30,10 @@ const (
 // Those addresses have a host of their own, so it says nothing of the rest of Slack.
 var errResponseFailed = errors.New("no response was accepted")
 
+const responsePrefix = "response-"
+
 // responseID stands for an answer to a command or click, to which Slack gives no id.
-func responseID(p adapters.Post) string { return "response-" + p.Key }
+func responseID(p adapters.Post) string { return responsePrefix + p.Key }
 
 // A response is the body of a request to a response URL.
 type response struct {

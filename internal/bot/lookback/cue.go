@@ -85,7 +85,11 @@ func english(words []string) (cue Cue) {
 		switch {
 		case word == "channel" && i > 0 && words[i-1] == "this" && !has(words, " every each daily weekly "):
 			return Plain
-		case strings.HasPrefix(word, "talk") && !has(words[i:], " about "), !has(words[:i], asking):
+		case strings.HasPrefix(word, "talk") && !has(words[i:], " about "):
+		case !has(words[:i], asking): // "list our decisions" may be about talk, and "we agreed to meet" only tells of it
+			if among(outcome, word) {
+				cue = max(cue, Faint)
+			}
 		case past && (has(before, group) || has(before, " was been ") && has(words[:i], " what ")):
 			return Plain
 		case among(outcome, word) && has(before, " our ") && has(words[:i], " was were "):

@@ -18,7 +18,7 @@ func TestCueOf(t *testing.T) {
 			"Did the team talk about Berlin?", "지난달에 가격 어떻게 하기로 했지?", "우리 배포 일정 뭐라고 결정했어?", "이 채널에서 로고 찾아 줘",
 		},
 		Named: {"What did Ada say about refunds?", "민준 님이 환불에 대해 뭐라고 했어?"},
-		Faint: {"Who proposed the theory of relativity?", "얄타 회담의 결론은 무엇인가요?"},
+		Faint: {"List our decisions on hiring", "Who proposed the theory of relativity?", "얄타 회담의 결론은 무엇인가요?"},
 		None: {
 			"How many orders did we get last month?", "Which customers did we talk to?", "How many leads have we discussed?",
 			"We agreed to meet; write the invitation.", "Should we decide today?", "Post revenue in this channel every Monday",

@@ -57,9 +57,9 @@ func (s *sight) open(ctx context.Context, link string) (e chat.Entry, problem st
 	if !e.Own {
 		return e, "", nil
 	}
-	turn, err := s.turnIn(ctx, in.Conversation, e.ID)
+	turn, err := s.turnIn(ctx, in.Conversation, e.ID, e.PostedAs)
 	if turn == nil && err == nil {
-		turn, err = s.turnIn(ctx, channelOf(in), e.ID)
+		turn, err = s.turnIn(ctx, channelOf(in), e.ID, e.PostedAs)
 	}
 	if turn == nil {
 		return e, notice.LinkToOwnPost.Text(ctx), err

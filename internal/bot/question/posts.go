@@ -14,9 +14,11 @@ import (
 // The bot knows its own posts from its memory, and never from their text in the
 // chat. So a reset, the retention period and the asker's rights apply to them.
 
-// indexOf finds the turn that a message asked or answered, or returns -1.
-func indexOf(turns []history.Turn, id string) int {
-	return slices.IndexFunc(turns, func(t history.Turn) bool { return id != "" && slices.Contains(t.Messages, id) })
+// indexOf finds the turn that a message, known by any of these ids, asked or answered, or returns -1.
+func indexOf(turns []history.Turn, ids ...string) int {
+	return slices.IndexFunc(turns, func(t history.Turn) bool {
+		return slices.ContainsFunc(ids, func(id string) bool { return id != "" && slices.Contains(t.Messages, id) })
+	})
 }
 
 // remembers reports whether a message is part of one of this conversation's turns.
@@ -36,13 +38,13 @@ func (a *asking) bringBack(id string) bool {
 
 // adopt puts the turn that a thread hangs from before the thread's own. It stays
 // in the channel's memory, and is looked up again for each question.
-func (a *asking) adopt(ctx context.Context, id string) (bool, error) {
+func (a *asking) adopt(ctx context.Context, ids ...string) (bool, error) {
 	asked := a.carried.Asked
 	channel := channelOf(asked)
 	if channel == asked.Conversation {
 		return false, nil
 	}
-	turn, err := a.turnIn(ctx, channel, id)
+	turn, err := a.turnIn(ctx, channel, ids...)
 	if turn == nil {
 		return false, err
 	}
@@ -50,7 +52,7 @@ func (a *asking) adopt(ctx context.Context, id string) (bool, error) {
 		a.memory.LastUsed = turn.Used
 	}
 	a.scope.History = slices.Concat([]agents.Turn{turn.Turn}, a.scope.History)
-	a.memory.Turns, a.carried.Under = a.scope.History, id
+	a.memory.Turns, a.carried.Under = a.scope.History, turn.Messages[0]
 	a.drawOn(turn)
 	return true, nil
 }
@@ -69,9 +71,9 @@ func (a *asking) recallPost(ctx context.Context) (err error) {
 }
 
 // turnIn returns the turn of another conversation that a message is part of, if it is remembered and open to the asker here.
-func (a *asking) turnIn(ctx context.Context, c adapters.Conversation, id string) (*history.Turn, error) {
+func (a *asking) turnIn(ctx context.Context, c adapters.Conversation, ids ...string) (*history.Turn, error) {
 	remembered, err := history.Load(ctx, a.request.Store, record.KeyOf(c), a.scope.Closed...)
-	if i := indexOf(remembered.Stored, id); i >= 0 && err == nil {
+	if i := indexOf(remembered.Stored, ids...); i >= 0 && err == nil {
 		return &remembered.Stored[i], nil
 	}
 	return nil, err

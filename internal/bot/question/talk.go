@@ -99,7 +99,7 @@ func (s *sight) sift(ctx context.Context, entries []chat.Entry, root, target str
 		fresh := isTarget || s.isNew(e)
 		known := s.remembers(e.ID)
 		if !known && (isTarget || e.ID == root) && (e.Own || e.Addressed) {
-			if known, err = s.adopt(ctx, e.ID); err != nil {
+			if known, err = s.adopt(ctx, e.ID, e.PostedAs); err != nil {
 				return nil, err
 			}
 			if !known && e.Own && fresh {

@@ -21,8 +21,9 @@ type head struct {
 		// Scripts, Words and Endings recognise the language.
 		Scripts, Words, Endings []string
 		Weekdays, Months        []string
-		// Commands and Arguments give the aliases of each command, and of each word that one takes.
-		Commands, Arguments map[string][]string
+		// Commands gives the aliases of each command, and Arguments those of the words that each takes.
+		Commands  map[string][]string
+		Arguments map[string]map[string][]string
 	}
 }
 
@@ -128,7 +129,7 @@ func (c catalogue) unalias(text string) (string, language.Tag, bool) {
 		}
 		plain := []string{name}
 		for word := range strings.SplitSeq(words, " ") {
-			word, _ = standsFor(t.Language.Arguments, word)
+			word, _ = standsFor(t.Language.Arguments[name], word)
 			plain = append(plain, word)
 		}
 		return strings.TrimSpace(strings.Join(plain, " ")), t.tag, true

@@ -42,6 +42,7 @@ func TestDetect(t *testing.T) {
 func TestUnalias(t *testing.T) {
 	for text, want := range map[string]string{
 		"도움말": "help", " /초기화! ": "reset", "중지해 줘": "stop", "요약 오늘 압축": "summarize day dense", "예약 취소 12": "unschedule 12",
+		"피드백 오늘 기본 요금이 틀려요": "feedback 오늘 기본 요금이 틀려요", "내 정보": "whoami", "결과 r3": "results r3",
 		"모델 기본": "model default", "Summarise a.\nb": "summarize a.\nb", "예약해 줘": "예약해 줘", "help": "help",
 	} {
 		if got, _, _ := Unalias(text); got != want {
