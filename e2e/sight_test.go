@@ -122,12 +122,13 @@ func TestItSearchesTheChannelsThreadsInKorean(t *testing.T) {
 		w.start()
 		channel := w.Channel()
 		thread := w.Thread(channel)
+		w.Chat(thread, w.ada, "회의 메모")
 		link := w.linkTo(thread, w.Chat(thread, w.minjun, "가격은 만이천 원으로 확정했습니다"))
 		room := &place{Channel: channel.Channel}
 		w.Say(room, w.ada, "우리 가격 어떻게 하기로 했지?")
 		answer := w.sees(room, "올리기로 했습니다", "전문가").Text
 		address, _, _ := strings.Cut(link, "?")
-		w.contains("the answer", answer, "출처", address[strings.LastIndex(address, "/"):], "년 ", "까지")
+		w.contains("the answer", answer, "출처", address[strings.LastIndex(address, "/"):], "일 이후 메시지를 읽었습니다")
 	})
 }
 
