@@ -30,6 +30,7 @@ var canaryFeatures = []func(*canaryWorld){
 	(*canaryWorld).plans,
 	(*canaryWorld).summaries,
 	(*canaryWorld).schedules,
+	(*canaryWorld).surroundings,
 }
 
 // A canaryWorld is a world with canaries in all that is hidden, unapproved or closed.

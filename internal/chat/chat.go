@@ -15,6 +15,8 @@ type Entry struct {
 	adapters.Line
 	// ID is as in [adapters.Message], and Writer is the id of who wrote it.
 	ID, Writer string
+	// PostedAs is what Put may have returned in place of ID, for a post of the bot's whose id the platform did not tell.
+	PostedAs string
 	// Link opens the message. It is empty if the platform has none.
 	Link string
 	// Own marks the bot's posts, and Addressed the messages that the bot was handed as questions.
