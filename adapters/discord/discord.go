@@ -79,6 +79,7 @@ var (
 	_ adapters.Reader     = (*Adapter)(nil)
 	_ adapters.Downloader = (*Adapter)(nil)
 	_ chat.Browser        = (*Adapter)(nil)
+	_ chat.Completer      = (*Adapter)(nil)
 	_ chat.Guide          = (*Adapter)(nil)
 	_ chat.FileLimiter    = (*Adapter)(nil)
 )

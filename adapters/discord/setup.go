@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/bwmarrin/discordgo"
@@ -54,20 +55,57 @@ func (a *Adapter) Check(ctx context.Context) error {
 	if err != nil {
 		return setupError(err)
 	}
+	var problems []error
 	if a.cfg.MessageContent && app.Flags&contentFlags == 0 {
-		return errIntent
+		problems = append(problems, errIntent)
 	}
 	if app.InteractionsURL != "" {
-		return errors.New("discord: commands and buttons are sent elsewhere; clear Interactions Endpoint URL on the General Information page of " + portal)
+		problems = append(problems, errors.New(
+			"discord: commands and buttons are sent elsewhere; clear Interactions Endpoint URL on the General Information page of "+portal))
 	}
-	var guilds []struct{}
-	if err := a.rest.get(ctx, "users/@me/guilds?limit=1", &guilds); err != nil {
+	return errors.Join(append(problems, a.checkGuilds(ctx, app), a.checkForums(ctx))...)
+}
+
+// checkGuilds only warns of a permission that the bot's roles lack, since a channel may grant it.
+func (a *Adapter) checkGuilds(ctx context.Context, app application) error {
+	var guilds []struct {
+		Name        string `json:"name"`
+		Permissions *int64 `json:"permissions,string"`
+	}
+	if err := a.rest.get(ctx, "users/@me/guilds", &guilds); err != nil {
 		return setupError(err)
 	}
 	if len(guilds) == 0 {
 		return errors.New("discord: the bot is in no server; invite it with " + a.inviteLink(app.ID))
 	}
-	return a.checkForums(ctx)
+	for _, g := range guilds {
+		if g.Permissions == nil || *g.Permissions&discordgo.PermissionAdministrator != 0 {
+			continue
+		}
+		if lacking := a.wanted() &^ *g.Permissions; lacking != 0 {
+			a.log.Warn("the bot lacks permissions, except where a channel grants them; inviting it again adds them",
+				"server", g.Name, "lacks", permissionNames(lacking), "invite", a.inviteLink(app.ID))
+		}
+	}
+	return nil
+}
+
+func permissionNames(bits int64) string {
+	var names []string
+	for bit, name := range map[int64]string{
+		discordgo.PermissionViewChannel:           "View Channel",
+		discordgo.PermissionSendMessages:          "Send Messages",
+		discordgo.PermissionAttachFiles:           "Attach Files",
+		discordgo.PermissionReadMessageHistory:    "Read Message History",
+		discordgo.PermissionSendMessagesInThreads: "Send Messages in Threads",
+		discordgo.PermissionCreatePublicThreads:   "Create Public Threads",
+	} {
+		if bits&bit != 0 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
 }
 
 func (a *Adapter) checkForums(ctx context.Context) error {
@@ -89,10 +127,15 @@ func (a *Adapter) checkForums(ctx context.Context) error {
 func InviteLink(applicationID string) string { return inviteLink(applicationID, permissions) }
 
 func (a *Adapter) inviteLink(applicationID string) string {
+	return inviteLink(applicationID, a.wanted())
+}
+
+// wanted returns the permissions that the Config calls for.
+func (a *Adapter) wanted() int64 {
 	if a.cfg.Threads {
-		return inviteLink(applicationID, permissions|discordgo.PermissionCreatePublicThreads)
+		return permissions | discordgo.PermissionCreatePublicThreads
 	}
-	return InviteLink(applicationID)
+	return permissions
 }
 
 func inviteLink(applicationID string, wanted int64) string {

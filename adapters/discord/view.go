@@ -101,7 +101,8 @@ func (v *viewer) view(ctx context.Context, m *message) *view {
 	for _, e := range m.Embeds {
 		body.embed(e)
 	}
-	if m.Author.ID == "" || m.Author.ID != v.self { // its own buttons say nothing
+	own := m.Author.ID != "" && m.Author.ID == v.self
+	if !own { // its own buttons say nothing
 		body.components(m.Components)
 	}
 	if m.Poll != nil {
@@ -110,9 +111,14 @@ func (v *viewer) view(ctx context.Context, m *message) *view {
 	for _, sticker := range m.Stickers {
 		body.add("[sticker: " + sticker.Name + "]")
 	}
-	s.add(v.plain(ctx, body.text(), m.Mentions))
+	text := v.plain(ctx, body.text(), m.Mentions)
+	s.add(text)
 	s.files, s.unread = body.files, append(s.unread, body.unread...)
+	if !own {
+		s.files = append(s.files, pastedTables(m.ID, text)...)
+	}
 	for _, snapshot := range m.Snapshots {
+		snapshot.Message.ID = m.ID // it has none, and its tables are named by one
 		forwarded := v.view(ctx, &snapshot.Message)
 		if line := forwarded.line(); line != "" {
 			s.add("[forwarded]", quoted(line))

@@ -15,6 +15,11 @@ func (s *Server) guild() object {
 	}, s.roles...)}
 }
 
+// ownGuilds gives the bot the permissions of the plain invite link.
+func (s *Server) ownGuilds(*call) *response {
+	return ok([]object{{"id": GuildID, "name": "Simulated", "permissions": "274878008320"}})
+}
+
 func (s *Server) application(*call) *response {
 	flags := 0
 	if s.content {
