@@ -56,7 +56,7 @@ func (s *Server) routes() http.Handler {
 		"GET /applications/@me":                               s.application,
 		"PUT /applications/{app}/commands":                    s.register,
 		"GET /users/@me":                                      func(*call) *response { return ok(s.users[BotID].json()) },
-		"GET /users/@me/guilds":                               func(*call) *response { return ok([]object{{"id": GuildID}}) },
+		"GET /users/@me/guilds":                               s.ownGuilds,
 		"GET /guilds/" + GuildID:                              func(*call) *response { return ok(s.guild()) },
 		"GET /guilds/" + GuildID + "/members/{user}":          s.member,
 		"GET /channels/{channel}":                             func(c *call) *response { return ok(c.channel.json()) },
@@ -104,6 +104,7 @@ func (s *Server) serve(w http.ResponseWriter, c *call, handle func(*call) *respo
 	var decide func(string) testserver.Fault
 	s.do(func() {
 		s.requests[c.route]++
+		s.record(c)
 		if c.writes() {
 			decide = s.fault
 		}
