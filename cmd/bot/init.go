@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,14 +25,17 @@ func (c *cli) initialize() *cobra.Command {
 			if _, err := os.Stat(c.path); err == nil {
 				return wrongCall{fmt.Errorf("%s exists; edit it, or name another file with --config", c.path)}
 			}
-			w := &interview{answers: bufio.NewScanner(os.Stdin)}
+			w := &interview{answers: bufio.NewScanner(os.Stdin), keys: map[string]string{}}
 			w.model()
 			w.platforms()
 			w.sources()
 			if w.ended {
 				return errors.New("the input ended before the last question, so nothing was written")
 			}
-			if err := writeNew(c.path, strings.TrimSpace(w.toml.String())+"\n"); err != nil {
+			if w.rules(); w.ended { // a script may answer only the questions about the model, the platforms and the sources
+				fmt.Println("\nThe input ended, so the remaining questions took their suggested answers.")
+			}
+			if err := writeNew(c.path, w.toml()); err != nil {
 				return err
 			}
 			fmt.Printf("\nWrote %s.\n%s\n", c.path, w.links.String())
@@ -43,41 +45,6 @@ func (c *cli) initialize() *cobra.Command {
 			}
 			return c.withApp(examine)(cmd, args)
 		}}
-}
-
-// An interview builds a config from answers. Secrets are never asked for, only named.
-type interview struct {
-	answers     *bufio.Scanner
-	ended       bool
-	toml, links strings.Builder
-	unset       []string
-}
-
-func (w *interview) ask(question, suggestion string) string {
-	if w.ended {
-		return ""
-	}
-	if suggestion != "" {
-		question += " [" + suggestion + "]"
-	}
-	fmt.Print(question + ": ")
-	w.ended = !w.answers.Scan()
-	return cmp.Or(strings.Trim(w.answers.Text(), " \t\r\"'"), suggestion)
-}
-
-func (w *interview) yes(question string) bool {
-	return strings.HasPrefix(strings.ToLower(w.ask(question+" (y/n)", "n")), "y")
-}
-
-func (w *interview) section(name string) { fmt.Fprintf(&w.toml, "\n%s\n", name) }
-
-func (w *interview) set(key, value string) { fmt.Fprintf(&w.toml, "%s = %q\n", key, value) }
-
-func (w *interview) secret(key, variable string) {
-	w.set(key, "${"+variable+"}")
-	if os.Getenv(variable) == "" {
-		w.unset = append(w.unset, variable)
-	}
 }
 
 func (w *interview) model() {
@@ -93,15 +60,10 @@ func (w *interview) model() {
 		// Local servers enforce a schema on any model, while their tool calls depend on its chat template.
 		w.set("tools", "schema")
 		w.set("timeout", "5m")
-		fmt.Fprintln(&w.toml, "temperature = 0")
-	}
-	for !hosted && !w.ended {
-		if tokens, err := strconv.Atoi(w.ask("Its context window, in tokens", "8192")); err == nil && tokens > 0 {
-			fmt.Fprintf(&w.toml, "context_tokens = %d\n", tokens)
-			w.section("[router]")
-			fmt.Fprintln(&w.toml, "speculate = false # a second call at once would only slow the first")
-			return
-		}
+		w.line("temperature = 0")
+		w.line("context_tokens = %d", w.askNumber("Its context window, in tokens", "8192", 1))
+		w.section("[router]")
+		w.line("speculate = false # a second call at once would only slow the first")
 	}
 }
 
@@ -138,7 +100,8 @@ func (w *interview) sources() {
 		w.set("name", "documents")
 		w.set("path", absolute(path))
 	}
-	provider := strings.ToLower(w.ask("Web search: wikipedia, tavily, brave, serpapi, searxng or none", "wikipedia"))
+	provider := w.askOneOf("Web search: wikipedia, tavily, brave, serpapi, searxng or none", "wikipedia",
+		"wikipedia", "tavily", "brave", "serpapi", "searxng", "none")
 	if provider == "none" {
 		return
 	}
