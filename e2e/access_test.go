@@ -89,7 +89,7 @@ func TestEachRefusalNamesItsLimit(t *testing.T) {
 		w.start()
 		room := w.Channel()
 		w.Say(room, w.ada, strings.Repeat("가", 101))
-		w.sees(room, "101 characters", "100")
+		w.sees(room, "101자", "100자")
 		w.settle(1)
 		w.Say(room, w.ada, "Tell me about slow")
 		w.Say(room, w.ada, "Tell me about second")

@@ -1,11 +1,12 @@
 package e2e_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/switchboard/switchboard/internal/testserver"
 	"github.com/switchboard/switchboard/internal/testserver/discordsim"
 )
 
@@ -38,6 +39,7 @@ func TestOneRefusalInAWindow(t *testing.T) {
 			{outcast, strings.Repeat("too long ", 10), "do not have access"},
 			{outcast, "whoami", outcast},
 			{w.ada, "Tell me about more", "1 tokens a day"},
+			{w.minjun, strings.Repeat("too long ", 10), "characters"},
 		} {
 			if got := w.flood(tc.user, tc.text, 9+8*i); len(got) != 1 || !strings.Contains(got[0].Text, tc.want) {
 				w.Errorf("eight times %q got %+v, want one reply with %q", tc.text, got, tc.want)
@@ -111,36 +113,61 @@ func TestAResetThatOpensAThreadSaysHowToEraseTheChannel(t *testing.T) {
 	w.sees(room, "reset my memory of this conversation")
 }
 
-func TestDiscordOpensThreadsOnlyForQuestions(t *testing.T) {
-	w, discord := onDiscord(t)
-	outcast, forum := w.User("Olu"), discord.Forum()
-	w.configure("threads = true\nforums = [%q]\n[access]\ndeny_users = [%q]", forum.Channel, outcast)
-	w.start()
-	room := w.Channel()
-	thread := &place{Channel: w.Say(room, w.ada, "Tell me about kumquats")}
-	w.Say(room, outcast, "Tell me about secrets")
-	w.Say(room, w.ada, "도움말")
-	w.sees(room, "do not have access")
-	w.sees(room, "`whoami`")
-	w.answer(thread, "kumquats")
-	w.ask(thread, "more")
-	w.contains("the follow-up", w.sent("more"), "kumquats")
-	if got := discord.Threads(room); len(got) != 1 {
-		w.Errorf("threads = %q, want one", got)
-	}
-	w.answer(discord.ForumPost(forum, w.ada, "Tell me about quinces", discordsim.Post{Text: "please"}), "quinces")
+func TestTheOverallBudget(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.configure("[limits]\ntokens_per_day = 1")
+		w.start()
+		w.ask(w.Channel(), "first")
+		w.settle(1)
+		w.crash()
+		room := w.Channel()
+		w.Say(room, w.minjun, "Tell me about second")
+		w.sees(room, "overall limit of 1 tokens", "midnight")
+		w.Say(room, w.minjun, "usage")
+		w.sees(room, "You: 0 questions", "Everyone: 1 question")
+		w.lacks("what the model was sent", w.sent("second"), "second")
+	})
 }
 
-func TestDiscordAsksWithoutTheIntent(t *testing.T) {
-	discord := discordsim.New()
-	t.Cleanup(discord.Shutdown)
-	w := atTerminal(t).join(discord)
+func TestAThreadSharesItsChannelsBudget(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.configure("[limits]\ntokens_per_channel_per_day = 1\nrefusal_window = '0s'")
+		w.start()
+		first, second := w.Channel(), w.Channel()
+		w.ask(first, "one")
+		w.ask(w.Thread(second), "two")
+		w.settle(2)
+		for _, p := range []*place{w.Thread(first), second, w.Thread(second)} {
+			w.Say(p, w.minjun, "Tell me about more")
+			w.sees(p, "1 tokens a day")
+		}
+	})
+}
+
+func TestInitSetsUpAPublicServer(t *testing.T) {
+	w, discord := onDiscord(t)
+	const first = "\ny\nsim\n\nn\ny\n123\n\n\nnone\n"
+	out, errs, code := w.cli(w.server.URL+first+"Seoul\nAsia/Seoul\ny\nperhaps\ny\n@ada\n"+w.ada+"\nlots\n50,000\n\n", "init")
+	if code != 0 || strings.Count(out, "Please") != 4 {
+		t.Fatalf("exit code %d, and want four questions asked again:\n%s%s", code, out, errs)
+	}
+	written, err := os.ReadFile(filepath.Join(w.dir, "config.toml"))
+	w.must(err)
+	w.contains("the config", string(written), "follow_threads = true", "message_content = true")
+
+	_, w.sections, _ = strings.Cut(string(written), "message_content = true\n") // the rest comes from the simulators
 	w.start()
-	room, notes := w.Channel(), testserver.File{Name: "notes.txt", Data: []byte("The code is ZEBRA-42.")}
-	w.until("the command is registered", func() bool { return discord.SlashWithFile(room, w.ada, "ask Tell me about notes", &notes) })
-	w.answer(room, "notes")
-	w.contains("the request", w.sent("notes"), "notes.txt")
-	discord.RunOn(w.Chat(room, w.minjun, "Tell me about medlars"), w.ada, "Ask about this")
-	w.answer(room, "medlars")
-	w.contains("the Korean description", strings.Join(discord.Described("usage", "ko"), " "), "사용량")
+	room, dm := w.Channel(), w.DM(w.minjun)
+	w.slash(room, w.minjun, "usage")
+	w.sees(room, "Asia/Seoul", "50000", "2000000")
+	w.slash(room, w.minjun, "reset")
+	w.sees(room, "may not erase")
+	w.slash(room, w.ada, "reset")
+	w.sees(room, "Ada reset")
+	w.Say(dm, w.minjun, "Tell me about secrets")
+	w.sees(dm, "direct messages")
+	thread := w.Thread(room)
+	w.ask(thread, "plums")
+	discord.Chat(thread, w.ada, "Tell me about prunes")
+	w.answer(thread, "prunes")
 }

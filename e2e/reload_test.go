@@ -20,12 +20,16 @@ func (w *world) hangUp(words string) {
 func TestReloadDropsNoQuestion(t *testing.T) {
 	onBoth(t, func(w *world) {
 		const retired, debug = "no longer in use", "[log]\nlevel = 'debug'\n"
-		hold, query := make(chan struct{}), calling("sql", sumOrders)
+		hold, query := make(chan struct{}), calling("sql", call("run_sql", "database", "shop", "query", sumQuery))
 		w.on("slow", plot{hold: hold})
 		w.on("revenue", query)
 		w.configure(debug)
+		w.on("cells", calling("sql", call("run_sql", "database", "sales", "query", "SELECT sum(total) AS n FROM sales")))
+		w.write("sales.csv", "region,total\nNorth,500\nSouth,731\n")
+		w.configure("[[databases]]\nname = 'sales'\nurl = 'sales.csv'")
 		w.shop("")
 		w.start()
+		w.contains("a spreadsheet on the first config", w.ask(w.Channel(), "cells").Text, "1231")
 		room := w.Channel()
 		w.Say(room, w.ada, "Tell me about slow")
 		w.until("a draft shows", func() bool { return len(w.showing(room, "Re slow")) > 0 })
@@ -45,6 +49,7 @@ func TestReloadDropsNoQuestion(t *testing.T) {
 		w.answer(room, "slow")
 		w.until("both earlier configs are released", func() bool { return strings.Count(w.bot.Log(), retired) == 2 })
 		w.times(1, room, "Re slow")
+		w.contains("a spreadsheet once they are", w.ask(w.Channel(), "cells").Text, "1231")
 		w.stop()
 	})
 }
@@ -68,6 +73,9 @@ func TestReloadRefusesABadFileAndNamesWhatNeedsARestart(t *testing.T) {
 	room := w.Channel()
 	w.Say(room, w.minjun, "Tell me about secrets")
 	w.sees(room, "do not have access")
+
+	w.write("config.toml", string(good)+"[access.model]\nusers = ['@ada']")
+	w.hangUp("matches nothing")
 
 	w.memory, w.sections = "other.db", "threads = true\n[limits]\nconcurrent_runs = 2\n[log]\nmessage_text = true"
 	w.writeConfig()

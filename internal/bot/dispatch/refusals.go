@@ -38,16 +38,20 @@ type refusal struct {
 // hush takes the reply out of a refusal that its asker has just been given. A
 // command or a click is always answered, since the platform waits for that, but privately.
 func (f *refusals) hush(r *handler.Request, result *handler.Result) {
-	if result.Refusal == "" || r.Policy.Operator {
+	why := result.Refusal
+	if why == "" && r.Outcome == record.Refused { // intake turned it away, and left only the words
+		why = notice.ID(r.Notice)
+	}
+	if why == "" || r.Policy.Operator || r.Schedule != "" { // a run that is skipped must not pass for one with no news
 		return
 	}
 	window := r.Config.Limits.RefusalWindow.Duration
-	if result.Refusal == notice.TooManyQuestions { // that limit lifts sooner, and meeting it again is news
+	if why == notice.TooManyQuestions || result.Refusal == "" { // those limits lift sooner, and meeting one again is news
 		window = min(window, time.Minute)
 	}
 	if r.Kind != "" {
 		result.Confide()
-	} else if now := time.Now(); !f.tell(r.Job.Asker, refusal{result.Refusal, now.Add(window), r.Job.Number}, now) {
+	} else if now := time.Now(); !f.tell(r.Job.Asker, refusal{why, now.Add(window), r.Job.Number}, now) {
 		result.Posts = nil
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/switchboard/switchboard/internal/bot/handler"
 	"github.com/switchboard/switchboard/internal/text/notice"
+	"github.com/switchboard/switchboard/memory"
 )
 
 // overLimit returns the refusal that says which limit the question has reached and when it lifts, or a zero Result.
@@ -40,21 +41,29 @@ func overRate(ctx context.Context, r *handler.Request) (refusal handler.Result, 
 }
 
 func overBudget(ctx context.Context, r *handler.Request) (refusal handler.Result, err error) {
-	perUser, perChannel := r.Config.Limits.TokensPerUserPerDay, r.Config.Limits.TokensPerChannelPerDay
-	if perUser == 0 && perChannel == 0 {
-		return refusal, nil
+	limits := r.Config.Limits
+	var byAsker, inChannel, total memory.Usage
+	if limits.TokensPerUserPerDay > 0 || limits.TokensPerChannelPerDay > 0 {
+		byAsker, inChannel, err = r.UsageToday(ctx)
 	}
-	midnight := r.Midnight()
-	byAsker, inChannel, err := r.Store.Usage(ctx, r.Job.Asker, r.Job.Key.Channel, midnight)
+	if limits.TokensPerDay > 0 && err == nil {
+		total, err = r.Store.TotalUsage(ctx, r.Midnight())
+	}
 	if err != nil {
 		return refusal, err
 	}
-	left := time.Until(midnight.AddDate(0, 0, 1)).Round(time.Minute)
-	switch {
-	case perUser > 0 && byAsker.Tokens >= perUser:
-		return handler.Refuse(ctx, notice.UserBudgetSpent, perUser, r.Zone.String(), left), nil
-	case perChannel > 0 && inChannel.Tokens >= perChannel:
-		return handler.Refuse(ctx, notice.ChannelBudgetSpent, perChannel, r.Zone.String(), left), nil
+	for _, budget := range []struct {
+		limit, used int
+		spent       notice.ID
+	}{
+		{limits.TokensPerUserPerDay, byAsker.Tokens, notice.UserBudgetSpent},
+		{limits.TokensPerDay, total.Tokens, notice.BudgetSpent},
+		{limits.TokensPerChannelPerDay, inChannel.Tokens, notice.ChannelBudgetSpent},
+	} {
+		if budget.limit > 0 && budget.used >= budget.limit {
+			left := time.Until(r.Midnight().AddDate(0, 0, 1)).Round(time.Minute)
+			return handler.Refuse(ctx, budget.spent, budget.limit, r.Zone.String(), left), nil
+		}
 	}
 	return refusal, nil
 }
