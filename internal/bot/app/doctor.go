@@ -47,6 +47,9 @@ func (a *App) Checks(platforms []adapters.Adapter) []Check {
 			checks = append(checks, Check{p.Name(), checker.Check})
 		}
 	}
+	if c.Bot.FollowThreads && c.Discord != nil && !c.Discord.MessageContent {
+		a.Logger.Warn("bot.follow_threads does nothing on Discord without discord.message_content")
+	}
 	checks = append(checks, Check{"ids", a.checkIDs})
 	for i, db := range a.Databases {
 		checks = append(checks, Check{"database " + db.Name(), func(ctx context.Context) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/switchboard/switchboard/adapters"
@@ -40,6 +41,14 @@ func (a *App) Runnable() ([]adapters.Adapter, error) {
 		err = errors.New("no platform is configured: add [slack] or [discord], or try `bot init` or `bot chat`")
 	}
 	return platforms, errors.Join(err, a.Config.NeedModel())
+}
+
+func (a *App) warnOfIDs() {
+	if err := a.checkIDs(context.Background()); err != nil {
+		for problem := range strings.SplitSeq(err.Error(), "\n") {
+			a.Logger.Warn("the config holds an entry that matches nothing", "problem", problem)
+		}
+	}
 }
 
 // App returns the one in force.
@@ -91,6 +100,7 @@ func (l *Live) Reload() (restart []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	next.warnOfIDs()
 	idle := func() {}
 	if l.app = next; l.use != nil {
 		idle = l.use(next)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -21,11 +20,7 @@ import (
 func (l *Live) Serve(ctx context.Context, platforms []adapters.Adapter) error {
 	a := l.App()
 	ctx = a.Context(ctx)
-	if err := a.checkIDs(ctx); err != nil {
-		for problem := range strings.SplitSeq(err.Error(), "\n") {
-			a.Logger.Warn("the config holds an entry that matches nothing", "problem", problem)
-		}
-	}
+	a.warnOfIDs()
 	store, err := memory.Open(ctx, memory.Config{URL: a.Config.Memory.URL, Serve: true, Logger: a.Logger})
 	if errors.Is(err, context.Canceled) { // while standing by
 		return nil

@@ -40,7 +40,7 @@ func help(ctx context.Context, r *handler.Request, _ string) (handler.Result, er
 }
 
 func usage(ctx context.Context, r *handler.Request, _ string) (handler.Result, error) {
-	byAsker, inChannel, err := r.Store.Usage(ctx, r.Job.Asker, r.Job.Key.Channel, r.Midnight())
+	byAsker, inChannel, err := r.UsageToday(ctx)
 	amounts := func(used memory.Usage, limit int) string {
 		questions, tokens := notice.Questions.Text(ctx, used.Questions), notice.Tokens.Text(ctx, used.Tokens)
 		if limit > 0 {
@@ -50,5 +50,10 @@ func usage(ctx context.Context, r *handler.Request, _ string) (handler.Result, e
 	}
 	limits := r.Config.Limits
 	own, shared := amounts(byAsker, limits.TokensPerUserPerDay), amounts(inChannel, limits.TokensPerChannelPerDay)
-	return say(notice.UsageToday.Text(ctx, r.Zone.String(), own, shared)), err
+	text := notice.UsageToday.Text(ctx, r.Zone.String(), own, shared)
+	if err != nil || limits.TokensPerDay == 0 {
+		return say(text), err
+	}
+	total, err := r.Store.TotalUsage(ctx, r.Midnight())
+	return say(text + "\n" + notice.UsageOfAll.Text(ctx, amounts(total, limits.TokensPerDay))), err
 }

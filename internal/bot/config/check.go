@@ -159,7 +159,7 @@ func (c *Config) checkOperation(k *checker) {
 	k.need(c.Memory.HistoryTokens >= 200, "memory.history_tokens", "must be 200 or more")
 	l := c.Limits
 	k.need(l.ConcurrentRuns > 0, "limits.concurrent_runs", "must be 1 or more")
-	least := min(l.QuestionsPerUserPerMinute, l.TokensPerUserPerDay, l.TokensPerChannelPerDay,
+	least := min(l.QuestionsPerUserPerMinute, l.TokensPerUserPerDay, l.TokensPerChannelPerDay, l.TokensPerDay,
 		l.QuestionCharacters, l.QueuePerConversation, l.Queue)
 	k.need(least >= 0, "limits", "none may be negative; 0 lifts a limit")
 	k.need(l.RunTimeout.Duration > 0 && l.PauseTimeout.Duration > 0, "limits", "run_timeout and pause_timeout must be above zero")

@@ -259,6 +259,7 @@ type Limits struct {
 	QuestionsPerUserPerMinute int      `toml:"questions_per_user_per_minute"`
 	TokensPerUserPerDay       int      `toml:"tokens_per_user_per_day"`
 	TokensPerChannelPerDay    int      `toml:"tokens_per_channel_per_day"`
+	TokensPerDay              int      `toml:"tokens_per_day"`
 	QuestionCharacters        int      `toml:"question_characters"`
 	QueuePerConversation      int      `toml:"queue_per_conversation"`
 	Queue                     int      `toml:"queue"`

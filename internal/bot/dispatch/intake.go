@@ -103,6 +103,7 @@ func (d *Dispatcher) store(ctx context.Context, home adapters.Message, id string
 	}
 	return d.cfg.Store.Add(ctx, memory.Message{
 		Key: record.KeyOf(home.Conversation), ID: id, Lane: lane, Asker: record.AskerOf(home), Sent: e.Time, Payload: payload,
+		Parent: record.ParentOf(home),
 	})
 }
 

@@ -25,6 +25,7 @@ type Reader interface {
 	Content(ctx context.Context, kind, id string) ([]byte, error)
 	Recall(ctx context.Context, k memory.Key) (summary []byte, turns []memory.Turn, err error)
 	Usage(ctx context.Context, asker, channel string, since time.Time) (byAsker, inChannel memory.Usage, err error)
+	TotalUsage(ctx context.Context, since time.Time) (memory.Usage, error)
 }
 
 // The values of a pair of buttons, and of a stored vote.
