@@ -23,6 +23,7 @@ var canaryFeatures = []func(*canaryWorld){
 	(*canaryWorld).repairs,
 	(*canaryWorld).lookups,
 	(*canaryWorld).definitions,
+	(*canaryWorld).results,
 	(*canaryWorld).shutAndClosed,
 	(*canaryWorld).approvals,
 	(*canaryWorld).reviews,
