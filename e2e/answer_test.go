@@ -27,7 +27,7 @@ func (w *world) file(p *place, name string) (data []byte) {
 	w.Helper()
 	w.until(name+" is attached", func() bool {
 		for _, m := range w.Replies(p) {
-			if i := slices.IndexFunc(m.Files, func(f testserver.File) bool { return f.Name == name }); i >= 0 {
+			if i := slices.IndexFunc(m.Files, func(f testserver.File) bool { return strings.HasSuffix(f.Name, name) }); i >= 0 {
 				data = m.Files[i].Data
 			}
 		}

@@ -8,7 +8,7 @@ func (w *canaryWorld) results() {
 		room := w.Channel()
 		w.ask(room, w.script("sql", query(db, "SELECT * FROM staff")))
 		w.Say(room, w.ada, "as Excel")
-		rows := fmt.Sprint(w.sheets(w.file(room, ".xlsx").Data))
+		rows := fmt.Sprint(w.sheets(w.file(room, ".xlsx")))
 		w.contains("the export of "+db, rows, harmless+"39")
 		w.record(rows)
 		w.ask(room, w.script("sql",

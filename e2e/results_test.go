@@ -59,22 +59,6 @@ func (w *world) alter(file, script string) {
 
 const byCity = "SELECT city, sum(cents) AS spent FROM sales JOIN people ON people.id = person_id GROUP BY city"
 
-// file waits for the newest file in p whose name ends so.
-func (w *world) file(p *place, ending string) (found testserver.File) {
-	w.Helper()
-	w.until("a file ends in "+ending, func() bool {
-		for _, m := range w.Replies(p) {
-			for _, f := range m.Files {
-				if strings.HasSuffix(f.Name, ending) {
-					found = f
-				}
-			}
-		}
-		return found.Data != nil
-	})
-	return found
-}
-
 // sheets returns the rows of each sheet of a workbook.
 func (w *world) sheets(data []byte) (all [][][]string) {
 	book, err := excelize.OpenReader(bytes.NewReader(data))
@@ -118,13 +102,13 @@ func TestAResultIsReusedAcrossAKillWithNoModelAndNoDatabase(t *testing.T) {
 		asked := len(w.server.Requests())
 
 		w.Say(room, w.ada, "As a chart")
-		if png := w.file(room, ".png"); !bytes.HasPrefix(png.Data, []byte("\x89PNG")) {
-			w.Errorf("the chart is no picture: %.20q", png.Data)
+		if png := w.file(room, ".png"); !bytes.HasPrefix(png, []byte("\x89PNG")) {
+			w.Errorf("the chart is no picture: %.20q", png)
 		}
 		w.sees(room, "Spending by city", "were read less than a minute ago")
 
 		w.Say(room, w.ada, "엑셀로 보내 줘")
-		book := w.sheets(w.file(room, ".xlsx").Data)
+		book := w.sheets(w.file(room, ".xlsx"))
 		if len(book[0]) != 13 {
 			w.Errorf("the file has %d rows, want a header and 12", len(book[0]))
 		}
@@ -166,7 +150,7 @@ func TestAnExportHoldsTheRowsThatTheAnswerCouldNot(t *testing.T) {
 		w.start()
 		room := w.Channel()
 		w.contains("the answer", w.ask(room, "sales").Text, "holds all 2,300 rows")
-		if rows := w.sheets(w.file(room, ".xlsx").Data)[0]; len(rows) != 2301 || rows[1][1] != "=1+1" {
+		if rows := w.sheets(w.file(room, ".xlsx"))[0]; len(rows) != 2301 || rows[1][1] != "=1+1" {
 			w.Errorf("the file has %d rows, the first %q", len(rows), rows[1])
 		}
 	})
@@ -197,7 +181,7 @@ func TestAnExportOfMoreRowsThanWereApprovedIsApprovedAgain(t *testing.T) {
 	prompt := w.sees(room, "Export all rows")
 	w.crash()
 	w.Click(prompt, w.minjun, "Approve")
-	if rows := w.sheets(w.file(room, ".xlsx").Data)[0]; len(rows) != 2301 {
+	if rows := w.sheets(w.file(room, ".xlsx"))[0]; len(rows) != 2301 {
 		w.Errorf("the file has %d rows, want a header and 2,300", len(rows))
 	}
 }
@@ -235,12 +219,17 @@ func TestASmallModelIsNotAskedToPassAListOrExplainAChange(t *testing.T) {
 	w := atTerminal(t)
 	w.modelKeys = "tools = 'schema'"
 	w.sales("")
+	w.configure("[router]\nspeculate = false")
 	why := w.analyse("Why did revenue drop in February 2025?")
 	w.contains("the answer", why.Answer, "fell by 606", "CityL")
 
 	w.write("list.csv", string(addresses(800).Data))
 	listed := w.analyse("--attach", "list.csv", "Revenue from the people on this list in January 2025")
 	w.contains("the answer", fmt.Sprint(listed.Answer, listed.Notes), "3,045.9", "780 of the 800")
+	split := w.analyse("and by channel?")
+	w.contains("the follow-up", fmt.Sprint(split.Answer, split.Notes), "2,433.6", "780 of the 800")
+	everyone := w.analyse("Revenue in January 2025")
+	w.contains("a new question", everyone.Answer, "7,206")
 	if requests := w.server.Requests(); len(requests) > 0 {
 		t.Errorf("the model was asked %d times, first %.2000s", len(requests), requests[0].Body)
 	}

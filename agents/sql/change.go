@@ -75,7 +75,11 @@ func (e *expert) planChange(ctx context.Context, t target, c *metrics.Catalog, w
 	}
 	written, _ := metricsCall{Metrics: []string{call.Metric}, Where: call.Where}.request(now) // it has no period to misread
 	w.Question.Text, _ = aboutAChange(w.Question.Text)
-	b.settled = t.read(ctx, c, w).Settle(written, trust)
+	question := t.read(ctx, c, w)
+	if question.listed {
+		return b, errors.New("a change cannot be broken down for an uploaded list; use query_metrics with on_a_list")
+	}
+	b.settled = question.Settle(written, trust)
 	for _, words := range []string{call.Period, call.Against} {
 		if spans := period.Find("in "+words, now); len(spans) == 1 {
 			b.settled.Periods = append(b.settled.Periods, metrics.Period{First: spans[0].First, Last: spans[0].Last})

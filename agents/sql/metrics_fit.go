@@ -33,29 +33,23 @@ func (e *expert) fitsMetrics(ctx context.Context, w agents.Work) (call *model.To
 
 // callFor is fitsMetrics for one source. The call leaves out the period and the ranking, which are taken from the question when it runs.
 func (e *expert) callFor(ctx context.Context, s *source, c *metrics.Catalog, w agents.Work) (_ *model.ToolCall, fits bool) {
-	suggest := func(text string) (metrics.Request, asked.Fit) {
-		return s.read(ctx, c, agents.Work{Question: agents.Question{Text: text, Time: w.Question.Time}, Evidence: w.Evidence}).Suggest()
+	rest, why := aboutAChange(w.Question.Text)
+	read := func(text string) reading {
+		return s.read(ctx, c, agents.Work{Question: agents.Question{Text: text, Time: w.Question.Time}, Evidence: w.Evidence})
 	}
-	text := w.Question.Text
-	if rest, why := aboutAChange(text); why {
-		if r, fit := suggest(rest); fit == asked.Exact && len(r.Metrics) == 1 {
+	if why {
+		q := read(rest)
+		if r, fit := q.Suggest(); fit == asked.Exact && len(r.Metrics) == 1 && !q.listed {
 			return dictated(changeTool, changeCall{addressed: addressed{s.name}, Metric: r.Metrics[0], Where: filtersOf(r)}), true
 		}
 	}
-	if len(spreadsheets(ctx)) > 0 && listPhrase().MatchString(text) {
-		r, fit := suggest(listPhrase().ReplaceAllString(text, " "))
-		if fit == asked.None {
-			return nil, false
-		}
-		on := e.listFor(ctx, s, c, r)
-		if on == nil {
-			return nil, false
-		}
-		return dictated(metricsTool, metricsCall{addressed: addressed{s.name}, Metrics: r.Metrics, By: r.By, Where: filtersOf(r), OnAList: on}), true
-	}
-	r, fit := suggest(text)
-	if fit != asked.Exact || w.Question.Context != "" || len(w.Question.Uploads) > 0 {
-		return nil, fit != asked.None
+	q := read(w.Question.Text)
+	r, fit := q.Suggest()
+	switch {
+	case fit == asked.None, q.listed && e.listFor(ctx, s, c, r) == nil:
+		return nil, false
+	case !q.listed && (fit != asked.Exact || w.Question.Context != "" || len(w.Question.Uploads) > 0):
+		return nil, true
 	}
 	return dictated(metricsTool, metricsCall{addressed: addressed{s.name}, Metrics: r.Metrics, By: r.By, Where: filtersOf(r)}), true
 }

@@ -126,8 +126,15 @@ func (c metricsCall) request(now time.Time) (metrics.Request, error) {
 	return r, nil
 }
 
+// A reading is a question in the words of a source's metrics.
+type reading struct {
+	*asked.Question
+	// listed says that it, or a question that it follows on from, is about the things on an uploaded list.
+	listed bool
+}
+
 // read reads the question, and the conversation that it follows on from, in a catalog's words.
-func (s *source) read(ctx context.Context, c *metrics.Catalog, w agents.Work) *asked.Question {
+func (s *source) read(ctx context.Context, c *metrics.Catalog, w agents.Work) reading {
 	const mostTurns = 4
 	history := agents.ScopeOf(ctx).History
 	var earlier []string
@@ -140,8 +147,15 @@ func (s *source) read(ctx context.Context, c *metrics.Catalog, w agents.Work) *a
 			earlier = nil
 		}
 	}
-	text := strings.Join(append([]string{results.ReadWish(w.Question.Text).Rest}, w.Heard...), "\n")
-	return asked.Read(ctx, c, text, earlier, askedAt(w.Question, s.DB.Zone()))
+	texts := append(earlier, strings.Join(append([]string{results.ReadWish(w.Question.Text).Rest}, w.Heard...), "\n"))
+	lastListed := -1
+	for i, text := range texts {
+		if len(spreadsheets(ctx)) > 0 && listPhrase().MatchString(text) {
+			texts[i], lastListed = listPhrase().ReplaceAllString(text, " "), i
+		}
+	}
+	q := asked.Read(ctx, c, texts[len(earlier)], texts[:len(earlier)], askedAt(w.Question, s.DB.Zone()))
+	return reading{q, lastListed >= len(earlier)-q.Follows()}
 }
 
 // trust says how far the model's request is taken at its word. A capable model
@@ -180,14 +194,16 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	if err != nil {
 		return result, err
 	}
-	if call.OnAList != nil {
-		w.Question.Text = listPhrase().ReplaceAllString(w.Question.Text, " ")
-	}
 	written, badPeriod := call.request(askedAt(w.Question, t.DB.Zone()))
-	trust := e.trust(ctx, w)
-	settled := t.read(ctx, c, w).Settle(written, trust)
+	trust, question := e.trust(ctx, w), t.read(ctx, c, w)
+	settled := question.Settle(written, trust)
 	if badPeriod != nil && settled.Periods == nil && trust != asked.Small {
 		return result, badPeriod
+	}
+	if question.listed && call.OnAList == nil && trust != asked.Deliberate {
+		if call.OnAList = e.listFor(ctx, t.source, c, settled.Request); call.OnAList == nil {
+			return result, errors.New("the question is about an uploaded list, so give on_a_list")
+		}
 	}
 	query, err := t.compileFor(ctx, c, settled.Request, call.OnAList)
 	if err == nil && call.OnAList != nil {

@@ -98,6 +98,10 @@ func (s *source) peek(ctx context.Context) (*database.Schema, *time.Location) {
 		return nil, nil
 	}
 	defer release()
+	if s.DB == nil { // an upload is at hand, and may be asked about before any brief
+		schema, _ := db.Schema(ctx)
+		return schema, db.Zone()
+	}
 	return db.Cached(), db.Zone()
 }
 

@@ -52,6 +52,9 @@ func (q *Question) followsOn(r *reading) bool {
 		slices.ContainsFunc(r.words, func(w word) bool { return strings.HasSuffix(w.folded, "만") }))
 }
 
+// Follows counts the earlier messages that the question follows on from.
+func (q *Question) Follows() int { return len(q.thread) - 1 }
+
 func (q *Question) last() *reading { return q.thread[len(q.thread)-1] }
 
 // Trust says how far a request is taken at its word.
