@@ -210,4 +210,7 @@ func TestGuide(t *testing.T) {
 	if got := w.Replies(w.DMWith(bob)); len(got) != 1 {
 		t.Errorf("the DM shows %+v", got)
 	}
+	if _, err := a.Direct(t.Context(), q, "U012AB3CD"); err == nil || w.Requests("POST /users/@me/channels") != 1 {
+		t.Errorf("a Slack id was sent to Discord: %v", err)
+	}
 }

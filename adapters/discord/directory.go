@@ -3,6 +3,7 @@ package discord
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 
@@ -92,6 +93,9 @@ func (a *Adapter) managedRole(ctx context.Context, guild, self string) (string, 
 
 // Direct opens the DM with a user. Whether they take DMs from the bot shows only when it posts there.
 func (a *Adapter) Direct(ctx context.Context, _ adapters.Message, user string) (adapters.Message, error) {
+	if parseID(user) == 0 { // a list of people may hold those of another platform too
+		return adapters.Message{}, fmt.Errorf("%q is no Discord id: %w", user, adapters.ErrUndeliverable)
+	}
 	var dm channel
 	r := request{method: http.MethodPost, path: "users/@me/channels", body: map[string]string{"recipient_id": user}}
 	if err := a.rest.await(ctx, r, &dm); err != nil {
