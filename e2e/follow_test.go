@@ -44,6 +44,32 @@ func TestAnAnswerToAQuestionBackNeedsNoMention(t *testing.T) {
 	})
 }
 
+func TestAQuestionBackIsAnsweredInAThreadUnderIt(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.on("shops", calling("general", whichShop))
+		w.start()
+		room := w.Channel()
+		w.slash(room, w.ada, map[string]string{"discord": "ask "}[w.Name()]+"Tell me about shops")
+		thread := w.threadUnder(w.sees(room, "Which shop?"))
+		w.settle(1)
+		elsewhere := w.Thread(&place{Channel: room.Channel})
+		w.Chat(elsewhere, w.minjun, "Lunch?")
+		w.Chat(elsewhere, w.ada, "Noodles")
+		w.Chat(thread, w.minjun, "Mine")
+		w.Chat(thread, w.ada, "The eastern one")
+		w.contains("the answer", w.answer(room, "shops").Text, "answered: The eastern one")
+		if w.Name() != "slack" {
+			return
+		}
+		dm := w.DM(w.ada)
+		w.Say(dm, w.ada, "Tell me about shops")
+		thread = w.threadUnder(w.sees(dm, "Which shop?"))
+		w.settle(3)
+		w.Say(thread, w.ada, "The western one")
+		w.contains("the answer in a DM", w.answer(dm, "shops").Text, "answered: The western one")
+	})
+}
+
 func TestItFollowsAThread(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.configure("[bot]\nfollow_threads = true")

@@ -59,6 +59,10 @@ func TestSlackAnswersASlashQuestionInTheChannel(t *testing.T) {
 	if m := w.sees(room, "Ada asked: Tell me about orders", "Re orders"); m.Ephemeral {
 		w.Errorf("only Ada sees the answer: %+v", m)
 	}
+	w.slash(room, w.ada, "help me about passwords")
+	w.sees(room, "Ada asked: help me about passwords", "Re passwords")
+	w.slash(room, w.ada, "도움말")
+	w.lacks("a command's reply", w.sees(room, "`초기화`").Text, "Ada")
 }
 
 func TestASlackAppFromTheFirstManifestKeepsWorking(t *testing.T) {
@@ -69,4 +73,33 @@ func TestASlackAppFromTheFirstManifestKeepsWorking(t *testing.T) {
 	w.contains("doctor", out+log, "a newer manifest would add", "channels:read")
 	w.lacks("doctor", out, "missing scopes")
 	w.contains("the manifest", w.ok("manifest", "slack", "--agent-view"), "agent_view", "agent_session_stopped")
+}
+
+func TestATopLevelResetOnSlackSaysHowToEraseTheChannel(t *testing.T) {
+	w, _ := onSlack(t)
+	w.start()
+	thread := w.Channel()
+	w.ask(thread, "first")
+	for command, reply := range map[string]string{"reset": "I erased nothing", "초기화": "지우지 않았습니다"} {
+		top := &place{Channel: thread.Channel}
+		w.Say(top, w.ada, command)
+		w.sees(top, reply, "`/reset`")
+	}
+	w.ask(thread, "second")
+	w.contains("the thread's next request", w.sent("second"), "Re first")
+}
+
+func TestOnSlackMemoryAndUsageAreSeenOnlyByTheAsker(t *testing.T) {
+	w, _ := onSlack(t)
+	w.start()
+	for _, command := range []string{"usage", "사용량", "memory", "내 정보"} {
+		typed, mentioned := w.Channel(), w.Channel()
+		w.slash(typed, w.ada, command)
+		w.Say(mentioned, w.ada, command)
+		for _, room := range []*place{typed, mentioned} {
+			if m := w.sees(&place{Channel: room.Channel}); !m.Ephemeral {
+				w.Errorf("everyone sees the reply to %s: %+v", command, m)
+			}
+		}
+	}
 }

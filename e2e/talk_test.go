@@ -95,7 +95,9 @@ func (w *world) stampedInSeoul(thread *place, before time.Time) {
 	after := time.Now()
 	w.ask(thread, "clocks")
 	seoul := time.FixedZone("", 9*60*60)
-	stamped := func(at time.Time) bool { return strings.Contains(w.sent("clocks"), at.In(seoul).Format("[Jan 2 15:04] 민준")) }
+	stamped := func(at time.Time) bool {
+		return strings.Contains(w.sent("clocks"), at.In(seoul).Format("[Jan 2 15:04] 민준"))
+	}
 	if !stamped(before) && !stamped(after) {
 		w.Errorf("the talk is not stamped in Seoul time: %s", w.requests("clocks")[0].LastUser())
 	}

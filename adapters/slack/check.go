@@ -38,7 +38,8 @@ func (a *Adapter) checkScopes(granted []string) (faults []error) {
 	}
 	// A bot token cannot read the app's events, so the scopes that came with them stand for them.
 	if scopes := missing(optionalScopes()); scopes != "" {
-		a.cfg.Logger.Warn("a newer manifest would add replies without a mention, channel names and links to other channels; "+
+		a.cfg.Logger.Warn("a newer manifest would add replies without a mention, channel names and links to other channels "+
+			"(and with --agent-view, suggested questions, a stop button and a Home tab); "+
 			"paste `bot manifest slack` into the app's App Manifest page and reinstall it", "missing_scopes", scopes)
 	}
 	switch agent := slices.Contains(granted, agentScope); {

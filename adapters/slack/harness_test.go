@@ -56,6 +56,11 @@ func (in *inbox) Receive(ctx context.Context, m adapters.Message) error {
 	return nil
 }
 
+func (in *inbox) IsCommand(m adapters.Message) bool {
+	word, _, _ := strings.Cut(strings.ToLower(m.Text), " ")
+	return word == "help" || word == "summarize"
+}
+
 func (in *inbox) Connected(up bool) { in.links <- up }
 
 func (in *inbox) Save(_ context.Context, _ string, value []byte) error {
@@ -117,7 +122,7 @@ var plainConfig = slack.Config{BotToken: slacksim.BotToken, AppToken: slacksim.A
 // restart replaces the adapter with one that remembers nothing.
 func (w *world) restart() {
 	cfg := plainConfig
-	cfg.AgentView, cfg.Commands = strings.Contains(w.Config(), "agent_view"), []adapters.Command{{Name: "help"}, {Name: "summarize"}}
+	cfg.AgentView = strings.Contains(w.Config(), "agent_view")
 	w.bot = w.adapter(cfg)
 }
 

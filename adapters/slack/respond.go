@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -54,9 +53,7 @@ func ephemeral(p adapters.Post) bool {
 // withQuestion puts what was asked above the first part of the answer to a
 // slash command, since Slack shows the command to nobody.
 func (a *Adapter) withQuestion(ctx context.Context, p adapters.Post) adapters.Post {
-	word, _, _ := strings.Cut(p.To.Text, " ")
-	isCommand := func(c adapters.Command) bool { return strings.EqualFold(c.Name, word) }
-	if p.To.Kind != adapters.Slash || p.Private || len(a.cfg.Commands) == 0 || slices.ContainsFunc(a.cfg.Commands, isCommand) {
+	if parser := a.parser.Load(); p.To.Kind != adapters.Slash || p.Private || parser == nil || (*parser).IsCommand(p.To) {
 		return p
 	}
 	if key, known, _ := a.openings.PeekOrAdd(turnOf(p.To), p.Key); known && key != p.Key {

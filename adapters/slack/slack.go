@@ -34,8 +34,6 @@ type Config struct {
 	APIURL string
 	// AgentView is for an app made from [AgentManifest]. Each message in a DM then begins a thread.
 	AgentView bool
-	// Commands tells a command from a question, whose answer shows what was asked. Without them, none does.
-	Commands []adapters.Command
 	// Logger never sees a token or a message's text. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -50,6 +48,7 @@ type Adapter struct {
 
 	self     atomic.Pointer[identity]
 	intake   atomic.Pointer[intake] // set while Run takes events over HTTP
+	parser   atomic.Pointer[chat.Parser]
 	budget   *budget
 	profiles *lru.Cache[string, profile]
 	channels *lru.Cache[string, channel]
@@ -133,6 +132,9 @@ func (a *Adapter) Name() string { return platform }
 // Run takes events until ctx ends. An event that was not stored by then is
 // left unacknowledged, so that Slack sends it again.
 func (a *Adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
+	if parser, ok := inbox.(chat.Parser); ok {
+		a.parser.Store(&parser)
+	}
 	defer a.client.CloseIdleConnections()
 	defer a.budget.remember(ctx, inbox, a.cfg.Logger)()
 	err := a.run(ctx, inbox)

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,7 +18,8 @@ import (
 // and retries a token of the wrong type for ever.
 
 const (
-	maxEvent = 4 << 20
+	maxEvent   = 4 << 20
+	usualEvent = 64 << 10
 	// handover is how long a socket that Slack has recalled is still read.
 	handover = 10 * time.Second
 )
@@ -32,11 +34,18 @@ type envelope struct {
 	Payload json.RawMessage `json:"payload"`
 }
 
+// A receipt acknowledges an envelope.
+type receipt struct {
+	ID string `json:"envelope_id"`
+}
+
 // A socket is one Socket Mode connection that Slack has greeted.
 type socket struct {
 	conn    *websocket.Conn
 	silence time.Duration
 	writing sync.Mutex
+	// frame is used again for each reading, since Slack sends several events for one question.
+	frame bytes.Buffer
 }
 
 // runSockets keeps a socket open until ctx ends.
@@ -146,11 +155,17 @@ func (s *socket) read() (env envelope, err error) {
 	if err := s.conn.SetReadDeadline(time.Now().Add(s.silence)); err != nil {
 		return env, err
 	}
-	_, data, err := s.conn.ReadMessage()
+	_, next, err := s.conn.NextReader()
 	if err != nil {
 		return env, err
 	}
-	_ = json.Unmarshal(data, &env) // whatever could be read is used; a frame with no id needs no answer
+	if s.frame.Reset(); s.frame.Cap() > usualEvent {
+		s.frame = bytes.Buffer{}
+	}
+	if _, err := s.frame.ReadFrom(next); err != nil {
+		return env, err
+	}
+	_ = json.Unmarshal(s.frame.Bytes(), &env) // whatever could be read is used; a frame with no id needs no answer
 	if env.Type == "disconnect" && env.Reason == "link_disabled" {
 		return env, &setupError{"slack.app_token", "Socket Mode is switched off", "switch it on in the app's settings"}
 	}
@@ -167,7 +182,7 @@ func (s *socket) ack(id string) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	_ = s.conn.SetWriteDeadline(time.Now().Add(handover)) // cannot fail before the write
-	if err := s.conn.WriteJSON(map[string]string{"envelope_id": id}); err != nil {
+	if err := s.conn.WriteJSON(receipt{id}); err != nil {
 		s.conn.Close() // Slack sends the event again, on the next socket
 	}
 }

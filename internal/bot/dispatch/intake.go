@@ -46,6 +46,9 @@ func (in inbox) receive(ctx context.Context, m adapters.Message) error {
 	policy := in.d.policy(snapshot, in.platform)
 
 	p, err := pause.Meant(ctx, in.d.cfg.Store, policy, m)
+	if p == nil && err == nil && !exceeds(utf8.RuneCountInString(m.Text), snapshot.Config.Limits.QuestionCharacters) {
+		p, err = in.askedAbove(ctx, m)
+	}
 	if err != nil {
 		return err
 	}

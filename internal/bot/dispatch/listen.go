@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,6 +18,7 @@ import (
 var (
 	_ chat.Listener = inbox{}
 	_ chat.Host     = inbox{}
+	_ chat.Parser   = inbox{}
 )
 
 // answerWindow is how long after a question its asker's talk in a channel may be
@@ -45,8 +47,15 @@ func (in inbox) Overhear(ctx context.Context, m adapters.Message, toOthers bool)
 		follows = false
 	}
 	askedBack := slices.ContainsFunc(pauses, func(p *record.Pause) bool { return mayAnswer(m, p) })
+	if !toOthers && !follows && !askedBack {
+		above, err := in.askedAbove(ctx, m)
+		if above == nil {
+			return err
+		}
+		follows = true
+	}
 	switch {
-	case toOthers || !follows && !askedBack:
+	case toOthers:
 		return nil
 	case m.Text == "" && len(m.Attachments) == 0, in.d.policy(snapshot, in.platform).Refusal(m) != "":
 		return nil
@@ -67,6 +76,41 @@ func mayAnswer(m adapters.Message, p *record.Pause) bool {
 	waited := m.Time.Sub(p.Asked.Time)
 	return p.Kind == agents.Clarification && p.Asked.From.ID == m.From.ID && m.Time.Before(p.Expires) &&
 		waited > 0 && (inThread(m) || waited < answerWindow)
+}
+
+// rootWait bounds the reading of a thread's root, since the acknowledgement waits for it.
+const rootWait = 2 * time.Second
+
+// askedAbove returns the question back that m answers by being in a thread under it, or nil. Such a
+// question was put in the channel itself, as it is in a DM and for a slash command or a schedule.
+func (in inbox) askedAbove(ctx context.Context, m adapters.Message) (*record.Pause, error) {
+	root, channel := m.Conversation.Thread, m.Conversation
+	channel.Channel, channel.Thread = cmp.Or(m.Parent, channel.Channel), ""
+	if m.Parent != "" { // a thread that is a channel has its first message's id
+		root = m.Conversation.Channel
+	}
+	if root == "" || root == m.ID || m.Kind != "" || m.Text == "" || len(m.Attachments) > 0 {
+		return nil, nil
+	}
+	_, pauses, err := record.Waiting(ctx, in.d.cfg.Store, channel)
+	for _, p := range pauses {
+		if mayAnswer(m, p) && p.Prompt != nil && !in.IsCommand(m) && in.isRoot(ctx, m, root, p.Prompt) {
+			return p, nil
+		}
+	}
+	return nil, err
+}
+
+// isRoot reports whether m's thread hangs from a post. The id of a response to a slash command may have to be read.
+func (in inbox) isRoot(ctx context.Context, m adapters.Message, root string, post *adapters.Post) bool {
+	browser, canBrowse := in.platform.(chat.Browser)
+	if post.ID == root || post.To.Kind != adapters.Slash || !canBrowse {
+		return post.ID == root
+	}
+	ctx, cancel := context.WithTimeout(ctx, rootWait)
+	defer cancel()
+	entries, _, _ := browser.Before(ctx, m, m.Time, 1) // without them, the buttons still work
+	return len(entries) > 0 && entries[0].PostedAs == post.ID
 }
 
 // follow has the bot follow the writer of a question in a thread. It is done at
@@ -93,6 +137,12 @@ func (in inbox) setFollow(ctx context.Context, from adapters.Message, asker stri
 		return err
 	}
 	return in.d.cfg.Store.Put(ctx, it)
+}
+
+// IsCommand implements [chat.Parser].
+func (in inbox) IsCommand(m adapters.Message) bool {
+	_, isCommand := command.Parse(in.d.snapshot.Load(), m)
+	return isCommand
 }
 
 // Welcome says what the writer of m can ask.

@@ -40,7 +40,7 @@ type Decision struct {
 	Footer string
 }
 
-// Decide reads a click, or a reviewer's reply, as the answer to p.
+// Decide reads a click, or a reply to the prompt, as the answer to p.
 func Decide(ctx context.Context, r *handler.Request, p *record.Pause) Decision {
 	switch {
 	case r.Time.After(p.Expires):
@@ -52,6 +52,8 @@ func Decide(ctx context.Context, r *handler.Request, p *record.Pause) Decision {
 	case r.Kind == adapters.Click:
 		value := r.Text[strings.LastIndex(r.Text, ":")+1:]
 		return clicked(ctx, p, value, r.Writer(ctx).Name)
+	case p.Kind == agents.Clarification && r.Text != "":
+		return Decision{Response: agents.Response{Text: r.Text}, Footer: notice.AnsweredInWords.Text(ctx)}
 	case p.Kind == agents.Review && r.Text != "":
 		by := r.Writer(ctx).Name
 		return Decision{Response: agents.Response{By: by, Text: r.Text}, Verdict: record.SentBack, Footer: notice.SentBackBy.Text(ctx, by)}

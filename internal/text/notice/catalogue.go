@@ -44,6 +44,7 @@ type tongue struct {
 type texts struct {
 	messages *catalog.Builder
 	has      map[ID]bool
+	causes   map[string]string
 }
 
 // open reads the head of each language's file.
@@ -116,8 +117,12 @@ func readTexts(fsys fs.FS, tag language.Tag) (*texts, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &texts{messages: catalog.NewBuilder(), has: map[ID]bool{}}
+	t := &texts{messages: catalog.NewBuilder(), has: map[ID]bool{}, causes: map[string]string{}}
 	for id, entry := range entries {
+		if clause, ok := strings.CutPrefix(string(id), causesSection+"."); ok {
+			t.causes[clause] = fmt.Sprint(entry)
+			continue
+		}
 		if err := t.messages.Set(tag, string(id), compile(entry)); err != nil {
 			return nil, fmt.Errorf("notice %s in %s: %w", id, tag, err)
 		}
@@ -160,6 +165,9 @@ func (c catalogue) render(tag language.Tag, id ID, args ...any) string {
 	adapted := make([]any, len(args))
 	for i, arg := range args {
 		adapted[i] = c.forPrinter(t, arg)
+	}
+	if last := len(args) - 1; last >= 0 && endsInCause(id) {
+		adapted[last] = t.texts().cause(fmt.Sprint(args[last]))
 	}
 	return message.NewPrinter(t.tag, message.Catalog(t.texts().messages)).Sprintf(string(id), adapted...)
 }

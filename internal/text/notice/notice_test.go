@@ -93,6 +93,9 @@ func TestEveryLanguageHasEveryEntry(t *testing.T) {
 			t.Errorf("%s: %s", l.tag, fault)
 		}
 		for id, entry := range entries {
+			if strings.HasPrefix(string(id), causesSection+".") {
+				continue
+			}
 			if names[id] == "" {
 				t.Errorf("%s: no constant is %q", l.tag, id)
 			}
