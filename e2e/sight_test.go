@@ -60,6 +60,16 @@ func TestWhatCannotBeReadIsNamedInTheAskersLanguage(t *testing.T) {
 	w.sees(earlier, "Re clips", "동영상")
 }
 
+func TestABrokenFileIsExplainedInKorean(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.start()
+		room := w.Channel()
+		w.on("sheets", plot{route: "sql"})
+		w.Say(room, w.ada, `이 파일을 봐 주세요 "me about sheets"`, testserver.File{Name: "d.xlsx", Data: []byte("no workbook")})
+		w.contains("the answer", w.sees(room, "d.xlsx").Text, "Excel 통합 문서가 아닙니다", "다시 저장하거나")
+	})
+}
+
 func TestATablePastedEarlierCanBeQueried(t *testing.T) {
 	w, s := onSlack(t)
 	w.on("boxes", plot{route: "sql"})

@@ -102,3 +102,9 @@ type Judge interface {
 	// IsQuestion is false for a command, and for a message that is sure to be refused. It does not block.
 	IsQuestion(m adapters.Message) bool
 }
+
+// A Parser is an Inbox that knows the commands, in every language.
+type Parser interface {
+	// IsCommand is false for a question, even one that begins with a command's name. It does not block.
+	IsCommand(m adapters.Message) bool
+}

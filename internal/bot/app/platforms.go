@@ -23,7 +23,7 @@ func (a *App) Platforms() (platforms []adapters.Adapter, err error) {
 	if c := a.Config.Slack; c != nil {
 		p, err := slack.New(slack.Config{
 			BotToken: c.BotToken, AppToken: c.AppToken, SigningSecret: c.SigningSecret, APIURL: c.APIURL, Logger: a.Logger,
-			AgentView: c.AgentView, Commands: command.Describe(context.Background()),
+			AgentView: c.AgentView,
 		})
 		if err != nil {
 			return nil, err

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/bot/access"
@@ -90,6 +91,9 @@ type Call struct {
 	argument string
 }
 
+// rows is the table, built once, since every message is looked up in it.
+var rows = sync.OnceValue(table)
+
 // Parse returns the command in m, or false if m is a question.
 func Parse(s *handler.Snapshot, m adapters.Message) (Call, bool) {
 	if m.Kind == adapters.Click {
@@ -98,7 +102,7 @@ func Parse(s *handler.Snapshot, m adapters.Message) (Call, bool) {
 	text, _, _ := notice.Unalias(m.Text)
 	word, argument, _ := strings.Cut(strings.TrimSpace(text), " ")
 	word, argument = strings.ToLower(strings.Trim(word, "/.!")), strings.TrimSpace(argument)
-	commands := table()
+	commands := rows()
 	i := slices.IndexFunc(commands, func(c command) bool { return c.help != "" && c.name == word })
 	if i < 0 {
 		return Call{command: commands[0]}, m.Kind == adapters.Slash && word == "" && len(m.Attachments) == 0
