@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/bot/handler"
 	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/memory"
@@ -46,7 +48,7 @@ func (d *Dispatcher) enqueueDue(ctx context.Context, it memory.Item, now time.Ti
 	if !d.serves(it.Key) {
 		return nil
 	}
-	e, next, err := dueMessage(it, now)
+	e, next, err := dueMessage(it, now, d.snapshot.Load().Config.Limits.ScheduleInterval.Duration)
 	if err != nil {
 		return err
 	}
@@ -55,6 +57,16 @@ func (d *Dispatcher) enqueueDue(ctx context.Context, it memory.Item, now time.Ti
 		return err
 	}
 	return d.cfg.Store.Postpone(ctx, it, next)
+}
+
+// schedules returns a request's [handler.Request.Schedules].
+func (d *Dispatcher) schedules(r *handler.Request) func(adapters.Message) schedule.Book {
+	return func(asked adapters.Message) schedule.Book {
+		limits := r.Config.Limits
+		return schedule.Book{Store: d.cfg.Store, Job: r.Job, Asked: asked, Admin: r.Policy.IsAdmin(asked.From),
+			Rules: schedule.Rules{Refusal: r.Policy.ScheduleRefusal(asked), Interval: limits.ScheduleInterval.Duration,
+				PerUser: limits.SchedulesPerUser}}
+	}
 }
 
 // serves reports whether this process answers in a conversation.
@@ -67,7 +79,7 @@ func (d *Dispatcher) serves(k memory.Key) bool {
 }
 
 // dueMessage also returns when the item is next due, which is never for a pause.
-func dueMessage(it memory.Item, now time.Time) (e record.Envelope, next time.Time, err error) {
+func dueMessage(it memory.Item, now time.Time, least time.Duration) (e record.Envelope, next time.Time, err error) {
 	if it.Kind == record.PauseKind {
 		p, err := record.DecodePause(it)
 		if err != nil {
@@ -76,7 +88,7 @@ func dueMessage(it memory.Item, now time.Time) (e record.Envelope, next time.Tim
 		return record.Envelope{Message: p.Asked, Pause: p.ID, Outcome: record.Expired}, next, nil
 	}
 	e.Schedule = it.ID
-	e.Message, e.Origin, next, err = schedule.Fire(it, now)
+	e.Message, e.Origin, next, err = schedule.Fire(it, now, least)
 	if err != nil {
 		return e, next, fmt.Errorf("read %s %s: %w", it.Kind, it.ID, err)
 	}

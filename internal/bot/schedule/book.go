@@ -19,8 +19,6 @@ import (
 	"github.com/switchboard/switchboard/model"
 )
 
-const maxInChannel = 20
-
 // A Book is one channel's schedules, as the writer of Asked may change them.
 type Book struct {
 	Store *memory.Store
@@ -28,6 +26,7 @@ type Book struct {
 	Asked adapters.Message
 	// Admin may remove other people's.
 	Admin bool
+	Rules Rules
 }
 
 func (b Book) key() memory.Key { return memory.Key{Channel: b.Job.Key.Channel} }
@@ -54,15 +53,28 @@ func (b Book) lines(ctx context.Context) (lines []string, err error) {
 	return lines, err
 }
 
-// describe shows two due times, which say more to most people than cron does.
 func (s schedule) describe(ctx context.Context, it memory.Item) string {
-	layout := notice.DueTimeLayout.Text(ctx) // as package time writes one
-	second, err := Next(s.Cron, s.Zone, it.Due)
+	times, err := Times(ctx, s.Cron, s.Zone, it.Due)
 	if err != nil {
 		return notice.ScheduleBroken.Text(ctx, it.ID, err)
 	}
-	return notice.ScheduleDescribed.Text(ctx,
-		it.ID, s.Ask.Text, it.Due.In(second.Location()).Format(layout), second.Format(layout), s.Zone, s.Cron)
+	kind := notice.QuestionListed
+	switch {
+	case s.Pin != nil && s.Pin.Condition != nil:
+		kind = notice.AlertListed
+	case s.Pin != nil:
+		kind = notice.PinListed
+	}
+	return kind.Text(ctx, it.ID, s.Ask.Text) + " " + times
+}
+
+// Times shows a due time and the one after it, which say more to most people than cron does.
+func Times(ctx context.Context, cron, zone string, due time.Time) (string, error) {
+	second, err := Next(cron, zone, due)
+	if err != nil {
+		return "", err
+	}
+	return notice.DueTimes.Text(ctx, due.In(second.Location()), second, zone, cron), nil
 }
 
 // remove deletes a schedule, and says how that went.
@@ -87,7 +99,7 @@ func (b Book) Removal(ctx context.Context, id string) (string, []memory.Item, er
 	if !b.Admin && s.Ask.From.ID != b.Asked.From.ID {
 		return notice.NotYourSchedule.Text(ctx), nil, nil
 	}
-	return notice.ScheduleRemoved.Text(ctx, id), []memory.Item{*it}, nil
+	return notice.ScheduleRemoved.Text(ctx, id), itemsOf(id), nil
 }
 
 type request struct {
@@ -123,11 +135,18 @@ func (b Book) Tools() []agents.Tool {
 		default:
 			err = errors.New("the action is create, list or remove")
 		}
-		if err == nil {
+		if refusal, refused := errors.AsType[Refusal](err); refused {
+			result.Notes = []string{string(refusal)}
+		} else if err == nil {
 			result.Notes = []string{result.Text}
 		}
 		return result, err
 	}}}
+}
+
+// Pin makes a pinned report or an alert, and describes it. If the rules forbid that, the error is a [Refusal].
+func (b Book) Pin(ctx context.Context, pin Pin, title, original, cron, zone string) (string, error) {
+	return b.create(ctx, schedule{Cron: cron, Zone: zone, Pin: &pin, Origin: Origin{Original: original}}, title)
 }
 
 // creating keeps parallel tool calls from choosing one id.
@@ -143,7 +162,7 @@ func (b Book) create(ctx context.Context, s schedule, question string) (string, 
 	}
 	s.Ask = adapters.Message{Conversation: b.Asked.Conversation, Parent: b.Asked.Parent, Direct: b.Asked.Direct,
 		From: b.Asked.From, Text: question}
-	s.Ask.Conversation.Thread, s.Ask.From.TimeZone = "", s.Zone
+	s.Ask.Conversation.Thread, s.Ask.From.TimeZone, s.Asker = "", s.Zone, b.Asked.From.ID
 	it := memory.Item{Kind: Kind, ID: fmt.Sprint(b.Job.Number), Key: b.key(), Due: due, Lasting: true}
 	if it.Value, err = json.Marshal(s); err != nil {
 		return "", err
@@ -162,8 +181,8 @@ func (b Book) create(ctx context.Context, s schedule, question string) (string, 
 			it.ID = fmt.Sprintf("%d-%d", b.Job.Number, n+2)
 		}
 	}
-	if len(others) >= maxInChannel {
-		return "", fmt.Errorf("a channel can have %d schedules; one must be removed first", maxInChannel)
+	if err := b.Check(ctx, s.Cron, s.Zone); err != nil {
+		return "", err
 	}
 	return s.describe(ctx, it), b.Job.Put(ctx, it)
 }

@@ -17,7 +17,7 @@ func dueAt(cron, zone string, due time.Time) memory.Item {
 // There are 52 million of them, so stepping through each would take minutes.
 func TestACenturyOfMinutesIsCounted(t *testing.T) {
 	due, now := at("1926-01-01T00:00:00Z"), at("2026-01-01T00:00:30Z")
-	_, from, next, err := schedule.Fire(dueAt("* * * * *", "UTC", due), now)
+	_, from, next, err := schedule.Fire(dueAt("* * * * *", "UTC", due), now, 0)
 	if want := int(now.Sub(due) / time.Minute); from.Late != want || !next.Equal(at("2026-01-01T00:01:00Z")) || err != nil {
 		t.Errorf("missed %d, want %d; next %v, %v", from.Late, want, next, err)
 	}
@@ -37,7 +37,7 @@ func TestCountingByDaysAgreesWithStepping(t *testing.T) {
 		for ; !want.After(now); missed++ {
 			want, _ = schedule.Next(cron, zone, want)
 		}
-		_, from, next, err := schedule.Fire(dueAt(cron, zone, due), now)
+		_, from, next, err := schedule.Fire(dueAt(cron, zone, due), now, 0)
 		if from.Late != missed || !next.Equal(want) || err != nil {
 			t.Fatalf("%s in %s from %v to %v: %d, %v, %v; want %d, %v", cron, zone, due, now, from.Late, next, err, missed, want)
 		}
@@ -47,7 +47,7 @@ func TestCountingByDaysAgreesWithStepping(t *testing.T) {
 func BenchmarkAYearOverdue(b *testing.B) {
 	it, now := dueAt("* * * * *", "Europe/Berlin", at("2025-01-01T00:00:00Z")), at("2026-01-01T00:00:00Z")
 	for b.Loop() {
-		if _, _, _, err := schedule.Fire(it, now); err != nil {
+		if _, _, _, err := schedule.Fire(it, now, 0); err != nil {
 			b.Fatal(err)
 		}
 	}

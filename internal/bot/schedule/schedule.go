@@ -1,4 +1,5 @@
-// Package schedule keeps the questions that are asked again at set times.
+// Package schedule keeps the questions that are asked again at set times, and
+// the pinned statements and alerts that are run at them.
 package schedule
 
 import (
@@ -25,6 +26,10 @@ type schedule struct {
 	// Ask is the question as its creator's message to the channel.
 	Ask adapters.Message `json:"ask"`
 	Origin
+	// Asker is the creator's id. It is empty in a schedule of the first release.
+	Asker string `json:"asker,omitempty"`
+	// Pin, unless nil, is run in place of the question, whose text is then its title.
+	Pin *Pin `json:"pin,omitempty"`
 }
 
 // An Origin says where a scheduled question comes from. A model wrote its text,
@@ -118,7 +123,8 @@ func relabel(t time.Time, place *time.Location) time.Time {
 }
 
 // Fire returns the question of a due schedule, and the next due time to come.
-func Fire(it memory.Item, now time.Time) (ask adapters.Message, from Origin, next time.Time, err error) {
+// One that was made before there was a least interval skips the times that come too soon.
+func Fire(it memory.Item, now time.Time, least time.Duration) (ask adapters.Message, from Origin, next time.Time, err error) {
 	var s schedule
 	if err := json.Unmarshal(it.Value, &s); err != nil {
 		return ask, from, next, err
@@ -128,5 +134,8 @@ func Fire(it memory.Item, now time.Time) (ask adapters.Message, from Origin, nex
 		return ask, from, next, err
 	}
 	s.Late, next, err = t.passed(it.Due, now)
+	if err == nil && t.tighterThan(least) {
+		next, err = t.next(now.Truncate(time.Minute).Add(least - time.Second))
+	}
 	return s.Ask, s.Origin, next, err
 }

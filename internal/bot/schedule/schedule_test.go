@@ -51,7 +51,7 @@ func TestBadSchedulesAreRefused(t *testing.T) {
 
 func TestMissedTimesAreCounted(t *testing.T) {
 	it := memory.Item{Value: []byte(`{"cron":"0 9 * * *","zone":"UTC"}`), Due: at("2026-05-01T09:00:00Z")}
-	if _, from, next, err := schedule.Fire(it, at("2026-05-03T10:00:00Z")); from.Late != 2 || !next.Equal(at("2026-05-04T09:00:00Z")) || err != nil {
+	if _, from, next, err := schedule.Fire(it, at("2026-05-03T10:00:00Z"), 0); from.Late != 2 || !next.Equal(at("2026-05-04T09:00:00Z")) || err != nil {
 		t.Errorf("missed %d, next %v, %v", from.Late, next, err)
 	}
 }
