@@ -7,8 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/metrics"
+	"github.com/switchboard/switchboard/internal/expert/lessons"
 )
 
 func (a *App) loadDefinitions() (err error) {
@@ -40,4 +42,12 @@ func (a *App) checkDefinitions(ctx context.Context, i int) error {
 	}
 	catalog, misfits := metrics.New(db, schema, set)
 	return errors.Join(misfits, catalog.Check(ctx))
+}
+
+// LearnedDefinitions writes what the database with the given index has learned, as
+// entries of its definitions file. It also returns the ids of the lessons that no longer fit that.
+func (a *App) LearnedDefinitions(ctx context.Context, store record.Reader, i int) (text string, misfits []string, err error) {
+	all, err := record.Lessons(ctx, store)
+	set, misfits := a.definitions[i].Taught(lessons.About(all, a.Databases[i].Name()))
+	return set.Since(a.definitions[i], nil), misfits, err
 }

@@ -68,28 +68,28 @@ type Join struct {
 // A Metric is an aggregate over one table's rows, or a formula of other metrics.
 type Metric struct {
 	Name        string   `toml:"-"`
-	Description string   `toml:"description"`
-	Synonyms    []string `toml:"synonyms"`
+	Description string   `toml:"description,omitempty"`
+	Synonyms    []string `toml:"synonyms,omitempty"`
 
-	Table string `toml:"table"`
+	Table string `toml:"table,omitempty"`
 	// SQL aggregates Table's rows, in stored units.
-	SQL string `toml:"sql"`
+	SQL string `toml:"sql,omitempty"`
 	// Filter picks the rows. It may read the tables that Table joins to.
-	Filter string `toml:"filter"`
+	Filter string `toml:"filter,omitempty"`
 	// Via names tables to pass through, where several paths lead to one that is read.
-	Via []string `toml:"via"`
+	Via []string `toml:"via,omitempty"`
 	// Time replaces the table's, as "column" or "table.column".
-	Time string `toml:"time"`
+	Time string `toml:"time,omitempty"`
 
 	// Formula is arithmetic on other metrics, each in its unit.
-	Formula string `toml:"formula"`
+	Formula string `toml:"formula,omitempty"`
 
 	// Unit and Scale replace those that follow from the columns.
-	Unit  string  `toml:"unit"`
-	Scale float64 `toml:"scale"`
+	Unit  string  `toml:"unit,omitempty"`
+	Scale float64 `toml:"scale,omitempty"`
 
 	// Helper says that only formulas use the metric, so it is not offered.
-	Helper bool `toml:"helper"`
+	Helper bool `toml:"helper,omitempty"`
 	// KeepsNull says that a sum or count with no rows is NULL beside other metrics, not zero.
 	KeepsNull bool   `toml:"-"`
 	Origin    string `toml:"-"`
