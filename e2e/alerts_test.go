@@ -117,7 +117,7 @@ func TestAnAlertPostsWhenItsConditionChanges(t *testing.T) {
 		room := w.Channel()
 		whole := &place{Channel: room.Channel}
 		w.Say(room, w.ada, tellMe)
-		prompt := w.sees(room, "Shall I set this alert", "3,000 USD", "3,500.00 USD", "not met", "SUM(orders.total)", "dates move")
+		prompt := w.sees(room, "Shall I set this alert", "3,000 USD", "3,500 USD", "not met", "SUM(orders.total)", "dates move")
 		w.idle()
 		w.crash()
 		w.Click(prompt, w.minjun, "Set the alert")
@@ -129,14 +129,14 @@ func TestAnAlertPostsWhenItsConditionChanges(t *testing.T) {
 		w.times(0, whole, "Alert ")
 		w.alter(dropApp)
 		w.killOnPosting("It is now", w.makeDue)
-		w.sees(whole, "🔔", "2,500.00 USD", "Covers", "yesterday")
+		w.sees(whole, "🔔", "2,500 USD", "Covers", "yesterday")
 		w.runSchedules()
 		w.times(1, whole, "🔔")
 
 		w.slash(whole, w.ada, "reset")
 		w.alter(keepApp)
 		w.runSchedules()
-		w.sees(whole, "has cleared", "3,500.00 USD")
+		w.sees(whole, "has cleared", "3,500 USD")
 
 		w.alter(`UPDATE orders SET deleted_at = 'now'`)
 		w.runSchedules()
@@ -186,13 +186,48 @@ func TestAPinnedReportKeepsItsSQL(t *testing.T) {
 	})
 }
 
+func TestAPinnedReportKeepsItsForm(t *testing.T) {
+	w, _ := onSlack(t)
+	w.company("max_rows = 5")
+	w.start()
+	charted, exported := w.Channel(), w.Channel()
+	w.Say(charted, w.ada, "Revenue by channel last week")
+	w.sees(charted, "sql expert")
+	w.Say(charted, w.ada, "as a chart")
+	w.sees(charted, "for an earlier answer")
+	w.Say(charted, w.ada, "Send this every Monday")
+	w.sees(charted, "will have a chart")
+	w.Say(charted, w.ada, "yes please")
+	w.sees(charted, "a pinned report:")
+
+	w.Say(exported, w.ada, "Revenue by day last week")
+	w.sees(exported, "sql expert")
+	w.Say(exported, w.ada, "Send this as CSV every Monday")
+	w.Click(w.sees(exported, "as a .csv file"), w.ada, "Pin it")
+	w.sees(exported, "a pinned report:")
+
+	w.runSchedules()
+	w.file(&place{Channel: charted.Channel}, "chart.png")
+	w.sees(&place{Channel: exported.Channel}, "Covers", "7 rows", ".csv")
+}
+
+func TestANewQuestionIsNoConfirmation(t *testing.T) {
+	w := atTerminal(t)
+	w.company("")
+	w.ok("ask", "--thread", "a", tellMe)
+	w.contains("the answer", w.ok("ask", "--thread", "a", "Revenue last week"), "24,500")
+	if n := w.count(`SELECT count(*) FROM items WHERE kind IN ('schedule', 'pause')`); n > 0 {
+		w.Errorf("%d schedules and pauses are left", n)
+	}
+}
+
 func TestAlertsAndPinsInKorean(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.company("")
 		w.start()
 		room := w.Channel()
 		w.Say(room, w.minjun, "일 매출이 4천 달러 아래로 떨어지면 알려 줘")
-		w.Click(w.sees(room, "이 알림을 설정할까요", "4,000 USD", "3,500.00", "이미 조건이"), w.minjun, "알림 설정")
+		w.Click(w.sees(room, "이 알림을 설정할까요", "4,000 USD", "3,500", "이미 조건이"), w.minjun, "알림 설정")
 		w.sees(room, "(알림)")
 		w.Say(room, w.minjun, "지난주 매출")
 		w.sees(room, "24,500")
@@ -213,6 +248,7 @@ func TestAnAlertThatTheModelReadsAndWrites(t *testing.T) {
 	w, _ := onDiscord(t)
 	w.company("")
 	w.modelKeys = ""
+	w.alter(`UPDATE orders SET deleted_at = created_at WHERE status = 9`)
 	day := time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly)
 	w.on("takings", calling("sql", call("run_sql", "query",
 		"SELECT lower(channel) AS channel, sum(total) AS takings FROM orders WHERE date(created_at) = '"+day+"' GROUP BY 1")))
@@ -223,16 +259,16 @@ func TestAnAlertThatTheModelReadsAndWrites(t *testing.T) {
 	w.start()
 	room := w.Channel()
 	w.Say(room, w.ada, "Sag mir Bescheid, wenn ein Kanal am Tag unter 900 Dollar einnimmt")
-	w.sees(room, "Shall I set this alert", "< 900 USD", "not met", "deleted")
+	w.lacks("the question back", w.sees(room, "Shall I set this alert", "< 900 USD", "not met", "deleted").Text, "(?)")
 	w.Say(room, w.ada, "make it $1.2k")
-	w.sees(room, "< 1,200 USD", "already met", "1,000.00 USD")
+	w.sees(room, "< 1,200 USD", "already met", "1,000 USD")
 	w.Say(room, w.ada, "every weekday at 7am")
 	w.sees(room, "1,200 USD", "07:00")
 	w.Say(room, w.ada, "yes")
 	w.sees(room, "an alert:", "07:00")
 	calls := len(w.server.Requests())
 	w.runSchedules()
-	w.contains("the alert", w.sees(room, "🔔").Text, "app **1,000.00 USD**", "deleted")
+	w.contains("the alert", w.sees(room, "🔔").Text, "app **1,000 USD**", "deleted")
 	if n := len(w.server.Requests()); n != calls {
 		w.Errorf("the check made %d calls to the model", n-calls)
 	}
@@ -251,7 +287,7 @@ func TestAnApproverAllowsAnAlertOnce(t *testing.T) {
 	w.Click(standing, w.minjun, "Approve")
 	w.sees(room, "an alert:")
 	w.runSchedules()
-	w.sees(&place{Channel: room.Channel}, "🔔", "3,500.00")
+	w.sees(&place{Channel: room.Channel}, "🔔", "3,500")
 }
 
 func TestAnAlertObeysRulesThatCameLater(t *testing.T) {
@@ -344,7 +380,7 @@ func TestAlertsAndPinsAtTheTerminal(t *testing.T) {
 	w := atTerminal(t)
 	w.company("")
 	say := func(text string) string { return w.ok("ask", "--thread", "chat", text) }
-	w.contains("the question back", say(tellMe), "3,500.00 USD", "Set the alert")
+	w.contains("the question back", say(tellMe), "3,500 USD", "Set the alert")
 	w.contains("the answer", say("1"), "an alert:")
 	say("Revenue last week")
 	w.contains("the question back", say("Send this every Monday"), "Pin it")
@@ -364,7 +400,7 @@ func TestAlertsAndPinsAtTheTerminal(t *testing.T) {
 	defer func() { w.must(keys.Close()); w.must(chat.Wait()) }()
 	w.until("both are posted", func() bool {
 		shown, _ := os.ReadFile(screen.Name())
-		return strings.Contains(string(shown), "2,500.00 USD") && strings.Contains(string(shown), "17500")
+		return strings.Contains(string(shown), "2,500 USD") && strings.Contains(string(shown), "17500")
 	})
 	w.noModelCalls()
 }

@@ -26,7 +26,7 @@ func TestACorrectionHoldsOnceAReviewerAcceptsIt(t *testing.T) {
 		w.Say(room, w.ada, "Revenue last week")
 		w.sees(room, "24,500")
 		w.Say(room, w.ada, correction)
-		proposal := w.sees(room, "proposed definition", "24,500.00 USD", "23,800.00 USD", "keep their figures")
+		proposal := w.sees(room, "proposed definition", "24,500 USD", "23,800 USD", "keep their figures")
 		w.idle()
 		w.crash()
 		w.Click(proposal, w.ada, "Approve")
@@ -64,10 +64,10 @@ func TestCorrectionsInKorean(t *testing.T) {
 		w.start()
 		room := w.Channel()
 		w.Say(room, w.ada, "앞으로 매출에서 app은 빼 줘")
-		w.Click(w.sees(room, "정의 제안", "245,000.00", "175,000.00"), w.minjun, "거절")
+		w.Click(w.sees(room, "정의 제안", "245,000", "175,000"), w.minjun, "거절")
 		w.sees(room, "정의를 거절해서")
 		w.Say(room, w.ada, "아니, 매출은 환불을 제외해야 해. 기억해 줘")
-		w.Click(w.sees(room, "정의 제안", "238,000.00"), w.minjun, "승인")
+		w.Click(w.sees(room, "정의 제안", "238,000"), w.minjun, "승인")
 		w.sees(room, "번 정의가")
 		w.contains("the answer", w.figure("어제 매출"), "3,400")
 		w.noModelCalls()
@@ -78,7 +78,7 @@ func TestWithNoReviewersNothingIsRemembered(t *testing.T) {
 	w := atTerminal(t)
 	w.company("")
 	out := w.ok("ask", correction)
-	w.contains("the answer", out, "I have not remembered that", "238,000.00", "[metrics.revenue]", "definitions file")
+	w.contains("the answer", out, "I have not remembered that", "238,000", "[metrics.revenue]", "definitions file")
 	w.contains("the next answer", w.ok("ask", "Revenue yesterday"), "3,500")
 }
 
@@ -136,6 +136,18 @@ func TestADatabaseWithNoDefinitionsLearnsFromTheModelsDraft(t *testing.T) {
 	w.lacks("what the model was sent elsewhere", w.sent("elsewhere"), "refunds")
 }
 
+func TestADraftIsHeldToWhatWasSaid(t *testing.T) {
+	w := atTerminal(t)
+	w.company("reviewers = ['U1']")
+	w.intercept(func(r modelsim.Request) (modelsim.Response, bool) {
+		name := map[bool]string{false: "refunded", true: "revenue"}[strings.Contains(r.LastUser(), "is not about refunded")]
+		const draft = `{"metrics":[{"name":%q,"table":"","sql":"","filter":"orders.total > 0","time":"","formula":""}]}`
+		return modelsim.Response{Text: fmt.Sprintf(draft, name)}, true
+	})
+	w.contains("the proposal", w.ok("ask", "--thread", "a", "Remember that revenue counts only orders that cost something"),
+		"definition of **revenue**", "does not change")
+}
+
 func TestTryingACorrectionNeedsApproval(t *testing.T) {
 	w, _ := onSlack(t)
 	w.company("approvers = [%q]\nreviewers = [%q]", w.minjun, w.ada)
@@ -147,5 +159,5 @@ func TestTryingACorrectionNeedsApproval(t *testing.T) {
 	w.times(0, rejected, "245,000")
 	w.Say(approved, w.ada, correction)
 	w.Click(w.sees(approved, "Approval needed"), w.minjun, "Approve")
-	w.sees(approved, "proposed definition", "245,000.00")
+	w.sees(approved, "proposed definition", "245,000")
 }

@@ -52,7 +52,7 @@ func (p pinned) Zone(name string) *time.Location {
 	return nil
 }
 
-func (p pinned) Query(ctx context.Context, name, sql string, approved bool) (agents.Query, error) {
+func (p pinned) Query(ctx context.Context, name, sql string, approved bool) (agents.Query, []string, error) {
 	if approved {
 		ctx = database.Approved(ctx, sql)
 	}
@@ -64,5 +64,5 @@ func (p pinned) Query(ctx context.Context, name, sql string, approved bool) (age
 		p.Logger.WarnContext(ctx, "database unavailable", "database", name, "error", err)
 		err = notice.DatabaseUnavailable.Err(ctx, name)
 	}
-	return agents.Query{Database: name, SQL: sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated && !r.Limited}, err
+	return agents.Query{Database: name, SQL: sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated && !r.Limited}, r.Notes, err
 }

@@ -229,5 +229,5 @@ func (e *expert) propose(ctx context.Context, s state) (state, error) {
 	l := s.Lesson
 	l.Time = time.Now().UTC()
 	kept := notice.LessonKept.Text(ctx, markdown.Escape(verdict.By), l.ID, markdown.Escape(l.Database), markdown.Escape(l.Statement))
-	return saying(kept + "\n\n" + s.Effect), shelf.Learn(ctx, l)
+	return saying(kept+"\n\n"+s.Effect, notice.LessonPinsStay.Text(ctx)), shelf.Learn(ctx, l)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -77,6 +78,9 @@ func (e *expert) measure(ctx context.Context, s state) (state, error) {
 }
 
 func (s *subject) compile(ctx context.Context, l lessons.Lesson) (t trial, err error) {
+	if err := s.keepsToItsSubject(l); err != nil {
+		return t, err
+	}
 	if t.set, err = s.set.Amend(l); err != nil {
 		return t, err
 	}
@@ -102,6 +106,21 @@ func (s *subject) compile(ctx context.Context, l lessons.Lesson) (t trial, err e
 	return t, err
 }
 
+// keepsToItsSubject refuses a draft that redefines any metric but its last, or whose last is none of those that the person named.
+func (s *subject) keepsToItsSubject(l lessons.Lesson) error {
+	for _, c := range l.Changes {
+		m := s.set.Metric(c.Name)
+		switch {
+		case m == nil:
+		case c.Name != l.Metric():
+			return fmt.Errorf("%s is defined already: use it as it is, and list only the metric that changes", m.Name)
+		case namesMetric(s.set, l.Statement) && !isNamedIn(m, l.Statement):
+			return fmt.Errorf("the message is not about %s", m.Name)
+		}
+	}
+	return nil
+}
+
 // ownProblems keeps what is said of a lesson's own metrics. The rest is about the operator's files, and may name what is hidden.
 func ownProblems(err error, l lessons.Lesson) error {
 	var own []string
@@ -125,7 +144,11 @@ func (s *subject) effect(ctx context.Context, t trial) (string, error) {
 	}
 	if t.before.SQL != "" {
 		before, err := s.figure(ctx, t.before)
-		return notice.LessonBeforeAfter.Text(ctx, name, covers, before, after), err
+		text := notice.LessonBeforeAfter.Text(ctx, name, covers, before, after)
+		if before == after {
+			text += " " + notice.LessonNoEffect.Text(ctx)
+		}
+		return text, err
 	}
 	text := notice.LessonAfter.Text(ctx, name, covers, after)
 	if s.last == nil || s.last.Count != 1 || len(s.last.Columns) != 1 {

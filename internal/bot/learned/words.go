@@ -76,15 +76,16 @@ func keywords(text string) []string {
 
 func namesOf(m *definitions.Metric) []string { return append([]string{m.Name}, m.Synonyms...) }
 
-// namesMetric reports whether a text has all the words of a name of one of the metrics.
-func namesMetric(set *definitions.Set, text string) bool {
-	if set == nil {
-		return false
-	}
+// isNamedIn reports whether a text has all the words of one of a metric's names.
+func isNamedIn(m *definitions.Metric, text string) bool {
 	have := keywords(text)
-	isSaid := func(name string) bool {
+	return slices.ContainsFunc(namesOf(m), func(name string) bool {
 		words := keywords(name)
 		return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(have, word) })
-	}
-	return slices.ContainsFunc(set.Metrics, func(m *definitions.Metric) bool { return !m.Helper && slices.ContainsFunc(namesOf(m), isSaid) })
+	})
+}
+
+// namesMetric reports whether a text names one of the metrics that are on offer.
+func namesMetric(set *definitions.Set, text string) bool {
+	return set != nil && slices.ContainsFunc(set.Metrics, func(m *definitions.Metric) bool { return !m.Helper && isNamedIn(m, text) })
 }

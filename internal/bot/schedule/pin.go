@@ -20,10 +20,20 @@ type Pin struct {
 	Meanings []agents.Meaning `json:"meanings,omitempty"`
 	// Warnings were shown with the confirmation, and are shown with every post.
 	Warnings []agents.Warning `json:"warnings,omitempty"`
+	Form     Form             `json:"form,omitzero"`
 	// Approved reports that one of the database's approvers allowed every run.
 	Approved bool `json:"approved,omitempty"`
 	// Condition, unless nil, makes the pin an alert.
 	Condition *Condition `json:"condition,omitempty"`
+}
+
+// A Form is what a pinned report attaches.
+type Form struct {
+	// Chart asks for one, of the Kind unless that is empty.
+	Chart bool   `json:"chart,omitempty"`
+	Kind  string `json:"kind,omitempty"`
+	// Export is "xlsx", "csv" or empty.
+	Export string `json:"export,omitempty"`
 }
 
 // A Slot is SQL[Start:End], which stands for the first or the Last day of a Period, moved by some Days.
@@ -49,8 +59,9 @@ type Condition struct {
 type Databases interface {
 	// Zone returns where a database's days begin, or nil if there is no such database.
 	Zone(database string) *time.Location
-	// Query runs one statement. Where each needs approval, it runs only one that is approved. Its errors are fit for the chat.
-	Query(ctx context.Context, database, sql string, approved bool) (agents.Query, error)
+	// Query runs one statement, within the database's limits. Where each needs approval,
+	// it runs only one that is approved. Its notes and errors are fit for the chat.
+	Query(ctx context.Context, database, sql string, approved bool) (q agents.Query, notes []string, err error)
 }
 
 // stateKind is that of the item which holds what an alert last said. It is apart

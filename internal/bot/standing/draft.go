@@ -11,6 +11,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/present"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
+	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/expert/results"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
@@ -65,6 +66,8 @@ func (e *expert) draft(ctx context.Context, s state) (state, error) {
 	a := agents.Answer{Evidence: agents.Evidence{Warnings: r.Warnings, Notes: b.notes(ctx, r.SQL, shown)}}
 	if s.Wish.Op == "" {
 		a.Text = notice.PinProposed.Text(ctx, markdown.Escape(d.Title))
+		d.Pin.Form = formOf(s.Question.Text, agents.ScopeOf(ctx).History)
+		a.Notes = append(a.Notes, formNotes(ctx, d.Pin.Form)...)
 	} else if refusal := d.watch(ctx, s.Wish, shown, &a); refusal != "" {
 		return s.saying(refusal.Text(ctx)), nil
 	}
@@ -92,7 +95,9 @@ func (e *expert) source(ctx context.Context, s state) (r results.Result, instead
 	a, err := e.SQL.Ask(agents.Quiet(ctx), q)
 	for _, query := range slices.Backward(a.Queries) {
 		if !query.Aside && (query.Doubts == nil || !query.Doubts.Withdrawn) {
-			return results.Result{Query: query, Question: q.Text, Time: cmp.Or(q.Time, time.Now()), Warnings: a.Warnings}, nil, err
+			// The answer's own words are not shown, so neither is a doubt about them.
+			warnings := slices.DeleteFunc(a.Warnings, func(w agents.Warning) bool { return w.Kind == figures.Kind })
+			return results.Result{Query: query, Question: q.Text, Time: cmp.Or(q.Time, time.Now()), Warnings: warnings}, nil, err
 		}
 	}
 	a.Notes = append(a.Notes, notice.WatchNoQuery.Text(ctx))

@@ -8,7 +8,6 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
-	"github.com/switchboard/switchboard/internal/expert/chart"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/period"
@@ -26,6 +25,7 @@ type run struct {
 	agents.Query
 	now     time.Time
 	covered []period.Span
+	notes   []string
 }
 
 func execute(ctx context.Context, databases schedule.Databases, pin *schedule.Pin, now time.Time) (r run, err error) {
@@ -38,7 +38,7 @@ func execute(ctx context.Context, databases schedule.Databases, pin *schedule.Pi
 	if err != nil {
 		return r, err
 	}
-	r.Query, err = databases.Query(ctx, pin.Database, sql, pin.Approved)
+	r.Query, r.notes, err = databases.Query(ctx, pin.Database, sql, pin.Approved)
 	if r.covered = covered; len(r.Columns) == len(pin.Meanings) {
 		r.Meanings = pin.Meanings
 	}
@@ -58,7 +58,8 @@ func (r run) answer(ctx context.Context, pin *schedule.Pin, text string) *agents
 		}
 		text += "\n\n" + covers.Text(ctx, span.String(), markdown.Escape(span.Text))
 	}
-	return &agents.Answer{Text: text, Evidence: agents.Evidence{Queries: []agents.Query{r.Query}, Warnings: pin.Warnings, Private: true}}
+	evidence := agents.Evidence{Queries: []agents.Query{r.Query}, Warnings: pin.Warnings, Notes: r.notes, Private: true}
+	return &agents.Answer{Text: text, Evidence: evidence}
 }
 
 // A Due is a pin whose time has come.
@@ -100,12 +101,7 @@ func (d Due) Run(ctx context.Context) Report {
 		return d.alert(ctx, r)
 	}
 	a := r.answer(ctx, d.Pin, "**"+markdown.Escape(d.Title)+"**")
-	if spec, useful := chart.Suggest(r.Columns, r.Rows); useful && !r.Truncated {
-		spec.Font = d.Font
-		if png, notes, err := chart.Draw(ctx, spec, r.Columns, r.Rows); err == nil { // the rows are there all the same
-			a.Files, a.Notes = []agents.File{{Name: "chart.png", Data: png}}, notes
-		}
-	}
+	d.attach(ctx, r, a)
 	return Report{Answer: a}
 }
 

@@ -18,16 +18,16 @@ type stock string
 
 func (stock) Zone(string) *time.Location { return time.UTC }
 
-func (s stock) Query(context.Context, string, string, bool) (agents.Query, error) {
+func (s stock) Query(context.Context, string, string, bool) (agents.Query, []string, error) {
 	if s == "down" {
-		return agents.Query{}, errors.New("no such table")
+		return agents.Query{}, nil, errors.New("no such table")
 	}
 	q := agents.Query{Columns: []string{"product", "worth"}, Truncated: s == "cut"}
 	for field := range strings.FieldsSeq(string(s)) {
 		name, worth, _ := strings.Cut(field, "=")
 		q.Rows = append(q.Rows, []any{name, map[bool]any{false: json.Number(worth)}[worth == "NULL" || worth == ""]})
 	}
-	return q, nil
+	return q, nil, nil
 }
 
 func TestAnAlertSpeaksOnlyOfChanges(t *testing.T) {

@@ -118,7 +118,7 @@ func claims(ctx context.Context, q agents.Question) bool {
 func followsOtherAnswer(history []agents.Turn) bool {
 	const fewWords = 2
 	for _, turn := range slices.Backward(history) {
-		if strings.Contains(turn.Note, "SQL on ") {
+		if ranSQL(turn) {
 			return false
 		}
 		if turn.Route != Name && len(strings.Fields(turn.Question)) > fewWords {
@@ -127,6 +127,8 @@ func followsOtherAnswer(history []agents.Turn) bool {
 	}
 	return false
 }
+
+func ranSQL(turn agents.Turn) bool { return strings.Contains(turn.Note, "SQL on ") }
 
 // book returns the schedules, or says why none can be made here.
 func book(ctx context.Context) (b schedule.Book, refusal string) {

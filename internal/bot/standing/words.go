@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/expert/results"
 )
 
 // A wish is what a message asks for: a pin of the last answer or, with an Op, an alert.
@@ -91,11 +92,18 @@ func wantsPin(text string) bool {
 	if maySplit().MatchString(text) && !isTimed().MatchString(text) {
 		return false
 	}
-	return recurs().MatchString(text) && asksPin().MatchString(text) || asksPinAbroad().MatchString(text)
+	return recurs().MatchString(text) && (asksPin().MatchString(text) || asksPin().MatchString(withoutForm(text))) ||
+		asksPinAbroad().MatchString(text)
 }
 
 // readPin reads a request for a pin, if code can account for all of its words.
 func readPin(text string) (w wish, ok bool) {
 	w.When, text = readCadence(text, true)
-	return w, w.When.Days+w.When.Clock != "" && pinWords().ReplaceAllString(text, "") == ""
+	accounted := pinWords().ReplaceAllString(text, "") == "" || pinWords().ReplaceAllString(withoutForm(text), "") == ""
+	return w, w.When.Days+w.When.Clock != "" && accounted
+}
+
+// withoutForm takes "as Excel" and its like out of a text.
+func withoutForm(text string) string {
+	return strings.Join(strings.Fields(results.ReadWish(text).Rest), " ")
 }

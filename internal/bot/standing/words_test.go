@@ -84,6 +84,8 @@ func TestPinsAreReadByCode(t *testing.T) {
 		"Send this every Monday":                                 "0 9 * * 1",
 		"Great, can you post that here every weekday at 8:15am?": "15 8 * * 1-5",
 		"Every Tuesday and Thursday at 5pm, send me this report": "0 17 * * 2,4",
+		"Send this as Excel every Monday":                        "0 9 * * 1",
+		"이걸 매주 월요일에 엑셀로 보내 줘":                                    "0 9 * * 1",
 		"send it weekly":                        "0 9 * * 1",
 		"Send me that every morning":            "0 9 * * *",
 		"Post this on Fridays at 16:00 UTC":     "0 16 * * 5UTC",
