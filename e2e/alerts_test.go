@@ -59,6 +59,7 @@ func (w *world) company(keys string, a ...any) {
 	w.companyData()
 	w.write("company.toml", companyDefinitions)
 	w.modelKeys = "tools = 'schema'"
+	w.configure("[router]\nspeculate = false")
 	w.configure("[[databases]]\nname = 'company'\nurl = 'company.sqlite'\ndefinitions = 'company.toml'\n"+keys, a...)
 }
 
