@@ -26,8 +26,8 @@ var exclusions = sync.OnceValue(func() (all []*regexp.Regexp) {
 		`^` + whole + ` ` + modal + `(?:excludes?|(?:(?:does|do|should|must) ?(?:not|n['’]t)|never) (?:includes?|counts?)|leaves? out|` +
 			`(?:is|are|be|means) (?:net of|after|without|excluding))(?: any| all)? ` + part + `$`,
 		`^` + modal + `(?:exclude|subtract|deduct|leave out|take out) ` + part + ` from ` + whole + `$`,
-		`^` + part + ` ` + modal + `(?:(?:is|are|be) (?:excluded|subtracted|deducted) from|(?:do|does) ?(?:not|n['’]t) count (?:as|towards?|in)) ` +
-			whole + `$`,
+		`^` + part + ` ` + modal + `(?:(?:is|are|be) (?:excluded|subtracted|deducted) from|` +
+			`(?:do|does) ?(?:not|n['’]t) count (?:as|towards?|in)) ` + whole + `$`,
 		`^` + part + `[은는을를] ` + whole + `에[서는]*` + out,
 		`^` + whole + `(?:[은는]|에[서는]*) ` + part + `[은는을를이가]?` + out,
 	} {

@@ -34,7 +34,9 @@ type reply struct {
 }
 
 // ask has the model draft a statement's changes. problem, if set, is why the failed ones would not do.
-func (s *subject) ask(ctx context.Context, m model.Model, statement string, failed []lessons.Change, problem string) ([]lessons.Change, error) {
+func (s *subject) ask(ctx context.Context, m model.Model, statement string, failed []lessons.Change, problem string) (
+	[]lessons.Change, error,
+) {
 	instructions, err := learnPrompt.Render(ctx, s.describe(statement, min(m.Info().ContextTokens/6, 4000)))
 	if err != nil {
 		return nil, err

@@ -42,7 +42,9 @@ func TestEachDueTimeComesOnceAcrossClockChanges(t *testing.T) {
 }
 
 func TestBadSchedulesAreRefused(t *testing.T) {
-	for cron, zone := range map[string]string{"0 9 30 2 *": "UTC", "CRON_TZ=Asia/Seoul": "UTC", "@every 1s": "UTC", "0 25 * * *": "UTC", "0 9 * * *": "Mars/Olympus"} {
+	for cron, zone := range map[string]string{
+		"0 9 30 2 *": "UTC", "CRON_TZ=Asia/Seoul": "UTC", "@every 1s": "UTC", "0 25 * * *": "UTC", "0 9 * * *": "Mars/Olympus",
+	} {
 		if next, err := schedule.Next(cron, zone, time.Now()); err == nil {
 			t.Errorf("%q in %s gave %v", cron, zone, next)
 		}
@@ -51,7 +53,8 @@ func TestBadSchedulesAreRefused(t *testing.T) {
 
 func TestMissedTimesAreCounted(t *testing.T) {
 	it := memory.Item{Value: []byte(`{"cron":"0 9 * * *","zone":"UTC"}`), Due: at("2026-05-01T09:00:00Z")}
-	if _, from, next, err := schedule.Fire(it, at("2026-05-03T10:00:00Z"), 0); from.Late != 2 || !next.Equal(at("2026-05-04T09:00:00Z")) || err != nil {
+	_, from, next, err := schedule.Fire(it, at("2026-05-03T10:00:00Z"), 0)
+	if from.Late != 2 || !next.Equal(at("2026-05-04T09:00:00Z")) || err != nil {
 		t.Errorf("missed %d, next %v, %v", from.Late, next, err)
 	}
 }

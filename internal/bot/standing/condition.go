@@ -19,9 +19,11 @@ var comparisons = []struct {
 	op            string
 	before, after func() *regexp.Regexp
 }{
-	{"<=", lazy(`\b` + moves + `(?:at most|no (?:more|higher) than|(?:at|to) or (?:below|under))\s*$|(?:\b(?:falls?|drops?|dips?) to|<=|≤)\s*$`),
+	{"<=", lazy(`\b` + moves + `(?:at most|no (?:more|higher) than|(?:at|to) or (?:below|under))\s*$|` +
+		`(?:\b(?:falls?|drops?|dips?) to|<=|≤)\s*$`),
 		lazy(`^\s*(?:or (?:less|fewer|lower|below)\b|이하` + verbKo + `)`)},
-	{">=", lazy(`\b` + moves + `(?:at least|no (?:less|fewer|lower) than|at or (?:above|over))\s*$|(?:\b(?:reach(?:es)?|(?:rises?|climbs?) to)|>=|≥)\s*$`),
+	{">=", lazy(`\b` + moves + `(?:at least|no (?:less|fewer|lower) than|at or (?:above|over))\s*$|` +
+		`(?:\b(?:reach(?:es)?|(?:rises?|climbs?) to)|>=|≥)\s*$`),
 		lazy(`^\s*(?:or (?:more|higher|above)\b|이상` + verbKo + `|에 (?:도달|이르)\S*)`)},
 	{"<", lazy(`\b` + moves + `(?:below|under|beneath|(?:less|fewer|lower) than|short of)\s*$|<\s*$`),
 		lazy(`^\s*(?:미만|아래|밑|보다 ?(?:적|낮|작|떨어|아래)|[을를] ?밑돌|[이가]? ?안 ?되|에 ?못 ?미치)` + verbKo)},

@@ -34,16 +34,19 @@ const (
 var (
 	asksAlert = lazy(opening + `(?:` + alerts + `|(` + tells + `))(?: here| right away)?,? ` + onceThat + `|` +
 		`^\W*` + onceThat + `(.*?),? (?:then )?` + polite + `(?:` + alerts + `|(` + tells + `))\W*$|` + `(?:면|때|경우에?) ?` + tellKo)
-	asksAlertAbroad = lazy(`(?:benachrichtige|warne|alarmiere) (?:mich|uns),? (?:wenn|sobald|falls)|sag \w+ bescheid,? (?:wenn|sobald|falls)|` +
+	asksAlertAbroad = lazy(`(?:benachrichtige|warne|alarmiere) (?:mich|uns),? (?:wenn|sobald|falls)|` +
+		`sag \w+ bescheid,? (?:wenn|sobald|falls)|` +
 		`(?:préviens|prévenez|avertis|avertissez|alerte|alertez)-(?:moi|nous) (?:quand|si|lorsque|dès)|` +
-		`(?:avísa|avise|avisa|alérta|notifíca)-?(?:me|nos) (?:cuando|quando|si|se)\b|(?:たら|れば|場合).{0,4}(?:知らせて|通知して|アラート)|(?:时|就|時).{0,2}(?:通知|提醒)我`)
+		`(?:avísa|avise|avisa|alérta|notifíca)-?(?:me|nos) (?:cuando|quando|si|se)\b|` +
+		`(?:たら|れば|場合).{0,4}(?:知らせて|通知して|アラート)|(?:时|就|時).{0,2}(?:通知|提醒)我`)
 	asksPin = lazy(`\b(?:send|post|share|run|rerun|give|pin|schedule|repeat|do|show|deliver|refresh)(?: ` + people + `)? ` + thisOne +
 		`(?: again| here| to ` + people + `| for ` + people + `)*(?:\W*$|,? (?:every|each|once an?|on|at|\w+ly)\b)|` +
 		`(?:^| )(?:이거|이걸|이것|그거|그걸|그것|[이그위] ?(?:결과|보고서|리포트|차트|그래프|표|쿼리|내용))[을를도]? .*` + sendsKo)
 	asksPinAbroad = lazy(`(?:schick|sende|poste)\w* (?:mir |uns )?(?:das|dies\w*) (?:jede|täglich|wöchentlich|monatlich)|` +
 		`envo(?:ie|yez)(?:-moi|-nous)? (?:ça|ceci|cela) (?:chaque|tous|toutes)|(?:env[ií]a|manda|mánda)\w* (?:esto|isto|isso) (?:cada|tod[oa])|` +
 		`これを毎|毎.{1,8}これを|每.{1,8}(?:发|發)(?:送|给我)?这个`)
-	recurs = lazy(`\b(?:every|each|once an?|hourly|daily|weekly|monthly|quarterly|\w+days|mornings|evenings)\b|매[일주달월시분]|(?:요일|아침|저녁|밤|시간|분|분기|날|일|주|달) ?마다|평일|간격으로`)
+	recurs = lazy(`\b(?:every|each|once an?|hourly|daily|weekly|monthly|quarterly|\w+days|mornings|evenings)\b|` +
+		`매[일주달월시분]|(?:요일|아침|저녁|밤|시간|분|분기|날|일|주|달) ?마다|평일|간격으로`)
 	// "Show this monthly" asks for a breakdown, unless it names a day or an hour.
 	maySplit = lazy(`\b(?:show|give|do)\b|보여|알려`)
 	isTimed  = lazy(`\b(?:` + weekday + `|` + dayPart + `|weekdays?|at \d)|요일|매일|평일|아침|저녁|\d ?시`)
