@@ -269,7 +269,7 @@ func TestAnAlertThatTheModelReadsAndWrites(t *testing.T) {
 	w.sees(room, "an alert:", "07:00")
 	calls := len(w.server.Requests())
 	w.runSchedules()
-	w.contains("the alert", w.sees(room, "🔔").Text, "app **1,000 USD**", "deleted")
+	w.contains("the alert", w.sees(room, "🔔").Text, "app **1,000 USD**", "When this was set up", "deleted")
 	if n := len(w.server.Requests()); n != calls {
 		w.Errorf("the check made %d calls to the model", n-calls)
 	}

@@ -58,7 +58,11 @@ func (r run) answer(ctx context.Context, pin *schedule.Pin, text string) *agents
 		}
 		text += "\n\n" + covers.Text(ctx, span.String(), markdown.Escape(span.Text))
 	}
-	evidence := agents.Evidence{Queries: []agents.Query{r.Query}, Warnings: pin.Warnings, Notes: r.notes, Private: true}
+	evidence := agents.Evidence{Queries: []agents.Query{r.Query}, Notes: r.notes, Private: true}
+	for _, w := range pin.Warnings { // they were measured on the data of that day
+		w.Text = notice.WatchWarnedThen.Text(ctx, w.Text)
+		evidence.Warnings = append(evidence.Warnings, w)
+	}
 	return &agents.Answer{Text: text, Evidence: evidence}
 }
 

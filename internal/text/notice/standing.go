@@ -35,6 +35,7 @@ const (
 	WatchDropped        ID = "watch.dropped"
 	WatchDatabaseClosed ID = "watch.database_closed"
 	WatchNotApproved    ID = "watch.not_approved"
+	WatchWarnedThen     ID = "watch.warned_then"
 	WatchCovers         ID = "watch.covers"
 	WatchCoversSoFar    ID = "watch.covers_so_far"
 	PinProposed         ID = "watch.pin_proposed"
