@@ -45,7 +45,7 @@ sql = "lower(orders.channel)"
 
 // companyData has, on each of the last 70 days, $3,500 of paid orders, of which $1,000 by app, and $100 of refunds.
 func (w *world) companyData() {
-	w.alter(`CREATE TABLE orders (id INTEGER PRIMARY KEY, status INTEGER, channel TEXT, total INTEGER, created_at TEXT, deleted_at TEXT);
+	w.alterCompany(`CREATE TABLE orders (id INTEGER PRIMARY KEY, status INTEGER, channel TEXT, total INTEGER, created_at TEXT, deleted_at TEXT);
 		CREATE TABLE refunds (id INTEGER PRIMARY KEY, order_id INTEGER REFERENCES orders(id), amount INTEGER, created_at TEXT);
 		WITH RECURSIVE days(n) AS (SELECT -1 UNION ALL SELECT n + 1 FROM days WHERE n < 68),
 			kinds(status, channel, total) AS (VALUES (2, 'web', 250000), (3, 'App', 100000), (9, 'web', 7700))
@@ -63,7 +63,7 @@ func (w *world) company(keys string, a ...any) {
 	w.configure("[[databases]]\nname = 'company'\nurl = 'company.sqlite'\ndefinitions = 'company.toml'\n"+keys, a...)
 }
 
-func (w *world) alter(statements string) {
+func (w *world) alterCompany(statements string) {
 	w.Helper()
 	db, err := sql.Open("sqlite3", filepath.Join(w.dir, "company.sqlite"))
 	w.must(err)
@@ -128,27 +128,27 @@ func TestAnAlertPostsWhenItsConditionChanges(t *testing.T) {
 
 		w.runSchedules()
 		w.times(0, whole, "Alert ")
-		w.alter(dropApp)
+		w.alterCompany(dropApp)
 		w.killOnPosting("It is now", w.makeDue)
 		w.sees(whole, "🔔", "2,500 USD", "Covers", "yesterday")
 		w.runSchedules()
 		w.times(1, whole, "🔔")
 
 		w.slash(whole, w.ada, "reset")
-		w.alter(keepApp)
+		w.alterCompany(keepApp)
 		w.runSchedules()
 		w.sees(whole, "has cleared", "3,500 USD")
 
-		w.alter(`UPDATE orders SET deleted_at = 'now'`)
+		w.alterCompany(`UPDATE orders SET deleted_at = 'now'`)
 		w.runSchedules()
 		w.sees(whole, "cannot be tested", "NULL")
 
-		w.alter(`UPDATE orders SET deleted_at = NULL; ALTER TABLE orders RENAME COLUMN total TO cents`)
+		w.alterCompany(`UPDATE orders SET deleted_at = NULL; ALTER TABLE orders RENAME COLUMN total TO cents`)
 		w.runSchedules()
 		w.runSchedules()
 		w.sees(whole, "Ada, alert", "its query fails", "total")
 		w.times(1, whole, "its query fails")
-		w.alter(`ALTER TABLE orders RENAME COLUMN cents TO total`)
+		w.alterCompany(`ALTER TABLE orders RENAME COLUMN cents TO total`)
 		w.runSchedules()
 		w.sees(whole, "can be tested again")
 
@@ -179,7 +179,7 @@ func TestAPinnedReportKeepsItsSQL(t *testing.T) {
 
 		w.write("company.toml", strings.Replace(companyDefinitions, "(2, 3)", "(2, 3, 9)", 1))
 		w.crash()
-		w.alter(dropApp)
+		w.alterCompany(dropApp)
 		w.runSchedules()
 		w.sees(whole, "Revenue by day last week", "Covers", "2500", "IN (2, 3)")
 		w.file(whole, "chart.png")
@@ -249,7 +249,7 @@ func TestAnAlertThatTheModelReadsAndWrites(t *testing.T) {
 	w, _ := onDiscord(t)
 	w.company("")
 	w.modelKeys = ""
-	w.alter(`UPDATE orders SET deleted_at = created_at WHERE status = 9`)
+	w.alterCompany(`UPDATE orders SET deleted_at = created_at WHERE status = 9`)
 	day := time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly)
 	w.on("takings", calling("sql", call("run_sql", "query",
 		"SELECT lower(channel) AS channel, sum(total) AS takings FROM orders WHERE date(created_at) = '"+day+"' GROUP BY 1")))
@@ -306,7 +306,7 @@ func TestAnAlertObeysRulesThatCameLater(t *testing.T) {
 			w.Click(w.sees(room, "Shall I set"), w.ada, "Set the alert")
 			w.sees(room, "an alert:")
 			w.idle()
-			w.alter(dropApp)
+			w.alterCompany(dropApp)
 			w.configure("%s", rule)
 			w.crash()
 			w.runSchedules()
@@ -387,7 +387,7 @@ func TestAlertsAndPinsAtTheTerminal(t *testing.T) {
 	w.contains("the question back", say("Send this every Monday"), "Pin it")
 	w.contains("the answer", say("1"), "a pinned report:")
 
-	w.alter(dropApp)
+	w.alterCompany(dropApp)
 	w.makeDue()
 	screen, err := os.Create(filepath.Join(w.dir, "screen"))
 	w.must(err)
