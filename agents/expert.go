@@ -14,7 +14,7 @@ type Profile struct {
 	// Name is the expert's route, in lower-case letters, digits and underscores.
 	Name string
 	// Description says what the expert is for. With none, the router never
-	// picks it, and a question reaches it only by starting with "name:".
+	// picks it, and a question reaches it only by starting with "name:" or by its Claims.
 	Description string
 	// Kind is a plain word for the messages that it takes, such as "fact". A small
 	// model chooses better among these than among names. Empty means the Name.
@@ -26,7 +26,7 @@ type Profile struct {
 	// question, so it must not wait for a network.
 	Offer func(ctx context.Context) (Offer, bool)
 	// Claims, if set, says that code can tell that a question is this expert's.
-	// A router whose model is small then does not ask the model.
+	// A router whose model is small then does not ask the model, nor does any if the expert has no Description.
 	Claims func(ctx context.Context, q Question) bool
 
 	// Help, if set, is what the help command says in place of the Description.

@@ -32,6 +32,8 @@ var canaryFeatures = []func(*canaryWorld){
 	(*canaryWorld).summaries,
 	(*canaryWorld).schedules,
 	(*canaryWorld).surroundings,
+	(*canaryWorld).alertsAndPins,
+	(*canaryWorld).corrections,
 }
 
 // A canaryWorld is a world with canaries in all that is hidden, unapproved or closed.

@@ -188,15 +188,12 @@ func TestSchedules(t *testing.T) {
 		comeDue(time.Second)
 		w.sees(whole, "Re revenue", "742", "schedule 1")
 		w.settle(1)
+		w.configure("[access]\nadmins = [%q]", w.minjun)
 		w.crash()
-
-		w.configure("[access]\ndeny_users = [%q]\nadmins = [%q]", w.ada, w.minjun)
-		comeDue(time.Hour)
-		w.sees(whole, "do not have access")
-		w.times(1, whole, "Re revenue")
 
 		w.slash(room, w.minjun, "schedules")
 		w.sees(whole, "Schedule 1", "unschedule")
+		w.times(1, whole, "Re revenue")
 		w.slash(room, w.User("Olu"), "unschedule 1")
 		w.sees(whole, "Only its creator")
 		w.slash(room, w.minjun, "unschedule 1")

@@ -43,6 +43,9 @@ func (r *Router) decide(ctx context.Context, q agents.Question) (Decision, strin
 		}
 		return Decision{name, "prefix"}, rest
 	}
+	if name := r.claimant(ctx, q); name != "" {
+		return Decision{name, "words"}, q.Text
+	}
 	open := r.candidates(ctx)
 	switch len(open) {
 	case 0:

@@ -14,7 +14,7 @@ import (
 
 // speculate returns the expert worth starting before the router has decided, or nil.
 func (r *Router) speculate(ctx context.Context, q agents.Question) *agents.Expert {
-	if _, _, decided := r.prefix(q.Text); decided || !r.cfg.Speculate {
+	if _, _, decided := r.prefix(q.Text); decided || !r.cfg.Speculate || r.claimant(ctx, q) != "" {
 		return nil
 	}
 	open := r.candidates(ctx)

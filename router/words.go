@@ -15,6 +15,19 @@ import (
 // continues matches a short message that opens as the rest of an earlier sentence: "And in May?"
 var continues = regexp.MustCompile(`(?i)^\s*(and|only|just|what about|how about|그럼|그러면|그중\S*|und|et|y|じゃあ\S*|那\S*)(\s+\S+){0,5}\s*$`)
 
+// claimant returns the name of an open expert that no model is offered and that claims q, or "".
+func (r *Router) claimant(ctx context.Context, q agents.Question) string {
+	for _, e := range r.cfg.Experts {
+		if e.Description != "" || e.Claims == nil || !e.Claims(ctx, q) {
+			continue
+		}
+		if _, open := e.Open(ctx); open {
+			return e.Name
+		}
+	}
+	return ""
+}
+
 // byWords returns the route that code can tell, if any. A small model would get some of these wrong.
 func byWords(ctx context.Context, q agents.Question, open []candidate) string {
 	for _, c := range open {

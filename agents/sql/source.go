@@ -25,6 +25,8 @@ type source struct {
 	// slowAt is when loading the schema last outlasted a question's patience.
 	slowAt atomic.Pointer[time.Time]
 	fitted fitted
+	// learned is the source as it was last taught, or nil.
+	learned atomic.Pointer[lessoned]
 }
 
 func configured(d Database) *source {
@@ -41,7 +43,7 @@ func (e *expert) sources(ctx context.Context) (open []*source) {
 	scope := agents.ScopeOf(ctx)
 	for _, s := range e.configured {
 		if scope.Allows(s.name) {
-			open = append(open, s)
+			open = append(open, s.taught(ctx))
 		}
 	}
 	sheets := spreadsheets(ctx)

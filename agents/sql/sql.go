@@ -82,7 +82,7 @@ func New(cfg Config) (*agents.Expert, error) {
 		e.configured = append(e.configured, configured(d))
 	}
 	e.tools = e.newToolbox()
-	return agents.New(agents.Config{
+	return agents.New(e.learning(agents.Config{
 		Profile: agents.Profile{
 			Name: "sql", Kind: "ours",
 			Help:        notice.AboutSQL.Plain,
@@ -96,7 +96,7 @@ func New(cfg Config) (*agents.Expert, error) {
 		},
 		Model: cfg.Model, MaxSteps: cfg.MaxSteps,
 		Brief: e.brief, Steer: e.steer, Fill: fill, Check: e.check, Finish: e.finish,
-	})
+	}))
 }
 
 // offerRunes bounds the names of all databases' tables in the router's prompt.

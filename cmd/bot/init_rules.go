@@ -94,4 +94,9 @@ func (w *interview) budgets(public bool) {
 		}
 		w.line("%s = %d", budget.key, w.askNumber(budget.question, suggestion, 0))
 	}
+	interval, each := "5m", 10
+	if public {
+		interval, each = "1h", 3
+	}
+	w.line("schedule_interval = %q\nschedules_per_user = %d", interval, each)
 }

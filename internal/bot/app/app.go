@@ -75,7 +75,8 @@ func (a *App) Context(ctx context.Context) context.Context { return prompt.With(
 // Snapshot returns what the dispatcher handles a message on.
 func (a *App) Snapshot() *handler.Snapshot {
 	zone, _ := time.LoadLocation(a.Config.Bot.TimeZone) // the config has been checked
-	return &handler.Snapshot{Config: a.Config, Zone: zone, Router: a.Router, Experts: a.experts, Models: a.Models, Prompts: a.prompts}
+	return &handler.Snapshot{Config: a.Config, Zone: zone, Router: a.Router, Experts: a.experts, Models: a.Models, Prompts: a.prompts,
+		Databases: pinned{a}}
 }
 
 // Close releases the databases, the index and the MCP servers.

@@ -101,6 +101,7 @@ func (a *App) joinExperts() error {
 	}
 	r.add(think.New(think.Config{Model: a.model(c.Think.Model), Breadth: c.Think.Breadth, Depth: c.Think.Depth}))
 	r.add(summarizer, nil)
+	a.joinStanding(r, tools.SQL)
 	if r.err != nil {
 		return r.err
 	}

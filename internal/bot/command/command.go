@@ -58,6 +58,8 @@ func table() []command {
 		{name: "unschedule", help: notice.AboutUnschedule, argument: notice.UnscheduleArgument,
 			accepts: matches(`^[\d-]+$`), handle: unschedule},
 		{name: "whoami", help: notice.AboutWhoami, private: true, forAnyone: true, handle: whoami},
+		{name: "definitions", help: notice.AboutDefinitions, handle: listDefinitions},
+		{name: "undefine", help: notice.AboutUndefine, argument: notice.UndefineArgument, accepts: matches(`^\d+$`), handle: undefine},
 		{name: record.VoteKind, handle: vote},
 		{name: record.ResultKind, handle: showOtherQueries},
 	}

@@ -100,7 +100,8 @@ func (c *Config) CheckExpertNames(own []string) error {
 		k.name(key, name, &names)
 		k.expertName(key, name)
 	}
-	names = slices.Concat(builtInExperts, names)
+	// The config or the program may have an expert of its own called watch or learn, so those names are not reserved.
+	names = slices.Concat(builtInExperts, []string{"watch", "learn"}, names)
 	for _, name := range slices.Sorted(maps.Keys(c.Router.Examples)) {
 		k.oneOf("router.examples", name, names)
 	}
@@ -160,8 +161,8 @@ func (c *Config) checkOperation(k *checker) {
 	l := c.Limits
 	k.need(l.ConcurrentRuns > 0, "limits.concurrent_runs", "must be 1 or more")
 	least := min(l.QuestionsPerUserPerMinute, l.TokensPerUserPerDay, l.TokensPerChannelPerDay, l.TokensPerDay,
-		l.QuestionCharacters, l.QueuePerConversation, l.Queue)
-	k.need(least >= 0, "limits", "none may be negative; 0 lifts a limit")
+		l.QuestionCharacters, l.QueuePerConversation, l.Queue, l.SchedulesPerUser)
+	k.need(least >= 0 && l.ScheduleInterval.Duration >= 0, "limits", "none may be negative; 0 lifts a limit")
 	k.need(l.RunTimeout.Duration > 0 && l.PauseTimeout.Duration > 0, "limits", "run_timeout and pause_timeout must be above zero")
 	if c.HTTP.Listen != "" {
 		_, _, err := net.SplitHostPort(c.HTTP.Listen)

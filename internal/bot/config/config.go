@@ -263,6 +263,8 @@ type Limits struct {
 	QuestionCharacters        int      `toml:"question_characters"`
 	QueuePerConversation      int      `toml:"queue_per_conversation"`
 	Queue                     int      `toml:"queue"`
+	SchedulesPerUser          int      `toml:"schedules_per_user"`
+	ScheduleInterval          Duration `toml:"schedule_interval"`
 	RunTimeout                Duration `toml:"run_timeout"`
 	PauseTimeout              Duration `toml:"pause_timeout"`
 	RefusalWindow             Duration `toml:"refusal_window"`

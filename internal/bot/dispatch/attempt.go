@@ -14,7 +14,6 @@ import (
 	"github.com/switchboard/switchboard/internal/bot/present"
 	"github.com/switchboard/switchboard/internal/bot/question"
 	"github.com/switchboard/switchboard/internal/bot/record"
-	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/internal/bot/trace"
 	"github.com/switchboard/switchboard/internal/chat"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
@@ -90,9 +89,7 @@ func (d *Dispatcher) requestFor(job *memory.Job) (*handler.Request, error) {
 		return r, errNoPlatform
 	}
 	r.Policy = d.policy(r.Snapshot, r.Platform)
-	r.Schedules = func(asked adapters.Message) schedule.Book {
-		return schedule.Book{Store: d.cfg.Store, Job: job, Asked: asked, Admin: r.Policy.IsAdmin(asked.From)}
-	}
+	r.Schedules = d.schedules(r)
 	return r, nil
 }
 

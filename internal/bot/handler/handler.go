@@ -39,6 +39,8 @@ type Snapshot struct {
 	// Models are the configured ones, by name.
 	Models  map[string]model.Model
 	Prompts prompt.Overrides
+	// Databases run the statements of alerts and pinned reports.
+	Databases schedule.Databases
 }
 
 // A Request is one message, and all that a handler may read.

@@ -12,18 +12,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
-	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/bot/handler"
 	"github.com/switchboard/switchboard/internal/bot/pause"
 	"github.com/switchboard/switchboard/internal/bot/record"
-	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/internal/text/notice"
-	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/router"
 )
 
@@ -63,7 +59,7 @@ func Ask(ctx context.Context, r *handler.Request) (handler.Result, error) {
 	switch p := c.waitingFor(r.Message); {
 	case p == nil && !r.Overheard || a.carried.Scheduled:
 		result.Next = a.fetchUpload(0)
-	case p != nil && len(r.Attachments) == 0 && r.Router.Answers(ctx, p.Asked.Text, p.Text, r.Text):
+	case p != nil && len(r.Attachments) == 0 && answers(ctx, r, p):
 		// It is still the earlier question, but its answer now replies to this message.
 		a.carried = p.Question
 		a.carried.Asked = r.Message
@@ -78,27 +74,6 @@ func Ask(ctx context.Context, r *handler.Request) (handler.Result, error) {
 	}
 	result.Counted, result.Question, result.Unseen = true, a.carried.Asked.Text, c.reviewed()
 	return result, nil
-}
-
-// AskScheduled answers a schedule's question with the rights that its creator has now.
-func AskScheduled(ctx context.Context, r *handler.Request) (handler.Result, error) {
-	if roster, ok := r.Platform.(adapters.Roster); ok {
-		creator, present, err := roster.Member(ctx, r.Message)
-		if err != nil {
-			return handler.Result{}, fmt.Errorf("look up the schedule's creator: %w", err)
-		}
-		if !present {
-			removed := handler.Result{Remove: []memory.Item{{Kind: schedule.Kind, ID: r.Schedule}}}
-			return removed.Saying(record.Refused, notice.CreatorLeft.Text(ctx, r.Schedule)), nil
-		}
-		asCreator := *r
-		asCreator.From = creator
-		r = &asCreator
-	}
-	if refusal := r.Policy.Refusal(r.Message); refusal != "" {
-		return handler.Say(record.Refused, refusal.Text(ctx)), nil
-	}
-	return Ask(ctx, r)
 }
 
 // start is the step that runs a new question, or takes it up again after a crash.
@@ -146,7 +121,7 @@ func (a *asking) prepare(ctx context.Context) (agents.Question, error) {
 // scoped returns the context that the question's run takes its memory and rights from.
 func (a *asking) scoped(ctx context.Context) context.Context {
 	scope := a.scope
-	ctx = a.withResults(ctx)
+	ctx = a.withDesk(a.withResults(ctx))
 	if a.carried.Scheduled { // a schedule must not be able to breed
 		return agents.WithScope(ctx, scope)
 	}
