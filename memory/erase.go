@@ -26,7 +26,7 @@ func (j *Job) Erase(ctx context.Context, nested bool) error {
 			mark.Value); err != nil || len(done) > 0 {
 			return err
 		}
-		if err := put(ctx, tx, []Item{mark}); err != nil {
+		if err := put(ctx, tx, "", []Item{mark}); err != nil {
 			return err
 		}
 		// Stopping comes first: it waits for those jobs' writes, and bars more.

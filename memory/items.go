@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -12,7 +13,9 @@ type Item struct {
 	// Kind and ID identify it.
 	Kind, ID string
 	// Key is the conversation that it belongs to, if any.
-	Key   Key
+	Key Key
+	// Asker is whose it is. When a [Job] saves it, the default is the job's.
+	Asker string
 	Value []byte
 	// Content is for bulk, such as a file. Only [Store.Content] reads it back.
 	Content []byte
@@ -24,7 +27,7 @@ type Item struct {
 
 // Put saves items, replacing those with the same Kind and ID.
 func (s *Store) Put(ctx context.Context, items ...Item) error {
-	return s.write(ctx, func(tx session) error { return put(ctx, tx, items) })
+	return s.write(ctx, func(tx session) error { return put(ctx, tx, "", items) })
 }
 
 // Remove deletes items by Kind and ID.
@@ -32,12 +35,13 @@ func (s *Store) Remove(ctx context.Context, items ...Item) error {
 	return s.write(ctx, func(tx session) error { return remove(ctx, tx, items) })
 }
 
-func put(ctx context.Context, tx session, items []Item) error {
+func put(ctx context.Context, tx session, asker string, items []Item) error {
 	for _, it := range items {
-		_, err := tx.exec(ctx, `INSERT INTO items (kind, id, channel, thread, created, due, lasting, value, content)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (kind, id) DO UPDATE
-			SET channel = $3, thread = $4, due = $6, lasting = $7, value = $8, content = $9`,
-			it.Kind, it.ID, it.Key.Channel, it.Key.Thread, micros(time.Now()), micros(it.Due), flag(it.Lasting), it.Value, it.Content)
+		_, err := tx.exec(ctx, `INSERT INTO items (kind, id, channel, thread, created, due, lasting, value, content, asker)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (kind, id) DO UPDATE
+			SET channel = $3, thread = $4, due = $6, lasting = $7, value = $8, content = $9, asker = coalesce(nullif($10, ''), items.asker)`,
+			it.Kind, it.ID, it.Key.Channel, it.Key.Thread, micros(time.Now()), micros(it.Due), flag(it.Lasting), it.Value, it.Content,
+			cmp.Or(it.Asker, asker))
 		if err != nil {
 			return err
 		}
@@ -59,10 +63,11 @@ func (s *Store) items(ctx context.Context, where string, a ...any) (items []Item
 		it  Item
 		due int64
 	)
-	err = s.reader().each(ctx, `SELECT kind, id, channel, thread, due, lasting <> 0, value FROM items WHERE `+where+` ORDER BY created, id`, a, func() {
+	query := `SELECT kind, id, channel, thread, asker, due, lasting <> 0, value FROM items WHERE ` + where + ` ORDER BY created, id`
+	err = s.reader().each(ctx, query, a, func() {
 		it.Due = fromMicros(due)
 		items = append(items, it)
-	}, &it.Kind, &it.ID, &it.Key.Channel, &it.Key.Thread, &due, &it.Lasting, &it.Value)
+	}, &it.Kind, &it.ID, &it.Key.Channel, &it.Key.Thread, &it.Asker, &due, &it.Lasting, &it.Value)
 	return items, err
 }
 
@@ -79,6 +84,9 @@ func (s *Store) Get(ctx context.Context, kind, id string) (*Item, error) {
 func (s *Store) List(ctx context.Context, kind, prefix string) ([]Item, error) {
 	return s.items(ctx, `kind = $1 AND id >= $2 AND id < $3`, kind, prefix, after(prefix))
 }
+
+// Items returns every item, oldest first.
+func (s *Store) Items(ctx context.Context) ([]Item, error) { return s.items(ctx, `1 = 1`) }
 
 // In returns a conversation's items of the given kinds, oldest first.
 func (s *Store) In(ctx context.Context, k Key, kinds ...string) ([]Item, error) {

@@ -88,7 +88,7 @@ func (j *Job) Resume(ctx context.Context) error { return j.set(ctx, `stalls = $3
 
 // Put saves items on the job's behalf.
 func (j *Job) Put(ctx context.Context, items ...Item) error {
-	return j.advance(ctx, `stalls = stalls`, func(tx session) error { return put(ctx, tx, items) })
+	return j.advance(ctx, `stalls = stalls`, func(tx session) error { return put(ctx, tx, j.Asker, items) })
 }
 
 // Log returns the checkpoint log of a run, which is named by the Number of the
@@ -166,10 +166,10 @@ func (j *Job) leave(ctx context.Context, tx session, end Ending) error {
 	if err := remove(ctx, tx, end.Remove); err != nil {
 		return err
 	}
-	if err := put(ctx, tx, end.Put); err != nil || end.Turn == nil {
+	if err := put(ctx, tx, j.Asker, end.Put); err != nil || end.Turn == nil {
 		return err
 	}
-	_, err := tx.exec(ctx, `INSERT INTO turns (channel, thread, created, data) VALUES ($1, $2, $3, $4)`,
-		j.Key.Channel, j.Key.Thread, micros(j.Sent), end.Turn)
+	_, err := tx.exec(ctx, `INSERT INTO turns (channel, thread, created, data, asker) VALUES ($1, $2, $3, $4, $5)`,
+		j.Key.Channel, j.Key.Thread, micros(j.Sent), end.Turn, j.Asker)
 	return err
 }

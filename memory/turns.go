@@ -1,6 +1,9 @@
 package memory
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // A Turn is one entry of a conversation's append-only log.
 type Turn struct {
@@ -8,6 +11,14 @@ type Turn struct {
 	ID   int64
 	Key  Key
 	Data []byte
+
+	// Only [Store.Export] and [Store.TurnOf] set the rest.
+
+	// Asker and Sent are those of the turn's message. The first release kept no Asker, so an old turn may have none.
+	Asker string
+	Sent  time.Time
+	// Summary, unless nil, stands for this turn and all before it.
+	Summary []byte
 }
 
 // Recall returns a conversation's latest summary, if any, and the turns after it.
@@ -36,9 +47,25 @@ func (s *Store) Fold(ctx context.Context, through int64, summary []byte) error {
 // Export calls fn with every turn, folded or not, of the channels whose names
 // start with prefix, conversation by conversation.
 func (s *Store) Export(ctx context.Context, prefix string, fn func(Turn)) error {
-	var t Turn
-	return s.reader().each(ctx, `SELECT id, channel, thread, data FROM turns WHERE channel >= $1 AND channel < $2 ORDER BY channel, thread, id`,
-		args{prefix, after(prefix)}, func() { fn(t) }, &t.ID, &t.Key.Channel, &t.Key.Thread, &t.Data)
+	return s.turns(ctx, `channel >= $1 AND channel < $2 ORDER BY channel, thread, id`, args{prefix, after(prefix)}, fn)
+}
+
+// TurnOf returns the turn that the message with the given number left, or nil if either is gone.
+func (s *Store) TurnOf(ctx context.Context, number int64) (turn *Turn, err error) {
+	err = s.turns(ctx, `id IN (SELECT t.id FROM inbox m JOIN turns t ON t.channel = m.channel AND t.thread = m.thread
+		AND t.created = m.sent AND t.asker = m.asker WHERE m.id = $1)`, args{number}, func(t Turn) { turn = &t })
+	return turn, err
+}
+
+func (s *Store) turns(ctx context.Context, where string, a args, fn func(Turn)) error {
+	var (
+		t    Turn
+		sent int64
+	)
+	return s.reader().each(ctx, `SELECT id, channel, thread, data, asker, created, summary FROM turns WHERE `+where, a, func() {
+		t.Sent = fromMicros(sent)
+		fn(t)
+	}, &t.ID, &t.Key.Channel, &t.Key.Thread, &t.Data, &t.Asker, &sent, &t.Summary)
 }
 
 // after sorts after every name that starts with prefix.

@@ -42,27 +42,3 @@ func (j *Job) Charge(ctx context.Context, tokens int) error {
 	_, err := j.store.change(ctx, `UPDATE inbox SET tokens = tokens + $2 WHERE id = $1`, j.Number, tokens)
 	return err
 }
-
-// A Trace is the record of a finished message.
-type Trace struct {
-	Number         int64
-	Key            Key
-	Asker, Outcome string
-	Sent           time.Time
-	Tokens         int
-	Data           []byte
-}
-
-// Traces returns up to n traces, newest first, from the given number down.
-func (s *Store) Traces(ctx context.Context, from int64, n int) (traces []Trace, err error) {
-	var (
-		t    Trace
-		sent int64
-	)
-	err = s.reader().each(ctx, `SELECT id, channel, thread, asker, outcome, sent, tokens, trace FROM inbox
-		WHERE id <= $1 AND trace IS NOT NULL ORDER BY id DESC LIMIT $2`, args{from, n}, func() {
-		t.Sent = fromMicros(sent)
-		traces = append(traces, t)
-	}, &t.Number, &t.Key.Channel, &t.Key.Thread, &t.Asker, &t.Outcome, &sent, &t.Tokens, &t.Data)
-	return traces, err
-}
