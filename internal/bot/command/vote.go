@@ -11,32 +11,39 @@ import (
 	"github.com/switchboard/switchboard/memory"
 )
 
-// vote records a thumb, whose argument is "QUESTION:yes" or "QUESTION:no". A
-// reviewer's also verifies the answer's SQL as an example, or takes that back.
+// vote records a thumb, whose argument is "QUESTION:yes" or "QUESTION:no", and asks what was wrong after a no.
 func vote(ctx context.Context, r *handler.Request, argument string) (handler.Result, error) {
-	number, value, _ := strings.Cut(argument, ":")
-	voted := handler.Result{Put: []memory.Item{record.VoteItem(r.Job, number, value)}}
-	example, err := record.Candidate(ctx, r.Store, number)
-	if err != nil {
+	digits, value, _ := strings.Cut(argument, ":")
+	item := record.VoteItem(r.Job, digits, value)
+	number, _ := record.Voter(item)
+	voted := handler.Result{Put: []memory.Item{item}}
+	said, err := verify(ctx, r, digits, value == record.Yes, &voted)
+	switch {
+	case err != nil:
 		return voted, err
+	case value == record.Yes:
+		return withdrawFeedback(ctx, r, number, voted.Saying(record.Handled, said))
 	}
+	return askWhy(ctx, r, number, voted, said)
+}
+
+// verify has a reviewer's thumb verify the answer's SQL as an example, or take that back. It returns what to tell the voter.
+func verify(ctx context.Context, r *handler.Request, question string, up bool, voted *handler.Result) (string, error) {
+	example, err := record.Candidate(ctx, r.Store, question)
 	if example == nil || !r.Policy.Among(r.From, r.Policy.Reviewers(example.Database)) {
-		return voted.Saying(record.Handled, notice.ThanksForVote.Text(ctx)), nil
+		return notice.ThanksForVote.Text(ctx), err
 	}
-	verified, err := example.VerifiedItem(number)
-	if err != nil {
-		return voted, err
-	}
-	var text string
+	verified, err := example.VerifiedItem(question)
+	saved := notice.ExampleSaved
 	switch reach := r.Policy.Reach(example.Needs); {
-	case value != record.Yes:
-		voted.Remove, text = []memory.Item{verified}, notice.NotAnExample.Text(ctx)
+	case !up:
+		voted.Remove = []memory.Item{verified}
+		return notice.NotAnExample.Text(ctx), err
 	case reach == access.OneConversation:
-		text = notice.ExampleHoldsUpload.Text(ctx)
+		return notice.ExampleHoldsUpload.Text(ctx), err
 	case reach == access.SomePlaces:
-		voted.Put, text = append(voted.Put, verified), notice.ExampleSavedForSome.Text(ctx, example.Database)
-	default:
-		voted.Put, text = append(voted.Put, verified), notice.ExampleSaved.Text(ctx, example.Database)
+		saved = notice.ExampleSavedForSome
 	}
-	return voted.Saying(record.Handled, text), nil
+	voted.Put = append(voted.Put, verified)
+	return saved.Text(ctx, example.Database), err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
@@ -25,15 +26,11 @@ func VoteItem(job *memory.Job, question, value string) memory.Item {
 	return memory.Item{Kind: VoteKind, ID: question + "/" + job.Asker, Key: job.Key, Value: []byte(value)}
 }
 
-// Votes counts the thumbs up and down on the answer to a question.
-func Votes(ctx context.Context, store Reader, question int64) (up, down int, err error) {
-	items, err := store.List(ctx, VoteKind, fmt.Sprint(question, "/"))
-	for _, it := range items {
-		if string(it.Value) == Yes {
-			up++
-		}
-	}
-	return up, len(items) - up, err
+// Voter returns the question that a vote is on, and whose vote it is.
+func Voter(vote memory.Item) (question int64, asker string) {
+	digits, asker, _ := strings.Cut(vote.ID, "/")
+	question, _ = strconv.ParseInt(digits, 10, 64) // no question has the number 0
+	return question, asker
 }
 
 // FollowUp puts a question in the words of an example, when it means nothing without the one before.
@@ -49,6 +46,8 @@ type Example struct {
 	// words or the SQL may quote them, so the example serves only where they
 	// are open. It is nil, and not empty, in an example of the first release.
 	Needs []string `json:"needs,omitzero"`
+
+	asker string // of the question, whoever verifies it
 }
 
 // servesWithout reports whether the example may be shown where the given sources are closed.
@@ -66,12 +65,20 @@ func (e Example) CandidateItem(job *memory.Job) (memory.Item, error) {
 
 // Candidate returns the example that the answer to a question would make, or nil.
 func Candidate(ctx context.Context, store Reader, question string) (*Example, error) {
-	return get[Example](ctx, store, candidateKind, question)
+	it, err := store.Get(ctx, candidateKind, question)
+	if it == nil {
+		return nil, err
+	}
+	e, err := decode[Example](*it)
+	if err == nil {
+		e.asker = it.Asker
+	}
+	return e, err
 }
 
 // VerifiedItem keeps the example for good, under the number of its question.
 func (e Example) VerifiedItem(question string) (memory.Item, error) {
-	return holding(memory.Item{Kind: exampleKind, ID: examplesOf(e.Database) + question, Lasting: true}, e)
+	return holding(memory.Item{Kind: exampleKind, ID: examplesOf(e.Database) + question, Asker: e.asker, Lasting: true}, e)
 }
 
 func examplesOf(database string) string { return url.PathEscape(database) + "/" }
