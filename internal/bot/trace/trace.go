@@ -27,6 +27,11 @@ type Trace struct {
 	Total     int64  `json:"total_ms"`
 	Steps     []Step `json:"steps,omitempty"`
 	Error     string `json:"error,omitempty"`
+	// Reply is the start of what was said in place of an answer.
+	Reply    string           `json:"reply,omitempty"`
+	Warnings []agents.Warning `json:"warnings,omitempty"`
+	// Bare reports an answer with no row, source or file behind it.
+	Bare bool `json:"bare,omitempty"`
 }
 
 // A Step is a model call or, with no Model, a tool call.
