@@ -4,7 +4,8 @@ import "context"
 
 // An Erasure names what is stored of one person.
 type Erasure struct {
-	// Askers lose their messages, finished or not. Only each message's ID stays, to keep a second delivery harmless.
+	// Askers lose their messages, finished or not. Each one's ID stays, to keep a second delivery
+	// harmless, and so do its time, outcome and tokens, as nobody's.
 	Askers []string
 	// Turns and Runs are deleted, and Remove by Kind and ID.
 	Turns, Runs []int64
@@ -29,7 +30,7 @@ func (s *Store) Forget(ctx context.Context, e Erasure) error {
 			run(args{asker, string(Erased)}, `UPDATE inbox SET outcome = $2, lane = '', payload = NULL, receipt = NULL
 				WHERE asker = $1 AND outcome = ''`)
 			run(args{asker}, `DELETE FROM steps WHERE run IN (SELECT id FROM inbox WHERE asker = $1)`,
-				`UPDATE inbox SET asker = '', trace = NULL, counted = 0, tokens = 0 WHERE asker = $1`)
+				`UPDATE inbox SET asker = '', trace = NULL WHERE asker = $1`)
 		}
 		for _, id := range e.Runs {
 			run(args{id}, `DELETE FROM steps WHERE run = $1`)
@@ -58,8 +59,8 @@ func unfold(ctx context.Context, tx session, from Turn) error {
 		from.Key.Channel, from.Key.Thread, from.ID)
 	for _, id := range ids {
 		if err == nil {
-			err = execAll(ctx, tx, args{id}, `INSERT INTO turns (channel, thread, created, data, asker)
-				SELECT channel, thread, created, data, asker FROM turns WHERE id = $1`, `DELETE FROM turns WHERE id = $1`)
+			err = execAll(ctx, tx, args{id}, `INSERT INTO turns (channel, thread, created, data, asker, number)
+				SELECT channel, thread, created, data, asker, number FROM turns WHERE id = $1`, `DELETE FROM turns WHERE id = $1`)
 		}
 	}
 	return err

@@ -51,7 +51,7 @@ func (s *Store) probe() error {
 	defer cancel()
 	items := []Item{{Kind: "ping"}}
 	return s.write(ctx, func(tx session) error {
-		if err := put(ctx, tx, items); err != nil {
+		if err := put(ctx, tx, "", items); err != nil {
 			return err
 		}
 		return remove(ctx, tx, items)

@@ -169,7 +169,7 @@ func (j *Job) leave(ctx context.Context, tx session, end Ending) error {
 	if err := put(ctx, tx, j.Asker, end.Put); err != nil || end.Turn == nil {
 		return err
 	}
-	_, err := tx.exec(ctx, `INSERT INTO turns (channel, thread, created, data, asker) VALUES ($1, $2, $3, $4, $5)`,
-		j.Key.Channel, j.Key.Thread, micros(j.Sent), end.Turn, j.Asker)
+	_, err := tx.exec(ctx, `INSERT INTO turns (channel, thread, created, data, asker, number) VALUES ($1, $2, $3, $4, $5, $6)`,
+		j.Key.Channel, j.Key.Thread, micros(j.Sent), end.Turn, j.Asker, j.Number)
 	return err
 }

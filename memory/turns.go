@@ -12,11 +12,12 @@ type Turn struct {
 	Key  Key
 	Data []byte
 
-	// Only [Store.Export] and [Store.TurnOf] set the rest.
+	// [Store.Recall] does not set the rest.
 
-	// Asker and Sent are those of the turn's message. The first release kept no Asker, so an old turn may have none.
-	Asker string
-	Sent  time.Time
+	// Number, Asker and Sent are those of the turn's message. An old turn may have no Number or Asker.
+	Number int64
+	Asker  string
+	Sent   time.Time
 	// Summary, unless nil, stands for this turn and all before it.
 	Summary []byte
 }
@@ -52,8 +53,15 @@ func (s *Store) Export(ctx context.Context, prefix string, fn func(Turn)) error 
 
 // TurnOf returns the turn that the message with the given number left, or nil if either is gone.
 func (s *Store) TurnOf(ctx context.Context, number int64) (turn *Turn, err error) {
-	err = s.turns(ctx, `id IN (SELECT t.id FROM inbox m JOIN turns t ON t.channel = m.channel AND t.thread = m.thread
-		AND t.created = m.sent AND t.asker = m.asker WHERE m.id = $1)`, args{number}, func(t Turn) { turn = &t })
+	err = s.turns(ctx, `channel = (SELECT channel FROM inbox WHERE id = $1) AND thread = (SELECT thread FROM inbox WHERE id = $1)
+		AND number = $1`, args{number}, func(t Turn) { turn = &t })
+	return turn, err
+}
+
+// LastTurn returns an asker's latest turn in a conversation or, if nested, in its whole channel. It is nil if there is none.
+func (s *Store) LastTurn(ctx context.Context, k Key, nested bool, asker string) (turn *Turn, err error) {
+	err = s.turns(ctx, within+` AND asker = $4 ORDER BY number DESC LIMIT 1`, args{k.Channel, k.Thread, flag(nested), asker},
+		func(t Turn) { turn = &t })
 	return turn, err
 }
 
@@ -62,10 +70,10 @@ func (s *Store) turns(ctx context.Context, where string, a args, fn func(Turn)) 
 		t    Turn
 		sent int64
 	)
-	return s.reader().each(ctx, `SELECT id, channel, thread, data, asker, created, summary FROM turns WHERE `+where, a, func() {
+	return s.reader().each(ctx, `SELECT id, channel, thread, data, number, asker, created, summary FROM turns WHERE `+where, a, func() {
 		t.Sent = fromMicros(sent)
 		fn(t)
-	}, &t.ID, &t.Key.Channel, &t.Key.Thread, &t.Data, &t.Asker, &sent, &t.Summary)
+	}, &t.ID, &t.Key.Channel, &t.Key.Thread, &t.Data, &t.Number, &t.Asker, &sent, &t.Summary)
 }
 
 // after sorts after every name that starts with prefix.

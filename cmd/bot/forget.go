@@ -34,10 +34,14 @@ func (c *cli) forget() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if counts := data.Counts(); len(counts) > 0 {
+			counts := data.Counts()
+			if len(counts) > 0 {
 				fmt.Printf("%s, of %s: %s.\n", done, who.User, listCounts(counts))
 			} else {
 				fmt.Printf("Nothing is stored under %s. Give an id, not a name: `bot trace NUMBER` shows a question's asker.\n", who.User)
+			}
+			if counts["definition"]+counts["example"]+counts["schedule"] > 0 {
+				fmt.Println("That ends, for everyone, the definitions that they taught, their verified examples, and their schedules and alerts.")
 			}
 			fmt.Print(doubts(data))
 			fmt.Println("Not searched: other people's turns and files, which may quote or name them; posts on the platform; logs; backups.")

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
-	"github.com/switchboard/switchboard/internal/bot/access"
-	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/bot/handler"
 	"github.com/switchboard/switchboard/internal/bot/history"
 	"github.com/switchboard/switchboard/internal/bot/question"
@@ -47,15 +46,20 @@ func askWhy(ctx context.Context, r *handler.Request, number int64, voted handler
 	if err != nil {
 		return voted, err
 	}
-	if f == nil {
-		f = &record.Feedback{Question: number, Asker: r.From.ID, Channel: r.Job.Key.Channel}
-	}
-	prompt := adapters.Reply{Text: said + " " + notice.WhatWasWrong.Text(ctx)}
+	return keepFeedback(ctx, r, cmp.Or(f, newFeedback(r, number)), voted, whatWasWrong(ctx, number, said))
+}
+
+func newFeedback(r *handler.Request, number int64) *record.Feedback {
+	return &record.Feedback{Question: number, Asker: r.From.ID, Channel: r.Job.Key.Channel}
+}
+
+func whatWasWrong(ctx context.Context, number int64, said string) adapters.Reply {
+	prompt := adapters.Reply{Text: strings.TrimSpace(said + " " + notice.WhatWasWrong.Text(ctx))}
 	for _, why := range reasons {
 		value := fmt.Sprintf("%s:%d:%s", reasonButton, number, why.word)
 		prompt.Buttons = append(prompt.Buttons, adapters.Button{Label: why.label.Text(ctx), Value: value})
 	}
-	return keepFeedback(ctx, r, f, voted, prompt)
+	return prompt
 }
 
 // giveReason takes a press on a reason, whose argument is "QUESTION:WORD".
@@ -73,23 +77,70 @@ func giveReason(ctx context.Context, r *handler.Request, argument string) (handl
 // anyWords accepts every argument, since only the store can tell feedback from a question about feedback.
 func anyWords(*handler.Snapshot, string) bool { return true }
 
-// giveFeedback adds a person's words to their last thumbs down in the channel.
-func giveFeedback(ctx context.Context, r *handler.Request, words string) (handler.Result, error) {
+// giveFeedback adds a person's words to their last thumbs down in the channel or, if
+// they have had an answer since, gives that answer a thumbs down with those words.
+func giveFeedback(ctx context.Context, r *handler.Request, _ string) (result handler.Result, err error) {
+	// The parsed argument will not do, since aliases in it have been translated.
+	_, words, _ := strings.Cut(strings.TrimSpace(r.Text), " ")
 	f, err := record.LatestFeedback(ctx, r.Store, r.Job)
+	if err != nil {
+		return result, err
+	}
+	last, err := r.Store.LastTurn(ctx, r.Job.Key, r.Kind == adapters.Slash, r.Job.Asker)
+	if err != nil {
+		return result, err
+	}
+	answeredSince := last != nil && (f == nil || last.Sent.After(f.Time))
+	awaited := f != nil && !answeredSince && r.Time.Sub(f.Time) < feedbackWindow
 	switch {
-	case err != nil:
-		return handler.Result{}, err
-	case words != "" && r.Kind != adapters.Slash && (f == nil || r.Time.Sub(f.Time) > feedbackWindow): // "feedback scores by month"
+	case words != "" && r.Kind != adapters.Slash && !awaited: // "feedback scores by month"
 		return question.Ask(ctx, r)
-	case words == "" || f == nil:
+	case answeredSince:
+		f = newFeedback(r, last.Number)
+		vote := record.VoteItem(r.Job, fmt.Sprint(last.Number), record.No)
+		vote.Key = last.Key
+		result.Put = []memory.Item{vote}
+	case f == nil:
 		return say(notice.HowToGiveFeedback.Text(ctx)), nil
 	}
-	all, thanks := strings.TrimSpace(f.Text+"\n"+words), notice.FeedbackNoted.Text(ctx)
+	result.Question = "feedback" // the words go when the feedback does, so the trace must not hold them
+	about, err := subjectOf(ctx, r, f)
+	if err != nil {
+		return result, err
+	}
+	if words == "" {
+		return keepFeedback(ctx, r, f, result, whatWasWrong(ctx, f.Question, about))
+	}
+	all, thanks := strings.TrimSpace(f.Text+"\n"+strings.TrimSpace(words)), strings.TrimSpace(about+" "+notice.FeedbackNoted.Text(ctx))
 	if f.Text = clip.Runes(all, feedbackRunes); f.Text != all {
 		thanks += " " + notice.FeedbackCut.Text(ctx, notice.Grouped(feedbackRunes))
 	}
-	return keepFeedback(ctx, r, f, handler.Result{}, adapters.Reply{Text: thanks})
+	return keepFeedback(ctx, r, f, result, adapters.Reply{Text: thanks})
 }
+
+// subjectOf says which question some feedback is taken to be about, if that is remembered.
+func subjectOf(ctx context.Context, r *handler.Request, f *record.Feedback) (string, error) {
+	_, turn, err := answerTo(ctx, r, f)
+	if turn == nil {
+		return "", err
+	}
+	return notice.FeedbackIsOn.Text(ctx, quoted(turn.Question, 80)), nil
+}
+
+// answerTo returns the turn that some feedback is about, or nil, and the conversation that the feedback belongs with.
+func answerTo(ctx context.Context, r *handler.Request, f *record.Feedback) (memory.Key, *history.Turn, error) {
+	stored, err := r.Store.TurnOf(ctx, f.Question)
+	if stored == nil || stored.Key.Channel != r.Job.Key.Channel {
+		return r.Job.Key, nil, err
+	}
+	var turn history.Turn
+	if err := json.Unmarshal(stored.Data, &turn); err != nil {
+		return stored.Key, nil, fmt.Errorf("read turn %d: %w", stored.ID, err)
+	}
+	return stored.Key, &turn, nil
+}
+
+func quoted(text string, n int) string { return markdown.Escape(clip.Line(text, n)) }
 
 // withdrawFeedback follows a thumbs up that may replace a thumbs down.
 func withdrawFeedback(ctx context.Context, r *handler.Request, number int64, voted handler.Result) (handler.Result, error) {
@@ -110,11 +161,10 @@ func withdrawFeedback(ctx context.Context, r *handler.Request, number int64, vot
 func keepFeedback(ctx context.Context, r *handler.Request, f *record.Feedback, result handler.Result, reply adapters.Reply,
 ) (handler.Result, error) {
 	f.Time = r.Time
-	home, news := r.Job.Key, ""
-	stored, err := r.Store.TurnOf(ctx, f.Question)
-	if stored != nil && stored.Key.Channel == home.Channel {
-		home = stored.Key
-		news, err = newsOf(ctx, r, f, stored)
+	var news string
+	home, turn, err := answerTo(ctx, r, f)
+	if turn != nil {
+		news, err = newsOf(ctx, r, f, home, turn)
 	}
 	if err != nil {
 		return result, err
@@ -141,60 +191,4 @@ func keepFeedback(ctx context.Context, r *handler.Request, f *record.Feedback, r
 			handler.Post{Reply: adapters.Reply{Text: news}, Name: "feedback", To: feedbackChannel(r), Optional: true, Records: told})
 	}
 	return result, err
-}
-
-func feedbackChannel(r *handler.Request) adapters.Message {
-	there := r.Conversation
-	there.Channel, there.Thread = r.Config.Bot.FeedbackChannel, ""
-	return adapters.Message{Conversation: there, Time: r.Time}
-}
-
-// newsOf returns what the feedback channel is told, in one part on any platform, or "" if it may not be.
-func newsOf(ctx context.Context, r *handler.Request, f *record.Feedback, stored *memory.Turn) (string, error) {
-	numeric := func(id string) bool { return strings.Trim(id, "0123456789") == "" } // as one platform's ids are, and another's are not
-	if id := r.Config.Bot.FeedbackChannel; id == "" || r.Policy.Operator || numeric(id) != numeric(r.Conversation.Channel) {
-		return "", nil
-	}
-	var turn history.Turn
-	if err := json.Unmarshal(stored.Data, &turn); err != nil {
-		return "", err
-	}
-	if may, err := maySee(ctx, r, stored.Key, turn); !may {
-		return "", err
-	}
-	quoted := func(text string, n int) string { return markdown.Escape(clip.Line(text, n)) }
-	lines := []string{notice.FeedbackNews.Text(ctx, quoted(r.Writer(ctx).Name, 40), f.Question)}
-	if !r.Direct {
-		lines = append(lines, notice.FeedbackQuestion.Text(ctx, quoted(turn.Question, 200)),
-			notice.FeedbackAnswer.Text(ctx, quoted(turn.Answer, 250)))
-	}
-	if i := slices.IndexFunc(reasons, func(why reason) bool { return why.word == f.Reason }); i >= 0 {
-		lines = append(lines, notice.FeedbackReason.Text(ctx, reasons[i].label.Text(ctx)))
-	}
-	if f.Text != "" {
-		lines = append(lines, notice.FeedbackWords.Text(ctx, quoted(f.Text, 350)))
-	}
-	return strings.Join(lines, "\n- "), nil
-}
-
-// maySee reports whether everyone in the feedback channel may see, without an
-// approval, all that an answer drew on: by itself, or by way of its conversation.
-func maySee(ctx context.Context, r *handler.Request, in memory.Key, turn history.Turn) (bool, error) {
-	remembered, err := history.Load(ctx, r.Store, in)
-	if err != nil {
-		return false, err
-	}
-	uploads, err := r.Store.In(ctx, in, record.UploadKind)
-	if err != nil || len(uploads) > 0 {
-		return false, err
-	}
-	policy, there := access.Policy{Config: r.Config}, feedbackChannel(r)
-	open, _ := policy.Sources(there)
-	barred := func(source string) bool {
-		return !slices.Contains(open, source) ||
-			slices.ContainsFunc(r.Config.Databases, func(db config.Database) bool { return db.Name == source && len(db.Approvers) > 0 })
-	}
-	experts := policy.Channel(there).Experts
-	return !slices.ContainsFunc(slices.Concat(remembered.Used, turn.Used), barred) &&
-		(len(experts) == 0 || slices.Contains(experts, turn.Route)), nil
 }

@@ -45,21 +45,31 @@ func (d *Data) Export(ctx context.Context, store *memory.Store, w io.Writer) (er
 		head
 		ID      string `json:"id,omitempty"`
 		Value   any    `json:"value"`
-		Content []byte `json:"content,omitempty"`
+		Content any    `json:"content,omitempty"`
 	}
 	for _, stored := range d.summaries {
 		err = cmp.Or(err, out.Encode(item{head: head{"summary", record.Where(stored.Key)}, Value: json.RawMessage(stored.Summary)}))
 	}
 	for _, it := range d.items {
 		content, readErr := store.Content(ctx, it.Kind, it.ID)
-		err = cmp.Or(err, readErr, out.Encode(item{head{it.Kind, record.Where(it.Key)}, it.ID, valueOf(it), content}))
+		err = cmp.Or(err, readErr, out.Encode(item{head{it.Kind, record.Where(it.Key)}, it.ID, valueOf(it), contentOf(it, content)}))
 	}
 	return err
 }
 
+func contentOf(it memory.Item, content []byte) any {
+	switch {
+	case len(content) == 0:
+		return nil
+	case it.Kind == record.ResultKind && json.Valid(content):
+		return json.RawMessage(content)
+	}
+	return content
+}
+
 // valueOf leaves out a stored message's handle and the addresses of its files, since those may be secret.
 func valueOf(it memory.Item) any {
-	if r, _ := ruleFor(it.Kind); r.bare || !json.Valid(it.Value) {
+	if ruleFor(it.Kind).bare || !json.Valid(it.Value) {
 		return string(it.Value)
 	}
 	value := it.Value

@@ -20,6 +20,8 @@ type rule struct {
 	owner string
 	// shared items hold nothing of a person's, and stay.
 	shared bool
+	// old items may be from before an item's asker was recorded.
+	old bool
 	// bare items are no JSON.
 	bare bool
 	// quotes items may begin with the question before their own, as [record.FollowUp] puts it.
@@ -28,25 +30,25 @@ type rule struct {
 	signer string
 }
 
-// ruleFor knows every kind that the bot stores, and a test holds it to that.
-func ruleFor(kind string) (r rule, known bool) {
+// ruleFor gives the zero rule to results, feedback, follows, alerts, learned definitions and any kind to come.
+func ruleFor(kind string) rule {
 	switch kind {
 	case "adapter", "erased", "model":
-		return rule{shared: true}, true
-	case "upload", "vote":
-		return rule{bare: true}, true
+		return rule{shared: true}
+	case "upload":
+		return rule{bare: true, old: true}
+	case "vote":
+		return rule{bare: true}
 	case "pause", "prompt":
-		return rule{owner: "asked.from.id"}, true
+		return rule{owner: "asked.from.id"}
 	case "schedule":
-		return rule{owner: "ask.from.id"}, true
+		return rule{owner: "ask.from.id"}
 	case "candidate", "example":
-		return rule{quotes: true}, true
+		return rule{quotes: true, old: true}
 	case "decision":
-		return rule{signer: "by"}, true
-	case "alert", "definition", "feedback", "follow", "result":
-		return rule{}, true
+		return rule{signer: "by"}
 	}
-	return rule{}, false
+	return rule{}
 }
 
 // ownerOf returns platform/id, or "" if that is not known.
@@ -66,7 +68,7 @@ func (d *Data) findItems(ctx context.Context, store *memory.Store) error {
 	items, err := store.Items(ctx)
 	user := d.person.User
 	for _, it := range items {
-		r, _ := ruleFor(it.Kind)
+		r := ruleFor(it.Kind)
 		owner := r.ownerOf(it)
 		if !r.shared && (user.Is(owner) || r.quotes && d.quotedIn(it)) {
 			d.items, d.erasure.Remove = append(d.items, it), append(d.erasure.Remove, it)
@@ -75,7 +77,7 @@ func (d *Data) findItems(ctx context.Context, store *memory.Store) error {
 			}
 			continue
 		}
-		if owner == "" && !r.shared {
+		if owner == "" && r.old {
 			d.Unattributed[it.Kind]++
 		}
 		// It stays, but must not name them.

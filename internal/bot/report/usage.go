@@ -55,22 +55,23 @@ func (t *tally) price(cfg *config.Config) {
 			unpriced = append(unpriced, u.Name)
 			continue
 		}
-		cost := (float64(u.Input)**cmp.Or(m.InputPrice, new(0.0)) + float64(u.Output)**cmp.Or(m.OutputPrice, new(0.0))) / 1e6
+		cost := (*m.InputPrice*float64(u.Input) + *m.OutputPrice*float64(u.Output)) / 1e6
 		total += cost
 		t.Usage.Models[i].Cost, t.Usage.Cost = rounded(cost), rounded(total)
 	}
 	for _, name := range unpriced {
-		t.note("The model %s has no input_price or output_price, so its cost is not counted.", name)
+		t.note("The model %s has no input_price and output_price, so its cost is not counted.", name)
 	}
 	if unknown > 0 {
-		t.note("Tokens whose model is not on record (%s) are not priced: they summarised old turns, or their trace has been erased.", grouped(unknown))
+		t.note("Tokens whose model is not on record (%s) are not priced: they summarised old turns, or their trace has been erased.",
+			grouped(unknown))
 	}
 }
 
 // priced returns the first model of that name with a price, or nil.
 func priced(models []config.Model, name string) *config.Model {
 	for _, m := range models {
-		if m.Name == name && cmp.Or(m.InputPrice, m.OutputPrice) != nil {
+		if m.Name == name && m.InputPrice != nil && m.OutputPrice != nil {
 			return &m
 		}
 		if fallback := priced(m.Fallbacks, name); fallback != nil {

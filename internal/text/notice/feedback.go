@@ -13,6 +13,7 @@ const (
 	FeedbackCut         ID = "feedback.cut"
 	FeedbackShared      ID = "feedback.shared"
 	HowToGiveFeedback   ID = "feedback.how"
+	FeedbackIsOn        ID = "feedback.on"
 	FeedbackNews        ID = "feedback.news"
 	FeedbackQuestion    ID = "feedback.question"
 	FeedbackAnswer      ID = "feedback.answer"
