@@ -67,12 +67,12 @@ func (d *data) reach() (lo, hi float64) {
 // paintBars lays the bars on their side if that is what gives each category its label. Of many dates, only some need one.
 func paintBars(c *canvas, d *data) error {
 	labels := c.fitAll(d.labels, width*2/5)
-	slot, need, figures := (room-80)/len(labels), c.widest(labels)+gap, c.widestValue(d.values())
+	slot, need, figures := (room-80)/len(labels), c.widest(labels)+gap, c.widestValue(append(d.values(), d.totals()...))
 	o := charts.BarChartOption{StackSeries: new(d.kind == "stacked"), BarMargin: new(0.0), Legend: charts.LegendOption{Show: new(false)},
 		Horizontal: need > slot && (!d.dated || slices.ContainsFunc(d.at, math.IsNaN))}
 	o.CategoryAxis = charts.CategoryAxisOption{Labels: labels, LabelCount: len(labels), BoundaryGap: new(true),
-		LabelFontStyle: c.style(textSize, ink), TitleFontStyle: c.style(textSize, muted)}
-	labelled, height := d.kind != "stacked", plotHeight
+		LabelFontStyle: c.style(textSize, ink)}
+	labelled, height := d.kind != "stacked" || d.totals() != nil, plotHeight
 	var a axis
 	if o.Horizontal {
 		order := first(len(labels))
@@ -89,7 +89,7 @@ func paintBars(c *canvas, d *data) error {
 		labelled = labelled && figures < slot*9/10/d.lanes()
 		o.BarSize = min(0.8, float64(140*d.lanes())/float64(slot))
 		o.Padding = charts.NewBox(max(margin, need/2-slot/2-lineHeight), 2*gap, max(margin, need/2-slot/2), gap)
-		o.CategoryAxis.Title = c.fit(d.xName, textSize, room/2)
+		c.caption = d.xName
 		a = d.barAxis(0.05, 0.05)
 		thin(labels, need, slot, 0)
 	}
@@ -99,11 +99,49 @@ func paintBars(c *canvas, d *data) error {
 		o.SeriesList = append(o.SeriesList, charts.BarSeries{Values: s.values,
 			Label: charts.SeriesLabel{Show: &labelled, ValueFormatter: valueLabel, FontStyle: c.style(textSize-1, ink)}})
 	}
+	if totals := d.totals(); totals != nil && labelled {
+		labelTotals(o.SeriesList, totals)
+	}
 	plot, err := c.begin(d.names(), height)
 	if err != nil {
 		return err
 	}
 	return plot.BarChart(o)
+}
+
+// totals returns the length of each stack. It is nil for other bars, and if a part is negative, since no stack then ends at its total.
+func (d *data) totals() []float64 {
+	if d.kind != "stacked" || slices.Min(d.values()) < 0 {
+		return nil
+	}
+	totals := make([]float64, len(d.labels))
+	for _, s := range d.series {
+		for i := range totals {
+			totals[i] += sum(s.values[i : i+1])
+		}
+	}
+	return totals
+}
+
+// labelTotals puts each stack's total at its end, in place of the figures of its parts.
+func labelTotals(parts charts.BarSeriesList, totals []float64) {
+	last := &parts[len(parts)-1]
+	for i := range parts[:len(parts)-1] {
+		parts[i].Label.Show = new(false)
+	}
+	empty := make([]bool, len(totals))
+	for i, v := range last.Values {
+		if math.IsNaN(v) { // the library labels only what it draws
+			last.Values[i], empty[i] = 0, totals[i] == 0
+		}
+	}
+	i := -1 // the library asks for each bar's label in turn, without saying which
+	last.Label.LabelFormatter = func(int, string, float64) (string, *charts.LabelStyle) {
+		if i = (i + 1) % len(totals); empty[i] {
+			return "", nil
+		}
+		return valueLabel(totals[i]), nil
+	}
 }
 
 // barAxis leaves these shares of its span beyond the ends of the bars, for their figures.

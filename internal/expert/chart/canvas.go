@@ -39,9 +39,11 @@ func theme() charts.ColorPalette {
 
 // A canvas is the picture: a title, a legend, a plot that the library lays out, and footnotes.
 type canvas struct {
-	font      *truetype.Font
-	title     string
-	footnotes []string // in the picture too, because it is passed on without its message
+	font  *truetype.Font
+	title string
+	// subtitle and caption name the values above the plot and the labels below it.
+	subtitle, caption string
+	footnotes         []string // in the picture too, because it is passed on without its message
 
 	wider   int // than usual
 	painter *charts.Painter
@@ -87,30 +89,74 @@ func (c *canvas) fit(s string, size float64, room int) string {
 	return s
 }
 
+// fitAll shortens labels. Those that would then look alike lose the words that they share instead.
 func (c *canvas) fitAll(labels []string, room int) []string {
-	fitted := make([]string, len(labels))
+	fitted, alike := make([]string, len(labels)), map[string][]int{}
 	for i, l := range labels {
 		fitted[i] = c.fit(l, textSize, room)
+		alike[fitted[i]] = append(alike[fitted[i]], i)
+	}
+	for _, group := range alike {
+		if len(group) > 1 {
+			for n, l := range distinctParts(pick(labels, group)) {
+				fitted[group[n]] = c.fit(l, textSize, room)
+			}
+		}
 	}
 	return fitted
+}
+
+// distinctParts puts an ellipsis for the start and the end that all labels share, cutting between words.
+func distinctParts(labels []string) []string {
+	start, end := labels[0], labels[0]
+	for _, l := range labels {
+		for !strings.HasPrefix(l, start) {
+			start = start[:len(start)-1]
+		}
+	}
+	const breaks = " /_-.,:"
+	start = start[:strings.LastIndexAny(start, breaks)+1]
+	for _, l := range labels {
+		for !strings.HasSuffix(l[len(start):], end) {
+			end = end[1:]
+		}
+	}
+	end = strings.TrimLeftFunc(end, func(r rune) bool { return !strings.ContainsRune(breaks, r) })
+	dots := func(cut string) string { return strings.Repeat("…", min(1, len(cut))) }
+	parts := make([]string, len(labels))
+	for i, l := range labels {
+		parts[i] = dots(start) + l[len(start):len(l)-len(end)] + dots(end)
+	}
+	return parts
 }
 
 // begin draws all that surrounds a plot of the given height, and returns the painter for the plot.
 func (c *canvas) begin(legend []string, height int) (*charts.Painter, error) {
 	const swatch = 60 // what the library sets beside each name
 	top := margin + lineHeight + gap
+	if c.subtitle != "" {
+		top += lineHeight
+	}
 	legendBox := charts.NewBox(margin, top, width-margin, top)
 	if len(legend) > 1 {
 		legend = c.fitAll(legend, room/min(len(legend), maxSeries/2)-swatch)
 		legendBox.Bottom += lineHeight * (1 + min(1, (c.measure(strings.Join(legend, ""), textSize)+len(legend)*swatch)/room))
 	}
 	c.plot = charts.NewBox(0, legendBox.Bottom, width+c.wider, legendBox.Bottom+height)
-	total := c.plot.Bottom + len(c.footnotes)*lineHeight + margin/2
+	bottom := c.plot.Bottom
+	if c.caption != "" {
+		bottom += lineHeight + gap
+	}
+	total := bottom + len(c.footnotes)*lineHeight + margin/2
 	c.resize(total)
 	c.painter.FilledRect(0, 0, width+c.wider, total, charts.ColorWhite, charts.ColorWhite, 0)
 	c.painter.Text(c.fit(c.title, titleSize, room), margin, margin+16, 0, c.style(titleSize, ink))
+	c.painter.Text(c.fit(c.subtitle, textSize, room), margin, margin+16+lineHeight, 0, c.style(textSize, muted))
+	// The library would set the caption so close to the labels that it reads as part of one.
+	caption := c.fit(c.caption, textSize, room/2)
+	c.painter.Text(caption, (width+c.wider-c.measure(caption, textSize))/2, bottom-2*gap, 0, c.style(textSize, muted))
 	for i, note := range c.footnotes {
-		c.painter.Text(c.fit(note, textSize-1, room), margin, c.plot.Bottom+(i+1)*lineHeight-gap/2, 0, c.style(textSize-1, muted))
+		c.painter.Text(c.fit(note, textSize-1, room), margin, bottom+(i+1)*lineHeight-gap/2, 0, c.style(textSize-1, muted))
 	}
 	plot := c.painter.Child(charts.PainterBoxOption(c.plot))
 	if len(legend) < 2 {

@@ -55,6 +55,9 @@ func Draw(ctx context.Context, spec Spec, columns []string, rows [][]any) (png [
 		return nil, nil, err
 	}
 	c := &canvas{title: cmp.Or(oneLine(spec.Title), d.title()), footnotes: append(d.key, d.notes...)}
+	if d.xName != "" && len(spec.Y) == 1 && !strings.Contains(strings.ToLower(c.title), strings.ToLower(d.yName)) {
+		c.subtitle = d.yName // nothing else says what the values are
+	}
 	font, missing, err := chooseFont(spec.Font, c.title+d.text()+strings.Join(c.footnotes, ""))
 	if err != nil {
 		return nil, nil, err

@@ -122,9 +122,9 @@ func TestNotesAndErrors(t *testing.T) {
 func TestSeriesPivotsLongRows(t *testing.T) {
 	t.Parallel()
 	one, two := json.Number("1"), json.Number("2")
-	long, _, errLong := chart.Draw(t.Context(), chart.Spec{Kind: "bar", Title: "T", X: "x", Y: []string{"n"}, Series: "s"},
+	long, _, errLong := chart.Draw(t.Context(), chart.Spec{Kind: "bar", Title: "Sums of n", X: "x", Y: []string{"n"}, Series: "s"},
 		[]string{"x", "s", "n"}, [][]any{{"p", "a", one}, {"q", "b", one}, {"p", "b", two}})
-	wide, _, errWide := chart.Draw(t.Context(), chart.Spec{Kind: "bar", Title: "T", X: "x", Y: []string{"a", "b"}},
+	wide, _, errWide := chart.Draw(t.Context(), chart.Spec{Kind: "bar", Title: "Sums of n", X: "x", Y: []string{"a", "b"}},
 		[]string{"x", "a", "b"}, [][]any{{"p", one, two}, {"q", nil, one}})
 	if errLong != nil || errWide != nil || !bytes.Equal(long, wide) {
 		t.Errorf("long and wide rows gave different charts (errors: %v, %v)", errLong, errWide)

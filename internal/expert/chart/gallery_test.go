@@ -43,23 +43,32 @@ func TestGallery(t *testing.T) {
 	} {
 		w := strings.Split(words, ",")
 		names, numbers := w[3:], strings.Fields("0 1 2 3 4 5 6 7 8 9 10 11")
+		var alike []string
+		for _, name := range names[6:] {
+			alike = append(alike, names[5]+" / "+name+" / "+names[5])
+		}
 		for name, c := range map[string]struct {
 			kind   string
 			x, by  []string
 			lo, hi float64
 		}{
-			"bar":               {"bar", names[:5], names[6:7], -9e5, 9e5},
-			"bar-grouped":       {"bar", names[:4], names[6:9], 0, 0.04},
-			"bar-crowded":       {"bar", names, names[:2], -4000, 9000},
-			"stacked":           {"stacked", days(36, 1), names, -100, 900},
-			"stacked-sideways":  {"stacked", names, names[:3], -100, 900},
-			"line":              {"line", days(200, 0), names[:3], -3e6, 2e7},
-			"line-categories":   {"line", names, names[:1], 900, 1000},
-			"pie":               {"pie", names, names[:1], 0, 5000},
-			"scatter":           {"scatter", strings.Fields(strings.Repeat("1.5 -2 7 3.3 9.1 12 4 5.5 ", 6)), names[:3], -10, 90},
-			"heatmap":           {"heatmap", numbers, days(12, 1), 0, 100},
-			"heatmap-crowded":   {"heatmap", days(31, 0), names, -5000, 5000},
-			"bar-dates-crowded": {"bar", days(90, 0), names[:1], 0, 50},
+			"bar":                     {"bar", names[:5], names[6:7], -9e5, 9e5},
+			"bar-grouped":             {"bar", names[:4], names[6:9], 0, 0.04},
+			"bar-crowded":             {"bar", names, names[:2], -4000, 9000},
+			"stacked":                 {"stacked", days(36, 1), names, -100, 900},
+			"stacked-sideways":        {"stacked", names, names[:3], -100, 900},
+			"line":                    {"line", days(200, 0), names[:3], -3e6, 2e7},
+			"line-categories":         {"line", names, names[:1], 900, 1000},
+			"stacked-totals":          {"stacked", days(6, 1), names[:3], 0, 9e4},
+			"stacked-totals-sideways": {"stacked", names, names[:1], 0, 9e4},
+			"line-long-names":         {"line", days(12, 1), alike, -50, 50},
+			"bar-long-names":          {"bar", alike[:4], alike, 0, 9e9},
+			"pie-long-names":          {"pie", alike, names[:1], 0, 9e9},
+			"pie":                     {"pie", names, names[:1], 0, 5000},
+			"scatter":                 {"scatter", strings.Fields(strings.Repeat("1.5 -2 7 3.3 9.1 12 4 5.5 ", 6)), names[:3], -10, 90},
+			"heatmap":                 {"heatmap", numbers, days(12, 1), 0, 100},
+			"heatmap-crowded":         {"heatmap", days(31, 0), names, -5000, 5000},
+			"bar-dates-crowded":       {"bar", days(90, 0), names[:1], 0, 50},
 		} {
 			random := rand.New(rand.NewPCG(1, 2))
 			var rows [][]any
@@ -72,7 +81,11 @@ func TestGallery(t *testing.T) {
 			}
 			rows[2][2] = "NaN"
 			ctx := notice.WithLanguage(t.Context(), tag)
-			file, notes, err := Draw(ctx, Spec{Kind: c.kind, X: w[0], Series: w[1], Y: w[2:3]}, w[:3], rows)
+			spec := Spec{Kind: c.kind, X: w[0], Series: w[1], Y: w[2:3]}
+			if strings.HasSuffix(name, "names") {
+				spec.Title = alike[0] + alike[1]
+			}
+			file, notes, err := Draw(ctx, spec, w[:3], rows)
 			if err != nil {
 				t.Fatalf("%s in %s: %v", name, tag, err)
 			}

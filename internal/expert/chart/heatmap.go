@@ -49,14 +49,14 @@ func paintHeatmap(c *canvas, d *data) error {
 	const narrowest = 44 // below this, the library's labels drift from their columns
 	c.wider, cell = max(0, narrowest-cell)*len(columns), max(cell, narrowest)
 	size := min(textSize, math.Floor(float64(textSize*(cell-6))/float64(figures)))
-	height := len(rows)*min(60, max(lineHeight+4, plotHeight/len(rows))) + 3*lineHeight
+	height := len(rows)*min(60, max(lineHeight+4, plotHeight/len(rows))) + 2*lineHeight
 	edge := func(title string, labels []string) charts.HeatMapAxis {
 		return charts.HeatMapAxis{Title: c.fit(title, textSize, min(height, room)/2), TitleFontStyle: c.style(textSize, muted),
 			Labels: labels, LabelCount: len(labels), LabelFontStyle: c.style(textSize, ink)}
 	}
 	// The library pales this colour towards the least value, and dark figures can be read on all its shades.
 	o := charts.HeatMapOption{Theme: theme().WithSeriesColors([]charts.Color{charts.ColorFromHex("#3C9BE0")}),
-		Padding: charts.NewBox(margin, gap, margin, gap), XAxis: edge(d.xName, columns), YAxis: edge(d.byName, rows),
+		Padding: charts.NewBox(margin, gap, margin, gap), XAxis: edge("", columns), YAxis: edge(d.byName, rows),
 		ValuesLabel: charts.SeriesLabel{Show: new(size >= 9), ValueFormatter: valueLabel, FontStyle: c.style(size, ink),
 			Distance: -figures * int(size) / textSize / 2}}
 	if c.widest(columns)+gap/2 > cell {
@@ -70,6 +70,7 @@ func paintHeatmap(c *canvas, d *data) error {
 	for _, s := range d.series {
 		o.Values = append(o.Values, s.values)
 	}
+	c.caption = d.xName
 	plot, err := c.begin(nil, height)
 	if err != nil {
 		return err

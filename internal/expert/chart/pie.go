@@ -58,13 +58,18 @@ func paintPie(c *canvas, d *data) error {
 	values := d.series[0].values
 	total := sum(values)
 	o := charts.PieChartOption{Radius: fmt.Sprint(radius), Padding: charts.NewBoxEqual(gap), Legend: charts.LegendOption{Show: new(false)}}
+	figures := make([]string, len(values))
 	for i, v := range values {
 		share := fmt.Sprintf("%.1f%%", 100*v/total)
 		if v > 0 && math.Round(1000*v/total) == 0 {
 			share = "<0.1%"
 		}
-		figures := fmt.Sprintf("  %s (%s)", share, valueLabel(v))
-		text := c.fit(d.labels[i], textSize, max(80, width/2-radius-margin-2*gap-c.measure(figures, textSize))) + figures
+		figures[i] = fmt.Sprintf("  %s (%s)", share, valueLabel(v))
+	}
+	names := c.fitAll(d.labels, width/4)
+	c.wider = max(0, 2*(radius+margin+2*gap+c.widest(names)+c.widest(figures))-width)
+	for i, v := range values {
+		text := names[i] + figures[i]
 		label := charts.SeriesLabel{Show: new(true), FontStyle: c.style(textSize, ink),
 			LabelFormatter: func(int, string, float64) (string, *charts.LabelStyle) { return text, nil }}
 		o.SeriesList = append(o.SeriesList, charts.PieSeries{Value: v, Label: label})

@@ -148,7 +148,7 @@ func paintPoints(c *canvas, d *data) error {
 		}
 		plot.YAxisSecondary.GridLines = append(plot.YAxisSecondary.GridLines, chartdraw.GridLine{Value: v, Style: rule})
 	}
-	if !c.roomy(x) && len(x.ticks) == len(d.labels) {
+	if !d.dated && !c.roomy(x) && len(x.ticks) == len(d.labels) {
 		plot.XAxis.TickStyle.TextRotationDegrees = 45
 		plot.Height += c.widest(x.labels) / 2
 		plot.Background.Padding.Right += c.widest(x.labels) / 2
