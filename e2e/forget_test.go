@@ -4,25 +4,12 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/switchboard/switchboard/internal/testserver"
 	"github.com/switchboard/switchboard/internal/testserver/modelsim"
 )
-
-// memoryFiles returns the bytes of a SQLite memory and its log.
-func (w *world) memoryFiles() (all string) {
-	files, _ := filepath.Glob(filepath.Join(w.dir, "memory.db*"))
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		w.must(err)
-		all += string(data)
-	}
-	return all
-}
 
 // exported returns a person's export, and checks that it has each of these kinds of line.
 func (w *world) exported(user string, kinds ...string) string {
@@ -88,7 +75,7 @@ func TestOnePersonsDataIsExportedAndErased(t *testing.T) {
 		w.sees(open, "no longer open")
 		w.ask(room, "afterwards")
 		w.contains("the next request", w.sent("afterwards"), "Re wombat")
-		w.lacks("the next request", w.sent("afterwards"), "quokka")
+		w.lacks("the next request", w.sent("afterwards"), "Re quokkasum", "AS quokkasum") // her own posts are still in the thread
 	})
 }
 

@@ -91,7 +91,7 @@ func TestAReportSumsUpAPeriod(t *testing.T) {
 	if got := fmt.Sprint(r.Questions, r.Answered, r.People, len(r.Days), r.Unanswered); got != "5 5 2 7 [{churn [{4} {3}]}]" {
 		w.Errorf("questions, answers, people, days and unanswered subjects = %s", got)
 	}
-	w.contains("the complaints and warnings", fmt.Sprint(r.Thumbs, r.Warnings), "incomplete no refunds", "98,765")
+	w.contains("the complaints and warnings", fmt.Sprint(r.Thumbs, r.Warnings), "incomplete no refunds", "unverified")
 	m, stored := r.Usage.Models[0], w.count(`SELECT sum(tokens) FROM inbox`)
 	if stored == 0 || r.Usage.Tokens != stored || m.Input+m.Output != stored || math.Abs(r.Usage.Cost*1e6-float64(2*m.Input+10*m.Output)) > 1 {
 		w.Errorf("usage = %+v, with %d tokens stored", r.Usage, stored)

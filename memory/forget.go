@@ -7,6 +7,8 @@ type Erasure struct {
 	// Askers lose their messages, finished or not. Each one's ID stays, to keep a second delivery
 	// harmless, and so do its time, outcome and tokens, as nobody's.
 	Askers []string
+	// Signature, unless empty, is how a message's ID ends if it names the person. Such an ID is replaced.
+	Signature string
 	// Turns and Runs are deleted, and Remove by Kind and ID.
 	Turns, Runs []int64
 	Remove      []Item
@@ -31,6 +33,10 @@ func (s *Store) Forget(ctx context.Context, e Erasure) error {
 				WHERE asker = $1 AND outcome = ''`)
 			run(args{asker}, `DELETE FROM steps WHERE run IN (SELECT id FROM inbox WHERE asker = $1)`,
 				`UPDATE inbox SET asker = '', trace = NULL WHERE asker = $1`)
+		}
+		if e.Signature != "" {
+			run(args{e.Signature}, `UPDATE inbox SET message = 'forgotten/' || id WHERE outcome <> ''
+				AND substr(message, length(message) + 1 - length(CAST($1 AS TEXT))) = $1`)
 		}
 		for _, id := range e.Runs {
 			run(args{id}, `DELETE FROM steps WHERE run = $1`)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -57,6 +58,9 @@ func Find(ctx context.Context, store *memory.Store, p Person) (*Data, error) {
 	}
 	if err == nil {
 		err = d.findItems(ctx, store)
+	}
+	if len(d.Counts()) > 0 { // a click on Slack is known by its time and its user
+		d.erasure.Signature = "-" + path.Base(string(p.User))
 	}
 	return d, err
 }
