@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -60,8 +61,13 @@ func TestOnePersonsDataIsExportedAndErased(t *testing.T) {
 		waiting := w.sees(open, "Approval needed")
 		w.Say(room, w.minjun, "memory") // its reply lists her question
 		w.settle(12)
+		db := w.openMemory()
+		_, err := db.Exec(`INSERT INTO items (kind, id, channel, thread, created, due, lasting, value)
+			SELECT column1, '99', '', '', 0, 0, 1, json_object('asker', ?, 'statement', 'quokka') FROM (VALUES ('alert'), ('definition'))`, w.ada)
+		w.must(errors.Join(err, db.Close()))
 
-		out := w.exported(w.ada, "message", "turn", "result", "upload", "schedule", "pause", "decision", "example", "vote", "feedback", "follow")
+		out := w.exported(w.ada, "message", "turn", "result", "upload", "schedule", "pause", "decision", "example", "vote", "feedback",
+			"follow", "alert", "definition")
 		w.contains("the export", out, "quokka words", "[[742]]", base64.StdEncoding.EncodeToString([]byte("quokka notes")))
 		w.lacks("the export", out, "Re wombat")
 		w.contains("a dry run", w.ok("forget", "--dry-run", w.ada), "Would erase", "upload 1")

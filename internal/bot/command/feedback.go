@@ -79,9 +79,7 @@ func anyWords(*handler.Snapshot, string) bool { return true }
 
 // giveFeedback adds a person's words to their last thumbs down in the channel or, if
 // they have had an answer since, gives that answer a thumbs down with those words.
-func giveFeedback(ctx context.Context, r *handler.Request, _ string) (result handler.Result, err error) {
-	// The parsed argument will not do, since aliases in it have been translated.
-	_, words, _ := strings.Cut(strings.TrimSpace(r.Text), " ")
+func giveFeedback(ctx context.Context, r *handler.Request, words string) (result handler.Result, err error) {
 	f, err := record.LatestFeedback(ctx, r.Store, r.Job)
 	if err != nil {
 		return result, err
@@ -111,7 +109,7 @@ func giveFeedback(ctx context.Context, r *handler.Request, _ string) (result han
 	if words == "" {
 		return keepFeedback(ctx, r, f, result, whatWasWrong(ctx, f.Question, about))
 	}
-	all, thanks := strings.TrimSpace(f.Text+"\n"+strings.TrimSpace(words)), strings.TrimSpace(about+" "+notice.FeedbackNoted.Text(ctx))
+	all, thanks := strings.TrimSpace(f.Text+"\n"+words), strings.TrimSpace(about+" "+notice.FeedbackNoted.Text(ctx))
 	if f.Text = clip.Runes(all, feedbackRunes); f.Text != all {
 		thanks += " " + notice.FeedbackCut.Text(ctx, notice.Grouped(feedbackRunes))
 	}
