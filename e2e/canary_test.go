@@ -28,6 +28,7 @@ var canaryFeatures = []func(*canaryWorld){
 	(*canaryWorld).approvals,
 	(*canaryWorld).reviews,
 	(*canaryWorld).examples,
+	(*canaryWorld).reports,
 	(*canaryWorld).plans,
 	(*canaryWorld).summaries,
 	(*canaryWorld).schedules,
@@ -41,6 +42,7 @@ type canaryWorld struct {
 	*world
 	open          []string // the databases that answer without approval
 	support, desk *place   // a reviewed channel, and where its drafts go
+	complaints    *place   // the feedback channel
 	asked         int
 
 	postsMu sync.Mutex
@@ -49,11 +51,12 @@ type canaryWorld struct {
 
 func TestNoCanaryGetsOut(t *testing.T) {
 	onBoth(t, func(base *world) {
-		w := &canaryWorld{world: base, support: base.Channel(), desk: base.Channel()}
+		w := &canaryWorld{world: base, support: base.Channel(), desk: base.Channel(), complaints: base.Channel()}
 		for _, plant := range canarySources {
 			plant(w)
 		}
 		w.configure("[[channels]]\nid = %q\nreviewers = [%q]\nreview_channel = %q", w.support.Channel, w.minjun, w.desk.Channel)
+		w.configure("[bot]\nfeedback_channel = %q", w.complaints.Channel)
 		w.configure("[limits]\nquestions_per_user_per_minute = 0")
 		w.SetFault(func(body string) testserver.Fault {
 			w.record(body)

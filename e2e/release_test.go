@@ -1,12 +1,17 @@
 package e2e_test
 
 import (
+	"database/sql"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/switchboard/switchboard/internal/testserver/dbtest"
 )
 
 var record = flag.String("record", "", "write a new release's memory to this folder under testdata")
@@ -22,9 +27,7 @@ func TestWhatAReleaseStoredStillWorks(t *testing.T) {
 		t.Fatal("there is no recorded memory")
 	}
 	for _, file := range memories {
-		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
-			w := releaseWorld(t)
-			copyInto(w, file)
+		onEachMemory(t, file, func(w *world) {
 			w.contains("the paused run", w.ok("ask", "--thread", "paused", "South"), "Re shops", "answered: South", sumQuery)
 			w.ok("ask", "--thread", "long", "Tell me about before")
 			w.contains("the summary and the turns", w.sent("before"), "In short, they talked.", "Re topic5")
@@ -35,6 +38,60 @@ func TestWhatAReleaseStoredStillWorks(t *testing.T) {
 			w.contains("the export", w.ok("export", "terminal//long"), "Re topic0")
 		})
 	}
+}
+
+// onEachMemory runs a test on a recorded memory, and on the same rows in PostgreSQL, as that release would have stored them.
+func onEachMemory(t *testing.T, file string, test func(*world)) {
+	name := filepath.Base(filepath.Dir(file))
+	t.Run(name+"/sqlite", func(t *testing.T) {
+		w := releaseWorld(t)
+		copyInto(w, file)
+		test(w)
+	})
+	t.Run(name+"/postgres", func(t *testing.T) {
+		w := releaseWorld(t)
+		copyInto(w, file)
+		w.memory = w.unmigratedPostgres()
+		test(w)
+	})
+}
+
+// unmigratedPostgres returns a database with the rows of the world's memory, and the format that they are in.
+func (w *world) unmigratedPostgres() string {
+	url, from := dbtest.EmptyPostgres(w.T), w.openMemory()
+	defer from.Close()
+	to, err := sql.Open("pgx", url)
+	w.must(err)
+	defer to.Close()
+	migrations, err := goose.NewProvider(goose.DialectPostgres, to, os.DirFS("../memory/migrations/postgres"))
+	w.must(err)
+	_, err = migrations.UpTo(w.Context(), int64(w.count(`SELECT max(version_id) FROM goose_db_version`)))
+	w.must(err)
+	for _, table := range []string{"inbox", "steps", "turns", "items"} {
+		w.copyRows(from, to, table)
+	}
+	_, err = to.Exec(`SELECT setval('inbox_id_seq', (SELECT max(id) FROM inbox)), setval('turns_id_seq', (SELECT max(id) FROM turns))`)
+	w.must(err)
+	return url
+}
+
+func (w *world) copyRows(from, to *sql.DB, table string) {
+	rows, err := from.Query(`SELECT * FROM ` + table)
+	w.must(err)
+	defer rows.Close()
+	names, err := rows.Columns()
+	w.must(err)
+	values, into, marks := make([]any, len(names)), make([]any, len(names)), make([]string, len(names))
+	for i := range names {
+		into[i], marks[i] = &values[i], fmt.Sprint("$", i+1)
+	}
+	insert := fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, table, strings.Join(names, ", "), strings.Join(marks, ", "))
+	for rows.Next() {
+		w.must(rows.Scan(into...))
+		_, err = to.Exec(insert, values...)
+		w.must(err)
+	}
+	w.must(rows.Err())
 }
 
 func releaseWorld(t *testing.T) *world {

@@ -28,7 +28,7 @@ func execute() int {
 		PersistentPreRun: func(*cobra.Command, []string) { c.called = true }}
 	root.PersistentFlags().StringVar(&c.path, "config", "", "config `file` (default "+config.DefaultFile+", if there is one)")
 	root.AddCommand(c.run(), c.chat(), c.ask(), c.initialize(), c.doctor(), c.manifest(), c.index(), c.definitions(),
-		c.eval(), c.graph(), c.prompts(), c.trace(), c.approvals(), c.export(), c.backup(), c.copy(), versionCommand())
+		c.eval(), c.graph(), c.prompts(), c.trace(), c.report(), c.approvals(), c.export(), c.forget(), c.backup(), c.copy(), versionCommand())
 
 	cmd, err := root.ExecuteC()
 	if err == nil {

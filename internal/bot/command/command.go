@@ -54,6 +54,8 @@ func table() []command {
 			accepts: matches(`^((thread|day|week|dense|single|map-reduce|refine|map-refine|cluster|\S+\.\S+)\s*)+$`),
 			wishes:  true, handle: askExpert("summarize")},
 		{name: "results", help: notice.AboutResults, argument: notice.ResultsArgument, accepts: matches(`^[rR]\d+$`), handle: showResults},
+		{name: "feedback", help: notice.AboutFeedback, argument: notice.FeedbackArgument, accepts: anyWords, private: true,
+			handle: giveFeedback},
 		{name: "schedules", help: notice.AboutSchedules, handle: listSchedules},
 		{name: "unschedule", help: notice.AboutUnschedule, argument: notice.UnscheduleArgument,
 			accepts: matches(`^[\d-]+$`), handle: unschedule},
@@ -61,6 +63,7 @@ func table() []command {
 		{name: "definitions", help: notice.AboutDefinitions, handle: listDefinitions},
 		{name: "undefine", help: notice.AboutUndefine, argument: notice.UndefineArgument, accepts: matches(`^\d+$`), handle: undefine},
 		{name: record.VoteKind, handle: vote},
+		{name: reasonButton, handle: giveReason},
 		{name: record.ResultKind, handle: showOtherQueries},
 	}
 }

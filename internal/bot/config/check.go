@@ -39,8 +39,10 @@ func (k *checker) name(key, name string, taken *[]string) {
 func (c *Config) check() error {
 	k := &checker{}
 	models := []string{c.Model.Name}
+	k.prices("model", c.Model)
 	for i, m := range c.Models {
 		k.name(fmt.Sprintf("models[%d]", i), m.Name, &models)
+		k.prices(fmt.Sprintf("models[%d]", i), m)
 	}
 	chosen := map[string]string{
 		"router": c.Router.Model, "general": c.General.Model, "sql": c.SQL.Model, "search": c.Search.Model, "think": c.Think.Model,

@@ -41,6 +41,8 @@ type Bot struct {
 	Font     string `toml:"font"`
 	// FollowThreads answers an asker's follow-ups in a thread without a mention.
 	FollowThreads bool `toml:"follow_threads"`
+	// FeedbackChannel is told of each thumbs down on an answer whose sources it may see.
+	FeedbackChannel string `toml:"feedback_channel"`
 	Voice
 }
 
@@ -66,6 +68,9 @@ type Model struct {
 	Temperature     *float64          `toml:"temperature"`
 	Vision          bool              `toml:"vision"`
 	Fallbacks       []Model           `toml:"fallbacks"`
+	// The prices are for a million tokens.
+	InputPrice  *float64 `toml:"input_price"`
+	OutputPrice *float64 `toml:"output_price"`
 }
 
 // Embeddings is [embeddings].

@@ -71,6 +71,9 @@ func (c *Config) eachIDList(visit func(key string, kind idKind, ids ...string)) 
 			visit(key+".roles", roleIDs, right.Roles...)
 		}
 	}
+	if c.Bot.FeedbackChannel != "" {
+		visit("bot.feedback_channel", channelIDs, c.Bot.FeedbackChannel)
+	}
 	if c.Discord != nil {
 		visit("discord.forums", channelIDs, c.Discord.Forums...)
 	}

@@ -152,6 +152,9 @@ func (a *attempt) finish(ctx context.Context) (err error) {
 func (a *attempt) trace() trace.Trace {
 	t := a.recorder.Trace()
 	t.Question, t.Route = clip.Line(a.question, 100), cmp.Or(a.route, t.Route)
+	if a.report.Outcome != record.Handled { // a command's reply may list other people's questions
+		t.Conclude(a.report.Answer, a.turn != nil)
+	}
 	if n := a.request.Job.Attempt; n > 1 {
 		t.Attempt = n
 	}

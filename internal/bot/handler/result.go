@@ -109,9 +109,9 @@ func Refuse(ctx context.Context, why notice.ID, args ...any) Result {
 	return r
 }
 
-// Confide makes the Posts private.
+// Confide makes the reply private. What is posted beside it is for others.
 func (r *Result) Confide() {
 	for i := range r.Posts {
-		r.Posts[i].Private = true
+		r.Posts[i].Private = r.Posts[i].Private || r.Posts[i].Name == ""
 	}
 }

@@ -24,6 +24,8 @@ type Reader interface {
 	In(ctx context.Context, k memory.Key, kinds ...string) ([]memory.Item, error)
 	Content(ctx context.Context, kind, id string) ([]byte, error)
 	Recall(ctx context.Context, k memory.Key) (summary []byte, turns []memory.Turn, err error)
+	TurnOf(ctx context.Context, number int64) (*memory.Turn, error)
+	LastTurn(ctx context.Context, k memory.Key, nested bool, asker string) (*memory.Turn, error)
 	Usage(ctx context.Context, asker, channel string, since time.Time) (byAsker, inChannel memory.Usage, err error)
 	TotalUsage(ctx context.Context, since time.Time) (memory.Usage, error)
 }
