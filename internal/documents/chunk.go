@@ -2,106 +2,38 @@ package documents
 
 import (
 	"iter"
-	"path"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/switchboard/switchboard/internal/text/extract"
 	"github.com/switchboard/switchboard/internal/text/markdown"
-	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 // A chunk is a paragraph where it can be. Sizes are in bytes, which follow
 // tokens across scripts better than letters do.
 const (
 	maxChunk   = 1600 // about 300 tokens of English or 430 of Korean
-	minChunk   = 400  // a shorter paragraph is joined by the next
+	minChunk   = 700  // a shorter paragraph is joined by the next
 	maxOverlap = 300
+	// A table's row is never cut, and its header is repeated, if it is no longer than this.
+	maxRow = 3200
 )
 
-// sentenceMark stands between sentences in a passage's terms. SQLite's
-// tokenizer skips it.
-const sentenceMark = "."
-
-// A Passage is a piece of a document, short enough to show to a model.
-type Passage struct {
-	// Set is empty for a passage that [Split] made.
-	Set string
-	// File is relative to the set's folder, with forward slashes.
-	File string
-	// Heading is the path of headings, or the page. It may be empty.
-	Heading string
-	Text    string
-	// Summary reports that a model wrote Text, from several passages of File.
-	Summary bool
-	// Score orders the results of one search. Near 1, all the query's words
-	// were found together; near 0, few of them.
-	Score float64
-
-	terms string // separated by spaces: the context's, then each sentence's
-}
-
-// Title names the passage's file and its place there.
-func (p Passage) Title() string {
-	if p.Heading == "" {
-		return p.File
-	}
-	return p.File + extract.Separator + p.Heading
-}
-
-// Split cuts a document into passages, in order. None spans two sections.
-func Split(file string, doc extract.Document) []Passage {
-	return split(new(terms.Analyzer), file, doc)
-}
-
-func split(analyzer *terms.Analyzer, file string, doc extract.Document) []Passage {
-	var passages []Passage
-	for _, section := range doc.Sections {
-		for _, text := range chunks(section.Text) {
-			p := Passage{File: file, Heading: section.Heading, Text: text}
-			p.analyze(analyzer, doc.Title)
-			passages = append(passages, p)
-		}
-	}
-	return passages
-}
-
-// analyze works out the terms. A paragraph seldom repeats what its file and
-// headings have said, so those count as its own, once each.
-func (p *Passage) analyze(analyzer *terms.Analyzer, title string) {
-	about := strings.TrimSuffix(p.File, path.Ext(p.File)) + " " + title + " " + p.Heading
-	list := distinct(analyzer.Terms(about))
-	for sentence := range sentences(p.Text) {
-		list = append(append(list, sentenceMark), analyzer.Terms(sentence)...)
-	}
-	p.terms = strings.Join(list, " ")
-}
-
-func distinct(list []string) []string {
-	seen := map[string]bool{}
-	kept := list[:0]
-	for _, item := range list {
-		if !seen[item] {
-			seen[item], kept = true, append(kept, item)
-		}
-	}
-	return kept
-}
-
+// chunks joins a section's short paragraphs, and divides its long ones.
 func chunks(text string) []string {
 	var list []string
 	for paragraph := range paragraphs(text) {
-		last := len(list) - 1
-		switch {
-		case last < 0:
-		case len(list[last]) < minChunk:
-			paragraph, list = list[last]+"\n\n"+paragraph, list[:last]
-		case len(paragraph) < minChunk/2 && len(list[last])+len(paragraph)+2 <= maxChunk/2:
+		if last := len(list) - 1; last >= 0 && belongTogether(list[last], paragraph) {
 			paragraph, list = list[last]+"\n\n"+paragraph, list[:last]
 		}
 		list = append(list, divide(paragraph)...)
 	}
 	return list
+}
+
+func belongTogether(before, paragraph string) bool {
+	fit := len(before)+len("\n\n")+len(paragraph) <= maxChunk
+	leadsIn := strings.HasSuffix(before, ":")
+	return len(before) < minChunk/2 || fit && (len(before) < minChunk || len(paragraph) < minChunk/2 || leadsIn)
 }
 
 // paragraphs yields the stretches between blank lines. Fenced code is one.
@@ -141,17 +73,24 @@ func divide(text string) []string {
 		piece.Reset()
 	}
 	for unit := range units(text, room) {
-		if piece.Len() >= target || len(lead)+piece.Len()+len(unit) > maxChunk {
+		// A header stays with its rule and its first row.
+		inHeader := header == "" && isRule(unit) && isRow(previous) || isRow(unit) && header != "" && strings.HasSuffix(piece.String(), header)
+		if !inHeader && (piece.Len() >= target || piece.Len()+len(unit) > room) {
 			flush()
-			if lead = previous; isRow(unit) {
+			switch {
+			case isRow(unit):
 				lead = header
-			}
-			if len(lead) > maxOverlap {
+			case len(previous) <= maxOverlap && !isRow(previous):
+				lead = previous
+			default:
 				lead = ""
 			}
 		}
-		if isRow(unit) && strings.Trim(unit, "|-: \n") == "" {
+		switch {
+		case header == "" && isRule(unit) && isRow(previous):
 			header = previous + unit
+		case strings.TrimSpace(unit) == "":
+			header = ""
 		}
 		piece.WriteString(unit)
 		previous = unit
@@ -162,12 +101,17 @@ func divide(text string) []string {
 
 func isRow(line string) bool { return strings.HasPrefix(line, "|") }
 
+// isRule reports whether line is the one under a table's header.
+func isRule(line string) bool {
+	return isRow(line) && strings.Contains(line, "-") && strings.Trim(line, "|-: \n") == ""
+}
+
 // units yields sentences, with any longer than limit cut at a line's end, a
 // space or, failing those, between letters.
 func units(text string, limit int) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for unit := range sentences(text) {
-			for len(unit) > limit {
+			for whole := isRow(unit) && len(unit) <= maxRow; !whole && len(unit) > limit; {
 				cut := strings.LastIndexByte(unit[:limit], '\n') + 1
 				if cut < limit/2 {
 					cut = strings.LastIndexByte(unit[:limit], ' ') + 1
@@ -198,10 +142,13 @@ func sentences(text string) iter.Seq[string] {
 			end := i + utf8.RuneLen(r)
 			switch r {
 			case '。', '！', '？', '।':
+				if isRow(text[start:]) {
+					continue
+				}
 			case ' ', '\n':
 				stop := i-start > 2 && strings.IndexByte(".!?", text[i-1]) >= 0 &&
-					text[i-3] != ' ' && text[i-3] != '.' && !isRow(text[start:])
-				item := r == '\n' && (isRow(text[start:]) || end < len(text) && strings.IndexByte("\n|-*", text[end]) >= 0)
+					text[i-3] != ' ' && text[i-3] != '.' && !isRow(text[start:]) && !isItemNumber(text[start:i])
+				item := r == '\n' && (isRow(text[start:]) || startsItem(text[end:]))
 				if !stop && !item {
 					continue
 				}
@@ -217,4 +164,17 @@ func sentences(text string) iter.Seq[string] {
 			yield(text[start:])
 		}
 	}
+}
+
+// startsItem reports whether text opens with a blank line, a row or a list's item.
+func startsItem(text string) bool {
+	text = strings.TrimLeft(text, " \t")
+	if after := strings.TrimLeft(text, "0123456789"); after != text {
+		return strings.HasPrefix(after, ". ") || strings.HasPrefix(after, ") ")
+	}
+	return text != "" && strings.IndexByte("\n|-*", text[0]) >= 0
+}
+
+func isItemNumber(text string) bool {
+	return strings.TrimLeft(text, " \t0123456789") == "."
 }

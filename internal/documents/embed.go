@@ -7,7 +7,11 @@ import (
 	"strings"
 )
 
-const embedBatch = 64
+const (
+	embedBatch = 64
+	// A text shorter than this is not refused for its length.
+	minRefused = 400
+)
 
 // embed gives a vector to each chunk of the set that lacks one from this model.
 func (u *update) embed(ctx context.Context) error {
@@ -54,15 +58,11 @@ func (u *update) dropForeignVectors(ctx context.Context) error {
 
 // embedChunks takes ids in ascending order.
 func (u *update) embedChunks(ctx context.Context, ids []int64) error {
-	var title, heading, text string
+	var p Passage
 	var texts []string
 	err := each(ctx, u.db, `SELECT f.title, c.heading, c.text FROM chunks c JOIN files f ON f.id = c.file_id
-		WHERE c.id IN (SELECT value FROM json_each(?)) ORDER BY c.id`, []any{jsonList(ids)}, []any{&title, &heading, &text}, func() {
-		if !strings.HasPrefix(heading, title) {
-			heading = title + " " + heading
-		}
-		texts = append(texts, heading+"\n"+text)
-	})
+		WHERE c.id IN (SELECT value FROM json_each(?)) ORDER BY c.id`,
+		[]any{jsonList(ids)}, []any{&p.title, &p.Heading, &p.Text}, func() { texts = append(texts, p.forModel()) })
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (u *update) embedTexts(ctx context.Context, texts []string) ([][]float32, e
 		return nil, err
 	}
 	if len(texts) == 1 {
-		if len(texts[0]) < minChunk {
+		if len(texts[0]) < minRefused {
 			return nil, fmt.Errorf("a short passage was refused: %w", err)
 		}
 		return u.embedTexts(ctx, []string{strings.ToValidUTF8(texts[0][:len(texts[0])/2], "")})

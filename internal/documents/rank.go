@@ -2,7 +2,6 @@ package documents
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -10,14 +9,18 @@ import (
 )
 
 const (
-	// BM25's usual constants.
-	saturation   = 1.2
-	lengthWeight = 0.75
+	// BM25's constants. Passages are cut to much the same length, and the short
+	// ones are seldom the answer, so length counts for less than is usual.
+	saturation       = 1.2
+	lengthWeight     = 0.5
+	fileLengthWeight = 0.75
 
 	// The share of a score that goes to having the words in one sentence.
 	sentenceWeight = 0.35
-	fillerWeight   = 0.2
-	maxTerms       = 96
+	// The share that goes to having them anywhere in the passage's file.
+	fileWeight = 0.23
+	// What is left of the score of a passage that tells no time, when the question asks for one.
+	timelessWeight = 0.8
 )
 
 // Rank returns the n passages that best match query, best first, as
@@ -26,7 +29,7 @@ func Rank(query string, passages []Passage, n int) []Passage {
 	var analyzer terms.Analyzer
 	q := newQuery(&analyzer, query)
 	passages = slices.Clone(passages)
-	spread, length := make([]int, len(q.terms)), 0
+	spread, length := make([]float64, len(q.terms)), 0
 	for i := range passages {
 		if passages[i].terms == "" {
 			passages[i].analyze(&analyzer, "")
@@ -38,9 +41,11 @@ func Rank(query string, passages []Passage, n int) []Passage {
 		}
 	}
 	q.weigh(spread, len(passages), length)
-	for i := range passages {
-		passages[i].Score = q.score(passages[i].terms)
+	sizes := map[fileKey]int{}
+	for _, p := range passages {
+		sizes[p.fileKey()]++
 	}
+	q.score(passages, sizes, float64(len(passages))/float64(len(sizes)))
 	return best(passages, n)
 }
 
@@ -50,87 +55,85 @@ func best(passages []Passage, n int) []Passage {
 	return passages[:max(0, min(n, len(passages)))]
 }
 
-// A query scores passages, once it has been weighed against their collection.
-type query struct {
-	terms         []string
-	index         map[string]int // into terms
-	weights       []float64      // they add up to 1
-	averageLength float64
-}
-
-func newQuery(analyzer *terms.Analyzer, text string) *query {
-	q := &query{terms: distinct(analyzer.Terms(text)), index: map[string]int{}}
-	q.terms = q.terms[:min(len(q.terms), maxTerms)]
-	for i, term := range q.terms {
-		q.index[term] = i
-	}
-	return q
-}
-
-// weigh takes the number of passages that hold each term, and the number and
-// total length of all passages.
-func (q *query) weigh(spread []int, passages, length int) {
-	q.averageLength = max(1, float64(length)/float64(max(passages, 1)))
-	q.weights = make([]float64, len(q.terms))
-	total := 0.0
-	for t, term := range q.terms {
-		q.weights[t] = math.Log(1 + (float64(passages-spread[t])+0.5)/(float64(spread[t])+0.5))
-		if terms.Filler(term) {
-			q.weights[t] *= fillerWeight
-		}
-		total += q.weights[t]
-	}
-	for t := range q.weights {
-		q.weights[t] /= total
-	}
-}
-
 // A match is what one passage holds of a query.
 type match struct {
-	counts []int // by term
+	counts []float64 // by term
 	length int
 	// sentence is the greatest weight of terms in one sentence, with those of
 	// the file's name and the headings counted in each.
-	sentence float64
+	sentence  float64
+	tellsTime bool
 }
 
 func (q *query) match(passageTerms string) match {
-	m := match{counts: make([]int, len(q.terms))}
-	const heading = 1
-	lastIn := make([]int, len(q.terms))
-	sentence, base, sum := heading, 0.0, 0.0
+	n := len(q.terms)
+	scratch := make([]float64, 3*n)
+	m := match{counts: scratch[:n]}
+	inHeading, inSentence := scratch[n:2*n], scratch[2*n:]
+	count := func(t int, worth float64) {
+		m.counts[t] += worth
+		inSentence[t] = max(inSentence[t], worth)
+	}
+	heading, previous, earlier := true, "", ""
 	for term := range strings.SplitSeq(passageTerms, " ") {
 		if term == sentenceMark {
-			if sentence == heading {
-				base = sum
+			m.sentence = max(m.sentence, q.weight(inSentence))
+			if heading {
+				copy(inHeading, inSentence)
 			}
-			sentence, sum = sentence+1, base
+			copy(inSentence, inHeading)
+			heading, previous, earlier = false, "", ""
 			continue
 		}
 		m.length++
-		t, ok := q.index[term]
-		if !ok {
-			continue
-		}
-		m.counts[t]++
-		if q.weights != nil && lastIn[t] != heading && lastIn[t] != sentence {
-			lastIn[t], sum = sentence, sum+q.weights[t]
-			m.sentence = max(m.sentence, sum)
-		}
+		q.find(previous, term, count)
+		m.tellsTime = m.tellsTime || q.wantsTime && terms.TellsTime(earlier, previous, term)
+		earlier, previous = previous, term
 	}
+	m.sentence = max(m.sentence, q.weight(inSentence))
 	return m
 }
 
-func (q *query) score(passageTerms string) float64 {
-	m := q.match(passageTerms)
-	sum := 0.0
-	for t, count := range m.counts {
-		sum += q.bm25(t, count, m.length)
+// weight is the share of the query that is found, given how much of each term is.
+func (q *query) weight(found []float64) (sum float64) {
+	for t, weight := range q.weights {
+		sum += weight * found[t]
 	}
-	return (1-sentenceWeight)*sum + sentenceWeight*m.sentence
+	return sum
 }
 
-func (q *query) bm25(term, count, length int) float64 {
-	damping := saturation * (1 - lengthWeight + lengthWeight*float64(length)/q.averageLength)
-	return q.weights[term] * float64(count) * (saturation + 1) / (float64(count) + damping)
+// score gives each passage its Score. sizes counts the passages of their files, and usual those of the average file.
+func (q *query) score(passages []Passage, sizes map[fileKey]int, usual float64) {
+	holders := map[fileKey][]float64{} // how many of a file's passages hold each term
+	for i, p := range passages {
+		m := q.match(p.terms)
+		passages[i].Score = (1-sentenceWeight)*q.inPassage(m.counts, m.length) + sentenceWeight*m.sentence
+		if q.wantsTime && !m.tellsTime {
+			passages[i].Score *= timelessWeight
+		}
+		if holders[p.fileKey()] == nil {
+			holders[p.fileKey()] = make([]float64, len(q.terms))
+		}
+		for t, count := range m.counts {
+			holders[p.fileKey()][t] += min(count, 1)
+		}
+	}
+	for i, p := range passages {
+		if p.Score > 0 {
+			inFile := q.bm25(holders[p.fileKey()], 1-fileLengthWeight+fileLengthWeight*float64(sizes[p.fileKey()])/usual)
+			passages[i].Score = (1-fileWeight)*p.Score + fileWeight*inFile
+		}
+	}
+}
+
+func (q *query) inPassage(counts []float64, length int) float64 {
+	return q.bm25(counts, 1-lengthWeight+lengthWeight*float64(length)/q.averageLength)
+}
+
+// bm25 takes a length of which 1 is the usual.
+func (q *query) bm25(counts []float64, length float64) (sum float64) {
+	for t, count := range counts {
+		sum += q.weights[t] * count * (saturation + 1) / (count + saturation*length)
+	}
+	return sum
 }
