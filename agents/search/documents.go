@@ -16,7 +16,11 @@ import (
 	"github.com/switchboard/switchboard/model"
 )
 
-const maxPassages = 6
+const (
+	maxPassages = 6
+	// maxWidened is how many of the best hits come with the section around them.
+	maxWidened = 3
+)
 
 // An upload is a shared file, cut into passages.
 type upload struct {
@@ -33,34 +37,102 @@ func (t *toolbox) searchFiles(ctx context.Context, w agents.Work, args queryArgs
 		return result, errEmptyQuery
 	}
 	agents.Status(ctx, "%s", notice.SearchingDocuments.Text(ctx))
-	var names []string
-	for _, set := range t.sets(agents.ScopeOf(ctx)) {
-		names = append(names, set.Name)
+	sets := t.sets(agents.ScopeOf(ctx))
+	wordings, reworder := []string{args.Query}, model.Model(nil)
+	// The first search is for the question as a whole. A later one is the model's own attempt, or for another matter.
+	if !slices.ContainsFunc(w.Messages, func(m model.Message) bool { return m.Role == model.ToolResult }) && isOnlyCall(w) {
+		wordings, reworder = []string{w.Question.Text, args.Query}, agents.ScopeOf(ctx).ModelOr(t.cfg.Model)
 	}
 	var found []documents.Passage
-	if len(names) > 0 {
-		if found, err = t.cfg.Index.Search(ctx, args.Query, names, maxPassages); err != nil {
+	if len(sets) > 0 {
+		var names []string
+		for _, set := range sets {
+			names = append(names, set.Name)
+		}
+		if found, err = t.cfg.Index.Find(ctx, reworder, wordings, names, maxPassages); err != nil {
 			slog.ErrorContext(ctx, "document search failed", "error", err)
 			result = unavailable(ctx, notice.IndexUnreadable.Text(ctx))
 		}
 	}
-	shared, notes := t.searchUploads(ctx, w.Question, args.Query)
+	all, openings, notes := t.readUploads(ctx, w.Question)
 	result.Notes, result.Data = append(result.Notes, notes...), strings.Join(notes, "\n")
+	// "What is this about?" shares no word with the file, so its opening fills what room is left.
+	shared := slices.Concat(documents.Find(ctx, reworder, wordings, all, maxPassages), openings)
 
-	room := t.room(ctx)
+	shown := selection{room: t.room(ctx)}
 	for _, p := range alternate(shared, found) {
-		if room -= model.Tokens(p.Title() + p.Text); len(result.Sources) == maxPassages || room < 0 && result.Sources != nil {
-			break
+		if shown.count < maxPassages {
+			shown.add(p)
 		}
-		if len(names) > 1 {
-			p.File = path.Join(p.Set, p.File) // two sets may each have a README.md
-		}
-		result.Sources = append(result.Sources, agents.Source{Title: p.Title(), Text: p.Text})
 	}
+	t.widen(ctx, &shown, all)
+	result.Sources = shown.sources(sets)
 	if result.Private = len(result.Sources) > 0; !result.Private {
 		result.Text = cmp.Or(result.Text, "No passage matched. Try other words, in the documents' language.")
 	}
 	return result, nil
+}
+
+// isOnlyCall reports that the model has not divided the question among several calls.
+func isOnlyCall(w agents.Work) bool {
+	return len(w.Messages) == 0 || len(w.Messages[len(w.Messages)-1].Calls) <= 1
+}
+
+// widen adds the text around the best hits, since a rule's exceptions are seldom in its own paragraph.
+func (t *toolbox) widen(ctx context.Context, shown *selection, shared []documents.Passage) {
+	shown.room = min(shown.room, t.room(ctx)/4)
+	for _, section := range shown.sections[:min(len(shown.sections), maxWidened)] {
+		var around []documents.Passage
+		var err error
+		if hit := section[0]; hit.Set == "" {
+			around = documents.Around(hit, shared)
+		} else if around, err = t.cfg.Index.Around(ctx, hit); err != nil {
+			slog.WarnContext(ctx, "showing a passage without its section", "error", err)
+		}
+		for _, p := range around {
+			shown.add(p)
+		}
+	}
+}
+
+// A selection is the passages that the model is shown, by section, the best first.
+type selection struct {
+	sections [][]documents.Passage
+	count    int
+	room     int // in tokens
+}
+
+// add takes a passage if it is new and fits. The first always does.
+func (s *selection) add(p documents.Passage) {
+	i := slices.IndexFunc(s.sections, func(section []documents.Passage) bool { return section[0].SameSection(p) })
+	size := model.Tokens(p.Title() + p.Text)
+	switch {
+	case size > s.room && s.count > 0:
+		return
+	case i < 0:
+		s.sections = append(s.sections, []documents.Passage{p})
+	case slices.ContainsFunc(s.sections[i], func(shown documents.Passage) bool { return shown.Text == p.Text }):
+		return
+	default:
+		s.sections[i] = append(s.sections[i], p)
+	}
+	s.room -= size
+	s.count++
+}
+
+func (s *selection) sources(sets []documents.Set) (sources []agents.Source) {
+	for _, section := range s.sections {
+		p, source := section[0], agents.Source{Text: documents.Join(section)}
+		if i := slices.IndexFunc(sets, func(set documents.Set) bool { return set.Name == p.Set }); i >= 0 {
+			source.Link = sets[i].Link(p)
+		}
+		if len(sets) > 1 {
+			p.File = path.Join(p.Set, p.File) // two sets may each have a README.md
+		}
+		source.Title = p.Title()
+		sources = append(sources, source)
+	}
+	return sources
 }
 
 // alternate merges two rankings whose scores cannot be compared.
@@ -71,11 +143,10 @@ func alternate(a, b []documents.Passage) (merged []documents.Passage) {
 	return merged
 }
 
-// searchUploads ranks the passages of the shared files, and says what of them
-// could not be read.
-func (t *toolbox) searchUploads(ctx context.Context, q agents.Question, query string) (found []documents.Passage, notes []string) {
+// readUploads returns the passages of the shared files, and the first few of those
+// that the question is likely to mean. It says what of them could not be read.
+func (t *toolbox) readUploads(ctx context.Context, q agents.Question) (all, openings []documents.Passage, notes []string) {
 	files := sharedFiles(agents.ScopeOf(ctx))
-	var all, openings []documents.Passage
 	for i, file := range slices.Backward(files) {
 		u, err := t.load(ctx, file)
 		if err != nil {
@@ -89,14 +160,7 @@ func (t *toolbox) searchUploads(ctx context.Context, q agents.Question, query st
 			openings = alternate(openings, u.passages[:min(len(u.passages), maxPassages)])
 		}
 	}
-	// "What is this about?" shares no word with the file, so its opening fills what room is left.
-	found = documents.Rank(query, all, maxPassages)
-	for _, p := range openings {
-		if !slices.ContainsFunc(found, func(f documents.Passage) bool { return f.Text == p.Text }) {
-			found = append(found, p)
-		}
-	}
-	return found, notes
+	return all, openings, notes
 }
 
 func (t *toolbox) load(ctx context.Context, file agents.Upload) (upload, error) {

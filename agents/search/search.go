@@ -21,6 +21,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/expert/cite"
+	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -77,7 +78,7 @@ func New(cfg Config) (*agents.Expert, error) {
 			},
 			Offer: tools.offer,
 		},
-		Model: cfg.Model, MaxSteps: cfg.MaxSteps, Finish: tools.Finish,
+		Model: cfg.Model, MaxSteps: cfg.MaxSteps, Check: tools.Check, Finish: tools.Finish,
 		Brief: func(ctx context.Context, q agents.Question, tokens int) (agents.Brief, error) {
 			brief, err := tools.Brief(ctx, q, tokens)
 			brief.MustCall = len(brief.Tools) > 0
@@ -128,9 +129,8 @@ func (t *toolbox) Brief(ctx context.Context, q agents.Question, _ int) (brief ag
 	return brief, err
 }
 
-// Finish leaves an answer with only the citations and links that are real, and
-// says so when nothing supports it.
-func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
+// resolve leaves an answer with only the citations and links that are real, and the sources that it cites.
+func resolve(ctx context.Context, w agents.Work, a agents.Answer) agents.Answer {
 	known, read := addresses(agents.ScopeOf(ctx), w), a.Sources
 	a.Text, a.Sources = cite.Resolve(a.Text, read, func(address string) bool {
 		// A document's own link may be passed on, but only whole: a part of one is the model's choice.
@@ -138,8 +138,16 @@ func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (a
 			return s.URL == "" && slices.Contains(addressesIn(s.Text), address)
 		})
 	})
-	switch {
+	return a
+}
+
+// Finish settles an answer's citations, quotes what bears them out, marks the
+// figures that the sources lack, and says so when nothing supports it.
+func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
+	read := a.Sources
+	switch a = resolve(ctx, w, a); {
 	case len(a.Sources) > 0:
+		quote(&a)
 	case len(read) > 0:
 		a.Sources = read
 		a.Add(agents.Evidence{Notes: []string{notice.NothingCited.Text(ctx)}})
@@ -147,6 +155,7 @@ func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (a
 	case len(a.Queries) == 0:
 		a.Add(agents.Evidence{Notes: []string{notice.NoSourceFound.Text(ctx)}})
 	}
+	figures.Flag(ctx, &a, unsupported(ctx, w.Question, a))
 	return a, nil
 }
 

@@ -61,6 +61,9 @@ func (c *cli) eval() *cobra.Command {
 	flags.StringVar(&opts.Predictions, "predictions", "",
 		"score the SQL in this `file` in place of the bot's: {line, turn, sql, tokens, seconds} on each line")
 	flags.IntVar(&opts.TableTokens, "tables", 0, "score which tables are picked for a schema of this many `tokens`")
+	flags.BoolVar(&opts.Reword, "reword", false, "also score a search of the documents with the model's rewording of each question")
+	flags.BoolVar(&opts.Expert, "expert", false, "score the search expert's answers and citations in place of the index")
+	cmd.MarkFlagsMutuallyExclusive("reword", "expert")
 	flags.BoolVar(&verified, "verified", false, "run the team's verified examples, and fail on any miss")
 	cmd.MarkFlagsMutuallyExclusive("route", "floor", "predictions", "tables")
 	cmd.MarkFlagsMutuallyExclusive("verified", "predictions", "tables")

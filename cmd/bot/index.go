@@ -20,10 +20,21 @@ func (c *cli) index() *cobra.Command {
 			}
 			r, err := updateIndex(s.ctx, a)
 			for _, problem := range r.Problems {
-				fmt.Println("Could not read", problem)
+				if problem.Partial {
+					fmt.Println("Read in part", problem)
+				} else {
+					fmt.Println("Could not read", problem)
+				}
+			}
+			for _, line := range r.SkippedByKind() {
+				fmt.Println("Skipped", line)
 			}
 			fmt.Printf("%d added, %d changed, %d removed, %d unchanged; %d passages in all.\n",
 				r.Added, r.Changed, r.Removed, r.Unchanged, r.Passages)
+			if len(r.Problems)+len(r.Skipped) > 0 {
+				fmt.Printf("%d could not be read, %d read in part, %d skipped (withheld, or of a kind that is not read).\n",
+					r.Unread(), len(r.Problems)-r.Unread(), len(r.Skipped))
+			}
 			return err
 		})}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	embedBatch = 64
+	embedBatch = 32
 	// A text shorter than this is not refused for its length.
 	minRefused = 400
 )
@@ -31,6 +31,9 @@ func (u *update) embed(ctx context.Context) error {
 		if err = u.embedChunks(ctx, batch); err == nil {
 			done += len(batch)
 			u.progress(Progress{Set: u.set.Name, Stage: Embedding, Done: done, Total: len(ids)})
+		}
+		if u.overtaken() {
+			break
 		}
 	}
 	return err

@@ -19,11 +19,16 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/mattn/go-sqlite3"
 
+	"github.com/switchboard/switchboard/internal/expert/perceive"
 	"github.com/switchboard/switchboard/model"
 )
 
-// format goes up with any change to the schema, the chunks or the terms.
-const format = 1
+const (
+	// format goes up with any change to the schema.
+	format = 1
+	// cutting goes up with any change to the chunks or the terms, and has each file read again.
+	cutting = 2
+)
 
 //go:embed schema.sql
 var schema string
@@ -35,6 +40,12 @@ type Config struct {
 	Sets []Set
 	// Embedder, unless nil, adds search by meaning to search by keyword.
 	Embedder *model.Embedder
+	// Reranker, unless nil, puts the likeliest passages in order.
+	Reranker *model.Reranker
+	// Reader reads the files. If it is nil, no model reads scans, pictures or recordings.
+	Reader *perceive.Reader
+	// Withheld are the paths of files that no set may hold, such as the bot's config.
+	Withheld []string
 	// Model writes the summaries of sets with Raptor. Searching needs none.
 	Model model.Model
 }
@@ -42,6 +53,8 @@ type Config struct {
 // A Set is a folder of documents, or a single one.
 type Set struct {
 	Name, Path, Description string
+	// URL, unless empty, is where the set is published: see [Set.Link].
+	URL string
 	// Raptor adds a tree of summaries to each file, for questions about the
 	// whole of it. It costs about one model call for every five passages.
 	Raptor bool

@@ -30,15 +30,15 @@ func keywordHits(ctx context.Context, tx *sql.Tx, q *query, sets []storedSet, n 
 	if err != nil {
 		return nil, err
 	}
-	spread := make([]float64, len(q.terms))
+	holders := make([]float64, len(q.terms))
 	for _, c := range clauses {
-		spread[c.term] += c.worth * float64(c.chunks)
+		holders[c.term] += c.worth * float64(c.chunks)
 	}
 	chunks, length := 0, 0
 	for _, set := range sets {
 		chunks, length = chunks+set.chunks, length+set.length
 	}
-	q.weigh(spread, chunks, length)
+	q.weigh(holders, chunks, length)
 
 	if clauses = rarest(clauses); len(clauses) == 0 {
 		return nil, nil

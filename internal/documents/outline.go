@@ -34,7 +34,8 @@ func (x *Index) Outline(ctx context.Context, set string) ([]string, error) {
 func (u *update) outline(ctx context.Context) error {
 	var topics []string
 	var text string
-	err := each(ctx, u.db, `SELECT title FROM files WHERE set_id = ? GROUP BY title
+	err := each(ctx, u.db, `SELECT title FROM files f
+		WHERE set_id = ? AND EXISTS (SELECT 1 FROM chunks WHERE file_id = f.id) GROUP BY title
 		ORDER BY min(length(path) - length(replace(path, '/', ''))), min(path) LIMIT ?`,
 		[]any{u.setID, maxTopics}, []any{&text}, func() { topics = append(topics, text) })
 	if err == nil && len(topics) < maxTopics {

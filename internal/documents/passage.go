@@ -25,13 +25,14 @@ type Passage struct {
 	Text    string
 	// Summary reports that a model wrote Text, from several passages of File.
 	Summary bool
-	// Score orders the results of one search. Near 1, all the query's words
-	// were found together; near 0, few of them.
+	// Score orders the results of one search.
 	Score float64
 
 	id    int64  // its row of chunks, or its place among those that Split made
 	title string // its file's
 	terms string // separated by spaces: the context's, then each sentence's
+	// held is the greatest share of a query, by weight, that one of its sentences has been found to hold.
+	held float64
 }
 
 // Title names the passage's file and its place there.

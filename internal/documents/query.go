@@ -34,6 +34,8 @@ type query struct {
 
 	weights       []float64 // by term; they add up to 1
 	averageLength float64
+	// unknown counts the terms that no passage holds.
+	unknown int
 }
 
 // A form is a spelling of one of a query's terms.
@@ -100,13 +102,17 @@ func (q *query) addCompounds(analyzer *terms.Analyzer, text string) {
 
 // weigh takes the number of passages that hold each term, and the number and
 // total length of all passages.
-func (q *query) weigh(spread []float64, passages, length int) {
+func (q *query) weigh(holders []float64, passages, length int) {
 	q.averageLength = max(1, float64(length)/float64(max(passages, 1)))
 	q.weights = make([]float64, len(q.terms))
+	q.unknown = 0
 	total, all := 0.0, float64(passages)
 	for t := range q.terms {
-		holders := min(spread[t], all)
-		q.weights[t] = math.Log(1 + (all-holders+0.5)/(holders+0.5))
+		holding := min(holders[t], all)
+		if holding == 0 {
+			q.unknown++
+		}
+		q.weights[t] = math.Log(1 + (all-holding+0.5)/(holding+0.5))
 		if q.light[t] {
 			q.weights[t] *= fillerWeight
 		}
@@ -116,6 +122,9 @@ func (q *query) weigh(spread []float64, passages, length int) {
 		q.weights[t] /= total
 	}
 }
+
+// isForeign reports that the passages have so few of the query's terms that it may be in another language.
+func (q *query) isForeign() bool { return 3*q.unknown > 2*len(q.terms) }
 
 // find calls found for each of the query's terms that a passage's term stands for.
 func (q *query) find(previous, term string, found func(t int, worth float64)) {

@@ -26,27 +26,43 @@ const (
 // Rank returns the n passages that best match query, best first, as
 // [Index.Search] would by keyword. One that shares no term with it is left out.
 func Rank(query string, passages []Passage, n int) []Passage {
+	return rank([]string{query}, passages, n)
+}
+
+func rank(texts []string, passages []Passage, n int) []Passage {
+	if texts = usable(texts); len(texts) == 0 || len(passages) == 0 {
+		return nil
+	}
 	var analyzer terms.Analyzer
-	q := newQuery(&analyzer, query)
 	passages = slices.Clone(passages)
-	spread, length := make([]float64, len(q.terms)), 0
-	for i := range passages {
-		if passages[i].terms == "" {
+	sizes := fileSizes{of: map[fileKey]int{}}
+	for i, p := range passages {
+		if sizes.of[p.fileKey()]++; p.terms == "" {
 			passages[i].analyze(&analyzer, "")
 		}
-		m := q.match(passages[i].terms)
-		length += m.length
-		for t, count := range m.counts {
-			spread[t] += min(count, 1)
+	}
+	sizes.usual = float64(len(passages)) / float64(len(sizes.of))
+	var wordings []*wording
+	for _, text := range texts {
+		q := newQuery(&analyzer, text)
+		holders, length := make([]float64, len(q.terms)), 0
+		for _, p := range passages {
+			m := q.match(p.terms)
+			length += m.length
+			for t, count := range m.counts {
+				holders[t] += min(count, 1)
+			}
 		}
+		q.weigh(holders, len(passages), length)
+		wordings = append(wordings, &wording{query: q, text: text})
 	}
-	q.weigh(spread, len(passages), length)
-	sizes := map[fileKey]int{}
-	for _, p := range passages {
-		sizes[p.fileKey()]++
-	}
-	q.score(passages, sizes, float64(len(passages))/float64(len(sizes)))
-	return best(passages, n)
+	return best(score(wordings, passages, sizes).passages, n)
+}
+
+// fileSizes count the passages of some files, and those of the usual file.
+type fileSizes struct {
+	of    map[fileKey]int
+	usual float64
 }
 
 func best(passages []Passage, n int) []Passage {
@@ -102,12 +118,13 @@ func (q *query) weight(found []float64) (sum float64) {
 	return sum
 }
 
-// score gives each passage its Score. sizes counts the passages of their files, and usual those of the average file.
-func (q *query) score(passages []Passage, sizes map[fileKey]int, usual float64) {
+// score gives each passage its Score by words.
+func (q *query) score(passages []Passage, sizes fileSizes) {
 	holders := map[fileKey][]float64{} // how many of a file's passages hold each term
 	for i, p := range passages {
 		m := q.match(p.terms)
 		passages[i].Score = (1-sentenceWeight)*q.inPassage(m.counts, m.length) + sentenceWeight*m.sentence
+		passages[i].held = max(p.held, m.sentence)
 		if q.wantsTime && !m.tellsTime {
 			passages[i].Score *= timelessWeight
 		}
@@ -120,7 +137,7 @@ func (q *query) score(passages []Passage, sizes map[fileKey]int, usual float64) 
 	}
 	for i, p := range passages {
 		if p.Score > 0 {
-			inFile := q.bm25(holders[p.fileKey()], 1-fileLengthWeight+fileLengthWeight*float64(sizes[p.fileKey()])/usual)
+			inFile := q.bm25(holders[p.fileKey()], 1-fileLengthWeight+fileLengthWeight*float64(sizes.of[p.fileKey()])/sizes.usual)
 			passages[i].Score = (1-fileWeight)*p.Score + fileWeight*inFile
 		}
 	}

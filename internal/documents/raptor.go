@@ -65,6 +65,9 @@ func (u *update) summarize(ctx context.Context) error {
 			}
 		}
 		u.progress(Progress{Set: u.set.Name, Stage: Summarizing, Done: i + 1, Total: len(files), File: f.path})
+		if u.overtaken() {
+			break
+		}
 	}
 	return errors.Join(errs...)
 }

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -21,31 +19,34 @@ import (
 type storedFile struct {
 	id             int64
 	stamp, problem string
-	hash           []byte
+	// hash is empty if a later reading of the same file may get more.
+	hash []byte
+	// blank reports that it has no passage.
+	blank bool
+}
+
+func (x *Index) storedFiles(ctx context.Context, set string) (map[string]storedFile, error) {
+	stored := map[string]storedFile{}
+	var path string
+	var f storedFile
+	return stored, each(ctx, x.db, `SELECT f.path, f.id, f.stamp, f.problem, f.hash, NOT EXISTS (SELECT 1 FROM chunks WHERE file_id = f.id)
+		FROM files f JOIN sets s ON s.id = f.set_id WHERE s.name = ?`,
+		[]any{set}, []any{&path, &f.id, &f.stamp, &f.problem, &f.hash, &f.blank}, func() { stored[path] = f })
 }
 
 // read brings the set's passages into line with its folder.
 func (u *update) read(ctx context.Context) error {
-	folder, err := openFolder(u.set.Path)
+	folder, err := u.openFolder(u.set.Path)
 	if err != nil {
 		return fmt.Errorf("documents.path: %w; correct the path, or remove the set to drop it from the index", err)
 	}
 	defer folder.root.Close()
 
-	stored := map[string]storedFile{}
-	var path string
-	var f storedFile
-	err = each(ctx, u.db, `SELECT path, id, stamp, problem, hash FROM files WHERE set_id = ?`,
-		[]any{u.setID}, []any{&path, &f.id, &f.stamp, &f.problem, &f.hash}, func() { stored[path] = f })
+	stored, err := u.storedFiles(ctx, u.set.Name)
 	if err != nil {
 		return err
 	}
-	for _, path := range slices.Sorted(maps.Keys(folder.closed)) {
-		u.note(path, reason(folder.closed[path]))
-	}
-	if len(folder.files) == 0 {
-		u.note(u.set.Path, "it holds no Markdown, text, HTML or PDF file")
-	}
+	u.report.list(u.set, folder)
 	gone := maps.Clone(stored)
 	for _, path := range folder.files {
 		delete(gone, path)
@@ -55,71 +56,70 @@ func (u *update) read(ctx context.Context) error {
 			return err
 		}
 	}
-	for i, path := range folder.files {
+	for i, path := range folder.recentFirst() {
+		unchanged := u.report.Unchanged
 		if err := u.readFile(ctx, folder, path, stored[path]); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		u.progress(Progress{Set: u.set.Name, Stage: Reading, Done: i + 1, Total: len(folder.files), File: path})
+		if u.report.Unchanged == unchanged && u.overtaken() {
+			break
+		}
 	}
 	return u.outline(ctx)
-}
-
-func (u *update) note(path, problem string) {
-	if problem != "" {
-		u.report.Problems = append(u.report.Problems, Problem{u.set.Name, path, problem})
-	}
 }
 
 func (u *update) remove(ctx context.Context, f storedFile) error {
 	if f.id == 0 {
 		return nil
 	}
-	u.report.Removed++
+	u.report.count(!f.blank, false)
 	_, err := u.db.ExecContext(ctx, `DELETE FROM files WHERE id = ?`, f.id)
 	return err
 }
 
 // readFile fails only if the index does. A file that can no longer be read
-// leaves the index, as its old text may be wrong or meant to be withdrawn.
+// loses its passages, as its old text may be wrong or meant to be withdrawn.
 func (u *update) readFile(ctx context.Context, folder *folder, path string, old storedFile) error {
 	stamp, err := folder.stamp(path)
-	hash := old.hash
+	if err == nil && stamp != "" && stamp == old.stamp && (len(old.hash) > 0 || !u.retry) {
+		u.report.keep(u.set, path, old)
+		return nil
+	}
 	var data []byte
-	if err == nil && (stamp == "" || stamp != old.stamp) {
-		data, err = folder.read(path)
-		sum := sha256.Sum256(data)
-		hash = sum[:]
-	}
-	if err == nil && bytes.Equal(hash, old.hash) {
-		u.report.Unchanged++
-		u.note(path, old.problem)
-		if stamp != old.stamp {
-			_, err = u.db.ExecContext(ctx, `UPDATE files SET stamp = ? WHERE id = ?`, stamp, old.id)
-		}
-		return err
-	}
-	var doc extract.Document
 	if err == nil {
-		doc, err = extract.Read(ctx, path, data)
+		data, err = folder.read(path)
 	}
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case err != nil && !errors.Is(err, extract.ErrNoText):
-		u.note(path, reason(err))
+	if err != nil {
+		u.report.note(u.set, path, storedFile{problem: reason(err), blank: true})
 		return u.remove(ctx, old)
 	}
-	problem := doc.Gaps(ctx)
+	hash := folder.hash(data)
+	if bytes.Equal(hash, old.hash) {
+		u.report.keep(u.set, path, old)
+		_, err = u.db.ExecContext(ctx, `UPDATE files SET stamp = ? WHERE id = ?`, stamp, old.id)
+		return err
+	}
+	doc, err := folder.reader.Read(ctx, path, data)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	f := outcome(ctx, doc, err)
+	f.id, f.stamp, f.hash = old.id, stamp, hash
+	if doc.Provisional || err != nil && !errors.Is(err, extract.ErrNoText) {
+		f.hash = []byte{} // the fault may have been a model's, or the machine's
+	}
+	u.report.note(u.set, path, f)
+	u.report.count(old.id != 0 && !old.blank, !f.blank)
+	return u.store(ctx, path, f, doc)
+}
+
+// outcome says how the reading of a file went.
+func outcome(ctx context.Context, doc extract.Document, err error) storedFile {
 	if err != nil {
-		problem = err.Error()
+		return storedFile{problem: reason(err), blank: true}
 	}
-	u.note(path, problem)
-	if old.id == 0 {
-		u.report.Added++
-	} else {
-		u.report.Changed++
-	}
-	return u.store(ctx, path, storedFile{old.id, stamp, problem, hash}, doc)
+	return storedFile{problem: doc.Gaps(ctx)}
 }
 
 // store replaces the file with f's id, if there is one.

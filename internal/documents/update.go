@@ -31,24 +31,6 @@ type Progress struct {
 	File string
 }
 
-// A Report says what an update did.
-type Report struct {
-	// These count files.
-	Added, Changed, Removed, Unchanged int
-	// Embedded and Summaries count the vectors and summaries that were made.
-	Embedded, Summaries int
-	// Passages is the size of the whole index afterwards.
-	Passages int
-	// Problems are the files that are missing from the index, in whole or in
-	// part. Each update lists them again.
-	Problems []Problem
-}
-
-// A Problem is a file that could not be read, or not all of it.
-type Problem struct{ Set, File, Reason string }
-
-func (p Problem) String() string { return p.Set + ": " + p.File + ": " + p.Reason }
-
 // An update is one run of [Index.Update], at work on one set.
 type update struct {
 	*Index
@@ -56,7 +38,17 @@ type update struct {
 	setID    int64
 	analyzer *terms.Analyzer
 	report   *Report
+	run
+}
+
+// A run is what differs between one update and the next.
+type run struct {
 	progress func(Progress)
+	// retry has the files that failed, or were read in part, read again though they are the same.
+	retry bool
+	// overtaken reports that a folder has changed again. Each stage then ends
+	// early, so that the next update can see to the change.
+	overtaken func() bool
 }
 
 // Update reads the files that are new or changed, and drops those that are gone
@@ -70,10 +62,14 @@ func (x *Index) Update(ctx context.Context, progress func(Progress)) (Report, er
 	if progress == nil {
 		progress = func(Progress) {}
 	}
+	return x.update(ctx, run{progress: progress, retry: true, overtaken: func() bool { return false }})
+}
+
+func (x *Index) update(ctx context.Context, r run) (Report, error) {
 	lock := flock.New(x.cfg.Path + ".lock")
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
-		progress(Progress{Stage: Waiting})
+		r.progress(Progress{Stage: Waiting})
 		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
 	}
 	if err != nil {
@@ -97,7 +93,7 @@ func (x *Index) Update(ctx context.Context, progress func(Progress)) (Report, er
 		{(*update).embed, "embeddings are incomplete, though keyword search works: "},
 	} {
 		for _, set := range x.cfg.Sets {
-			err := stage.run(&update{x, set, ids[set.Name], &analyzer, &report, progress}, ctx)
+			err := stage.run(&update{x, set, ids[set.Name], &analyzer, &report, r}, ctx)
 			if ctx.Err() != nil {
 				return report, ctx.Err()
 			}
@@ -106,6 +102,7 @@ func (x *Index) Update(ctx context.Context, progress func(Progress)) (Report, er
 			}
 		}
 	}
+	report.sort()
 	err = x.db.QueryRowContext(ctx, `SELECT coalesce(sum(chunks), 0) FROM sets`).Scan(&report.Passages)
 	return report, errors.Join(append(errs, err)...)
 }

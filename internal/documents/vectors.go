@@ -3,19 +3,8 @@ package documents
 import (
 	"context"
 	"database/sql"
-	"log/slog"
 	"math"
-	"time"
-)
-
-const (
-	queryTimeout = 5 * time.Second
-	// meaningWeight is what the nearest passage gains when no word matches. The
-	// better the best match of words, the less, down to leastMeaning: so meaning
-	// decides where words cannot, and a poor model cannot overturn them.
-	meaningWeight = 0.4
-	leastMeaning  = 0.1
-	neighbours    = 50
+	"slices"
 )
 
 // A matrix is one set's vectors, as of a revision. It is never changed.
@@ -25,6 +14,8 @@ type matrix struct {
 	ids      []int64
 	lengths  []float32
 	values   []byte // signed; a quarter of the memory of floats, at no cost to the order
+	// grasp says, from 0 to 1, how well the model tells what the passages are about.
+	grasp float64
 }
 
 // quantize scales a vector to fill the range of a signed byte.
@@ -48,19 +39,8 @@ func dot(a, b []byte) (sum int) {
 	return sum
 }
 
-// embedQuery returns nil if there is no model or it fails.
-func (x *Index) embedQuery(ctx context.Context, query string) []byte {
-	if x.cfg.Embedder == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	vector, err := x.cfg.Embedder.Query(ctx, query)
-	if err != nil {
-		slog.WarnContext(ctx, "searching documents by keyword only", "error", err)
-		return nil
-	}
-	return quantize(vector)
+func (m *matrix) similarity(vector []byte, row int) float64 {
+	return float64(dot(vector, m.values[row*m.width:])) / float64(m.lengths[row])
 }
 
 func (x *Index) matrixOf(ctx context.Context, tx *sql.Tx, set storedSet) (*matrix, error) {
@@ -73,13 +53,16 @@ func (x *Index) matrixOf(ctx context.Context, tx *sql.Tx, set storedSet) (*matri
 	m := &matrix{revision: set.revision}
 	var id int64
 	var vector sql.RawBytes
-	err := each(ctx, tx, `SELECT chunk_id, vector FROM vectors WHERE set_id = ?`, []any{set.id}, []any{&id, &vector}, func() {
+	err := each(ctx, tx, `SELECT chunk_id, vector FROM vectors WHERE set_id = ? ORDER BY chunk_id`, []any{set.id}, []any{&id, &vector}, func() {
 		if m.values == nil {
 			m.width, m.values = len(vector), make([]byte, 0, len(vector)*set.chunks)
 		}
 		m.ids, m.values = append(m.ids, id), append(m.values, vector...)
 		m.lengths = append(m.lengths, float32(math.Sqrt(float64(max(1, dot(vector, vector))))))
 	})
+	if err == nil {
+		err = m.measureGrasp(ctx, tx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -87,47 +70,36 @@ func (x *Index) matrixOf(ctx context.Context, tx *sql.Tx, set storedSet) (*matri
 	return m, nil
 }
 
-// nearest finds the chunks closest to vector, each with its bonus.
-func (x *Index) nearest(ctx context.Context, tx *sql.Tx, vector []byte, sets []storedSet) ([]hit, error) {
-	var hits []hit
-	floor := math.Inf(-1)
-	for _, set := range sets {
-		if vector == nil || set.embedder != x.cfg.Embedder.Name() {
-			continue
-		}
-		m, err := x.matrixOf(ctx, tx, set)
-		if err != nil {
-			return nil, err
-		}
-		if m.width != len(vector) {
-			continue
-		}
-		for i, id := range m.ids {
-			if s := float64(dot(vector, m.values[i*m.width:])) / float64(m.lengths[i]); s > floor {
-				if hits = append(hits, hit{id, s}); len(hits) == 4*neighbours {
-					hits = top(hits, neighbours)
-					floor = hits[neighbours-1].score
-				}
+// measureGrasp needs no labelled question: a model that understands the documents puts a passage much
+// nearer to the next one in its file than to the average one. A model for another language does not.
+func (m *matrix) measureGrasp(ctx context.Context, tx *sql.Tx) error {
+	const (
+		probes, fewestProbes, compared = 64, 8, 256
+		// The next passage's standard score, for no grasp and for a full one.
+		none, full = 1.0, 2.5
+		unknown    = 0.5
+	)
+	var probed []int64
+	for i := 0; i < len(m.ids)-1; i += len(m.ids)/probes + 1 {
+		probed = append(probed, m.ids[i])
+	}
+	var id int64
+	var scores []float64
+	err := each(ctx, tx, `SELECT a.id FROM chunks a JOIN chunks b ON b.id = a.id + 1 AND b.file_id = a.file_id
+		WHERE a.id IN (SELECT value FROM json_each(?))`, []any{jsonList(probed)}, []any{&id}, func() {
+		row, _ := slices.BinarySearch(m.ids, id)
+		vector := m.values[row*m.width:][:m.width]
+		var others spread
+		for i := 0; i < len(m.ids); i += len(m.ids)/compared + 1 {
+			if i != row && i != row+1 {
+				others.add(m.similarity(vector, i))
 			}
 		}
+		scores = append(scores, others.standard(m.similarity(vector, row+1)))
+	})
+	if m.grasp = unknown; len(scores) >= fewestProbes {
+		slices.Sort(scores)
+		m.grasp = min(max((scores[len(scores)/2]-none)/(full-none), 0), 1)
 	}
-	return bonuses(top(hits, neighbours)), nil
-}
-
-// bonuses rescales similarities, whose range differs from model to model, to
-// run from 1 for the nearest down to 0 for the last.
-func bonuses(hits []hit) []hit {
-	if len(hits) == 0 {
-		return nil
-	}
-	high, low := hits[0].score, hits[len(hits)-1].score
-	if len(hits) == 1 {
-		low = high - 1
-	} else if high == low {
-		return nil
-	}
-	for i, h := range hits {
-		hits[i].score = (h.score - low) / (high - low)
-	}
-	return hits
+	return err
 }

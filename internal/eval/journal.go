@@ -34,9 +34,11 @@ type outcome struct {
 	// Warnings are those that stood under the bot's answer.
 	Warnings []string `json:"warnings,omitempty"`
 	// Ranks says where each kind of search put the right passage: from 1, or 0 for nowhere.
-	Ranks   map[string]int `json:"ranks,omitempty"`
-	Tokens  int            `json:"tokens"`
-	Seconds float64        `json:"seconds"`
+	Ranks map[string]int `json:"ranks,omitempty"`
+	// Checks says what held of an expert's answer.
+	Checks  map[string]bool `json:"checks,omitempty"`
+	Tokens  int             `json:"tokens"`
+	Seconds float64         `json:"seconds"`
 	// Memory lets a conversation be resumed between two turns.
 	Memory *agents.Turn `json:"memory,omitempty"`
 }

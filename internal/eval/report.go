@@ -56,6 +56,8 @@ type Report struct {
 	// First and TopFive say where the right passage came, for each kind of search.
 	First   map[string]Score `json:"first,omitempty"`
 	TopFive map[string]Score `json:"top_five,omitempty"`
+	// Answers says what held of the search expert's answers.
+	Answers map[string]Score `json:"answers,omitempty"`
 	// Confusion counts questions by their label, and then by the router's choice.
 	Confusion map[string]map[string]int `json:"confusion,omitempty"`
 	// Misses are listed for verified examples only.
@@ -122,6 +124,9 @@ func (r *Report) add(o outcome) {
 		count(&r.First, kind, rank == 1)
 		count(&r.TopFive, kind, rank > 0)
 	}
+	for check, held := range o.Checks {
+		count(&r.Answers, check, held)
+	}
 	switch r.Task {
 	case Conversations:
 		count(&r.ByTurn, fmt.Sprint(o.Turn), o.Correct)
@@ -176,6 +181,7 @@ func (r Report) String() string {
 	group("Routed by", r.ByDecision)
 	group("Right passage first", r.First)
 	group("Right passage in the top five", r.TopFive)
+	group("The answer", r.Answers)
 	r.writeConfusion(w)
 	_ = w.Flush() // a Builder takes everything
 	for _, m := range r.Misses {

@@ -30,6 +30,10 @@ type Options struct {
 	Predictions string
 	// TableTokens, unless zero, scores which tables are picked for a schema of that size.
 	TableTokens int
+	// Reword adds a kind of search in which the model puts a question in the documents' words.
+	Reword bool
+	// Expert scores the search expert's answers in place of the index.
+	Expert bool
 	// Out is a JSONL file that gets each outcome. Those already there are not asked again.
 	Out string
 	// Progress may be nil.
@@ -90,6 +94,8 @@ func (e *Evaluation) choose(cfg *config.Config) error {
 		return errors.New("--limit and --tables cannot be negative")
 	case !e.task.runsSQL() && (e.Route != "" || e.Floor || e.Predictions != "" || e.TableTokens > 0):
 		return fmt.Errorf("--route, --floor, --predictions and --tables are for SQL questions, and this is a %s file", e.task)
+	case e.task != Retrieval && (e.Reword || e.Expert):
+		return fmt.Errorf("--reword and --expert are for retrieval questions, and this is a %s file", e.task)
 	case e.Limit > 0:
 		e.lines = e.lines[:min(e.Limit, len(e.lines))]
 	}
@@ -104,11 +110,7 @@ func (e *Evaluation) choose(cfg *config.Config) error {
 		e.score = e.predicted
 		return e.readPredictions()
 	case e.task == Retrieval:
-		e.score = e.retrieve
-		if cfg.Embeddings != nil {
-			e.model = cfg.Embeddings.Name
-		}
-		return e.findFolder()
+		return e.chooseRetrieval(cfg)
 	case e.task == Routing:
 		e.score, e.model = e.despiteOutage(e.classify), cmp.Or(cfg.Router.Model, cfg.Model.Name)
 		cfg.Search.Name = cmp.Or(cfg.Search.Name, "wikipedia") // on offer, but never called
@@ -125,6 +127,9 @@ func (e *Evaluation) build(cfg *config.Config) (err error) {
 		return err
 	}
 	cfg.Documents, cfg.Memory.Index = nil, filepath.Join(e.scratch, "index.db")
+	if e.Expert {
+		cfg.Documents = []config.Documents{{Source: config.Source{Name: setName}, Path: e.folder}}
+	}
 	positions, err := e.suite.replaceDatabases(cfg)
 	if err != nil {
 		return err
@@ -149,6 +154,10 @@ func (e *Evaluation) resume(*config.Config) error {
 		e.journal.run += fmt.Sprint(", --tables ", e.TableTokens)
 	case e.Predictions != "":
 		e.journal.run += ", --predictions " + filepath.Base(e.Predictions)
+	case e.Reword:
+		e.journal.run += ", --reword"
+	case e.Expert:
+		e.journal.run += ", --expert"
 	case e.Floor:
 		e.journal.run += ", --floor"
 	case e.Route != "":

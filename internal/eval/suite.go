@@ -32,6 +32,7 @@ type Suite struct {
 	task Task
 	// dir is where the relative paths in lines start.
 	dir   string
+	file  string
 	lines []line
 	// verified keeps every configured database on offer, as it is to the team.
 	verified bool
@@ -62,7 +63,7 @@ func Read(path string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Suite{dir: filepath.Dir(path)}
+	s := &Suite{dir: filepath.Dir(path), file: path}
 	err = eachLine(text, func(number int, l line) error {
 		task, err := l.check()
 		if err != nil {
