@@ -77,12 +77,12 @@ func wantFirst(t *testing.T, x *documents.Index, query, title string) {
 }
 
 var handbook = map[string]string{
-	"leave.md":   "# Leave\n## Sick days\nBring a note after three days.\n## Holidays\nEveryone gets 25 days.",
-	"ko/규정.txt":  "연차휴가는 입사일을 기준으로 부여한다. 책은 도서실에서 빌린다.",
-	"ja.html":    "<h1>経費</h1><p>出張の交通費は月末に精算します。</p>",
-	"zh.md":      "员工每年可以报销一次体检费用。",
-	".git/a.md":  "zebra",
-	"picture.go": "zebra",
+	"leave.md":    "# Leave\n## Sick days\nBring a note after three days.\n## Holidays\nEveryone gets 25 days.",
+	"ko/규정.txt":   "연차휴가는 입사일을 기준으로 부여한다. 책은 도서실에서 빌린다.",
+	"ja.html":     "<h1>経費</h1><p>出張の交通費は月末に精算します。</p>",
+	"zh.md":       "员工每年可以报销一次体检费用。",
+	".git/a.md":   "zebra",
+	"picture.gif": "zebra",
 }
 
 func TestKeywordSearch(t *testing.T) {
