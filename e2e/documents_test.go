@@ -112,7 +112,8 @@ func TestIndexAndDoctorNameWhatIsUnread(t *testing.T) {
 	if w.contains("doctor", out+errs, "FAIL  documents all", "1 of 2 files cannot be read", "broken.docx", "film.mov"); code == 0 {
 		t.Error("doctor passed")
 	}
-	w.contains("index", w.ok("index"), "Could not read all: broken.docx", "film.mov", "config.toml", "pay.csv", "1 added", "1 could not be read")
+	w.contains("index", w.ok("index"), "Could not read all: broken.docx", "film.mov", "config.toml", "pay.csv",
+		"1 added", "1 could not be read")
 	w.on("secrets", searching("api_key salary Ada", ""))
 	w.lacks("the answer", w.ok("ask", "Tell me about secrets"), modelKey, "7777")
 }

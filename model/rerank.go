@@ -31,7 +31,7 @@ type RerankerConfig struct {
 // a [Client] does, and is safe for concurrent use.
 type Reranker struct {
 	server *server
-	// wantsTexts is set once the server has asked for "texts" in place of "documents".
+	// wantsTexts is set once the server has refused "documents" and taken "texts", as Text Embeddings Inference does.
 	wantsTexts atomic.Bool
 }
 
@@ -53,10 +53,12 @@ func (r *Reranker) Scores(ctx context.Context, query string, texts []string) (sc
 		return nil, nil
 	}
 	f := r.server.retry(ctx, true, func() (f *fault) {
-		scores, f = r.request(ctx, query, texts)
-		if f != nil && f.kind == refused && strings.Contains(f.words, "texts") {
-			r.wantsTexts.Store(true)
-			scores, f = r.request(ctx, query, texts)
+		scores, f = r.request(ctx, query, texts, r.wantsTexts.Load())
+		if f != nil && strings.HasPrefix(f.said, "422") && !r.wantsTexts.Load() {
+			if other, refusal := r.request(ctx, query, texts, true); refusal == nil {
+				r.wantsTexts.Store(true)
+				scores, f = other, nil
+			}
 		}
 		return f
 	})
@@ -71,11 +73,11 @@ func (r *Reranker) Scores(ctx context.Context, query string, texts []string) (sc
 	return nil, fmt.Errorf("rerank: %w", f)
 }
 
-func (r *Reranker) request(ctx context.Context, query string, texts []string) ([]float64, *fault) {
+func (r *Reranker) request(ctx context.Context, query string, texts []string, asTexts bool) ([]float64, *fault) {
 	x := r.server.begin(ctx)
 	defer x.end()
 	fields := map[string]any{"model": x.Name, "query": query, "documents": texts}
-	if r.wantsTexts.Load() {
+	if asTexts {
 		fields = map[string]any{"query": query, "texts": texts, "truncate": true}
 	}
 	body, _ := json.Marshal(fields) // strings always encode

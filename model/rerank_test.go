@@ -37,7 +37,8 @@ func TestRerankerReadsEachServersReply(t *testing.T) {
 			defer server.Close()
 			reranker := model.NewReranker(model.RerankerConfig{BaseURL: server.URL + "/v1", APIKey: "key", Name: "r"})
 			scores, err := reranker.Scores(t.Context(), "q", []string{"a", "b"})
-			if c.failure == "" && !slices.Equal(scores, []float64{-2, 0.9}) || c.failure != "" && (err == nil || !strings.Contains(err.Error(), c.failure)) {
+			if c.failure == "" && !slices.Equal(scores, []float64{-2, 0.9}) ||
+				c.failure != "" && (err == nil || !strings.Contains(err.Error(), c.failure)) {
 				t.Errorf("scores = %v, error = %v", scores, err)
 			}
 		})

@@ -36,8 +36,9 @@ class Models:
     def answer(self, path: str, request: Json) -> Json:
         name = request["model"]
         if path.endswith("/rerank"):
-            scores = enumerate(self.rerank(name, request["query"], request["documents"]))
-            return {"results": [{"index": i, "relevance_score": s} for i, s in scores]}
+            scores = self.rerank(name, request["query"], request["documents"])
+            results = [{"index": i, "relevance_score": s} for i, s in enumerate(scores)]
+            return {"results": results}
         vectors = enumerate(self.embed(name, request["input"]))
         return {"data": [{"index": i, "embedding": v} for i, v in vectors]}
 
@@ -62,6 +63,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", metavar="MODEL", nargs="+")
     parser.add_argument("--port", type=int, default=18090)
-    parser.add_argument("--dtype", default="float32", help="bfloat16 is faster on some processors")
+    parser.add_argument(
+        "--dtype", default="float32", help="bfloat16 is faster on some processors"
+    )
     args = parser.parse_args()
     serve(Models(args.models, args.dtype), args.port)

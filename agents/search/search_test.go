@@ -75,7 +75,7 @@ func call(tool, argument string) model.ToolCall {
 func (w *world) ask(question, answer string, calls ...model.ToolCall) agents.Answer {
 	w.Helper()
 	w.llm.SetScript(func(r modelsim.Request) modelsim.Response {
-		if n := len(r.ToolResults()); n < len(calls) {
+		if n := len(r.ToolResults()); n < len(calls) && !strings.Contains(r.LastUser(), "automatic check") {
 			return modelsim.Response{Calls: calls[n : n+1]}
 		}
 		return modelsim.Response{Text: answer}

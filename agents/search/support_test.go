@@ -11,7 +11,8 @@ import (
 func TestFiguresAreCheckedAgainstWhatTheirSentenceCites(t *testing.T) {
 	w := newWorld(t)
 	w.scope = agents.Scope{Closed: []string{"board", "handbook"}, Uploads: []agents.Upload{
-		upload("lease.md", "# Rent\nThe rent is $1,900 a month, due within two weeks.\n# Deposit\nThe deposit is 450. It is returned at the end."),
+		upload("lease.md", "# Rent\nThe rent is $1,900 a month, due within two weeks.\n"+
+			"# Deposit\nThe deposit is 450. It is returned at the end."),
 	}}
 	for answer, want := range map[string]string{
 		"Rent is $1900 [1]. The deposit is 450 [2].": "",
@@ -28,8 +29,8 @@ func TestFiguresAreCheckedAgainstWhatTheirSentenceCites(t *testing.T) {
 			t.Errorf("%q: objected = %t, answer = %+v", answer, objected, a)
 		}
 	}
-	a := w.ask("What is the rent?", "You get the deposit returned [2].", call("search_documents", "rent"))
-	if len(a.Sources) != 1 || a.Sources[0].Quote == "" || !strings.Contains(a.Sources[0].Text, a.Sources[0].Quote) {
+	a := w.ask("What is the rent?", "You get it returned in the end [2].", call("search_documents", "rent"))
+	if len(a.Sources) != 1 || a.Sources[0].Quote != "It is returned at the end." {
 		t.Errorf("sources = %+v", a.Sources)
 	}
 }
@@ -40,7 +41,8 @@ func TestTheSectionAroundAHitIsShown(t *testing.T) {
 	for i := range 12 {
 		fmt.Fprintf(&text, "Clause c%d. %s\n\n", i, strings.Repeat("Some more. ", 75))
 	}
-	w.Index, w.scope.Uploads = nil, []agents.Upload{upload("lease.md", "# Intro\na\n# One\nb\n# Two\nc\n# Three\nd\n# Four\ne\n# Five\nf\n# Terms\n"+text.String())}
+	const opening = "# Intro\na\n# One\nb\n# Two\nc\n# Three\nd\n# Four\ne\n# Five\nf\n# Terms\n"
+	w.Index, w.scope.Uploads = nil, []agents.Upload{upload("lease.md", opening+text.String())}
 	a := w.ask("c6?", "So [1].", call("search_documents", "c6"))
 	if shown := a.Sources[0].Text; !strings.Contains(shown, "c6.") || !strings.Contains(shown, "c7.") || strings.Contains(shown, "c10.") {
 		t.Errorf("shown = %q", shown)

@@ -30,7 +30,10 @@ func TestRewordsOnlyWhenInDoubt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cfg := config(t, map[string]string{"규정.txt": "연차휴가는 입사일을 기준으로 부여한다.", "도서.txt": "책은 library 도서실에서 빌린다."})
+	cfg := config(t, map[string]string{
+		"규정.txt": "연차휴가는 입사일을 기준으로 부여한다.",
+		"도서.txt": "책은 library 도서실에서 빌린다.",
+	})
 	cfg.Sets = append(cfg.Sets, documents.Set{Name: "board", Path: write(t, t.TempDir(), map[string]string{"merger.md": "Osprey"})})
 	x := open(t, cfg)
 	update(t, x)

@@ -130,7 +130,8 @@ func (u *update) store(ctx context.Context, path string, f storedFile, doc extra
 		if _, err := tx.ExecContext(ctx, `DELETE FROM files WHERE id = ?`, f.id); err != nil {
 			return err
 		}
-		err := tx.QueryRowContext(ctx, `INSERT INTO files (set_id, path, stamp, hash, title, problem) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+		err := tx.QueryRowContext(ctx, `INSERT INTO files (set_id, path, stamp, hash, title, problem)
+			VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
 			u.setID, path, f.stamp, f.hash, title, f.problem).Scan(&f.id)
 		if err != nil {
 			return err
@@ -144,7 +145,8 @@ func (u *update) insert(ctx context.Context, tx *sql.Tx, fileID int64, passages 
 	if len(passages) == 0 {
 		return nil
 	}
-	statement, err := tx.PrepareContext(ctx, `INSERT INTO chunks (file_id, set_id, summary, length, heading, text, terms) VALUES (?, ?, ?, ?, ?, ?, ?)`)
+	statement, err := tx.PrepareContext(ctx, `INSERT INTO chunks (file_id, set_id, summary, length, heading, text, terms)
+		VALUES (?, ?, ?, ?, ?, ?, ?)`)
 	if err != nil {
 		return err
 	}

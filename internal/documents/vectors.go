@@ -53,7 +53,8 @@ func (x *Index) matrixOf(ctx context.Context, tx *sql.Tx, set storedSet) (*matri
 	m := &matrix{revision: set.revision}
 	var id int64
 	var vector sql.RawBytes
-	err := each(ctx, tx, `SELECT chunk_id, vector FROM vectors WHERE set_id = ? ORDER BY chunk_id`, []any{set.id}, []any{&id, &vector}, func() {
+	err := each(ctx, tx, `SELECT chunk_id, vector FROM vectors WHERE set_id = ?
+		ORDER BY chunk_id`, []any{set.id}, []any{&id, &vector}, func() {
 		if m.values == nil {
 			m.width, m.values = len(vector), make([]byte, 0, len(vector)*set.chunks)
 		}
