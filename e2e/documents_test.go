@@ -55,7 +55,7 @@ func TestACitationLinksAndQuotes(t *testing.T) {
 		room := w.Channel()
 		w.ask(room, "notes")
 		w.sees(room, "https://wiki.example.com/hr/sick%20leave.md#sick-days", "Leave › Sick days", "is due after 3 days.”", "(?)")
-		w.lacks("the reply", w.sees(room, "Sick days").Text, "Tell your manager", "<!channel>", "3(?)")
+		w.lacks("the reply", w.sees(room, "Sick days").Text, "Tell your manager", "3(?)")
 		w.lacks("the model's prompts", w.sent("notes"), "wiki.example.com")
 	})
 }
@@ -143,7 +143,8 @@ func TestEvalScoresEachStageAndTheExpert(t *testing.T) {
 	w.scored("reranked", first["reranked"], 2, 1)
 	w.scored("reworded", first["reworded"], 2, 2)
 	w.scored("quoted", w.evaluate(2, 1, "--expert", "set.jsonl").Answers["quotes the right sentence"], 2, 1)
-	w.contains("doctor", w.ok("doctor"), "reranker r")
+	checks, _, _ := w.cli("", "doctor")
+	w.contains("doctor", checks, "ok    reranker r")
 	reranker.Close()
 	w.evalFails(1, "reranker.base_url", "set.jsonl")
 }

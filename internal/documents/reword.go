@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/switchboard/switchboard/internal/expert/prompt"
@@ -19,12 +20,17 @@ const (
 	sureShare = 0.8
 	sureAmong = 3
 
-	titleTokens = 1000
+	rewordTimeout = time.Minute
+	titleTokens   = 1000
 	// sampled is how many passages of a set tell its language.
 	sampled = 24
 )
 
 type rewordData struct{ Titles, Language string }
+
+// rewordSchema bounds each text, as a small model may otherwise list keywords without end.
+const rewordSchema = `{"type": "object", "additionalProperties": false, "required": ["question", "keywords"], "properties": {
+	"question": {"type": "string", "maxLength": 200}, "keywords": {"type": "string", "maxLength": 70}}}`
 
 type rewording struct {
 	Question string `json:"question"`
@@ -103,12 +109,18 @@ func reword(ctx context.Context, m model.Model, question string, titles, sample 
 	if len(sample) == 0 {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, rewordTimeout)
+	defer cancel()
+	text, language := clip.Runes(question, maxQuery), languageOf(sample)
+	if language != "" {
+		text += "\n(in " + language + ")" // a small model follows the language of the last thing that it read
+	}
 	room := min(titleTokens, m.Info().ContextTokens/4)
-	system, err := rewordPrompt.Render(ctx, rewordData{prompt.Quote(clip.Tokens(strings.Join(titles, "; "), room)), languageOf(sample)})
+	system, err := rewordPrompt.Render(ctx, rewordData{prompt.Quote(clip.Tokens(strings.Join(titles, "; "), room)), language})
 	var reply rewording
 	if err == nil {
-		reply, err = model.Structured[rewording](ctx, m, model.Request{Purpose: "reword", System: system,
-			Messages: []model.Message{{Role: model.User, Text: clip.Runes(question, maxQuery)}}})
+		reply, err = model.Structured[rewording](ctx, m, model.Request{Purpose: "reword", System: system, Schema: []byte(rewordSchema),
+			Messages: []model.Message{{Role: model.User, Text: text}}})
 	}
 	if err != nil {
 		lapse(ctx, "rewording", err)
@@ -122,7 +134,7 @@ func reword(ctx context.Context, m model.Model, question string, titles, sample 
 func languageOf(texts []string) string {
 	votes := map[string]int{}
 	for _, text := range texts {
-		votes[language(withoutAddresses(text))]++
+		votes[guessLanguage(withoutAddresses(text))]++
 	}
 	for name, n := range votes {
 		if name != "" && 2*n > len(texts) {
@@ -132,7 +144,7 @@ func languageOf(texts []string) string {
 	return ""
 }
 
-func language(text string) string {
+func guessLanguage(text string) string {
 	has := func(word string, scripts ...*unicode.RangeTable) bool {
 		return strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, scripts...) })
 	}
