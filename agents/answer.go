@@ -180,6 +180,10 @@ type Source struct {
 	// URL is empty for a document of the team's.
 	URL  string `json:"url,omitempty"`
 	Text string `json:"text,omitempty"`
+	// Link is where people can open a document of the team's. The model is not given it.
+	Link string `json:"link,omitempty"`
+	// Quote is what of Text best bears out the claims that cite it, as code picked it.
+	Quote string `json:"quote,omitempty"`
 }
 
 // A File is attached to an answer.

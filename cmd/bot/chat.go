@@ -75,6 +75,9 @@ func converse(s session, a *app.App, cfg terminal.Config, finished func(dispatch
 	}
 	defer store.Close()
 	a.UpdateIndex(s.ctx)
+	if cfg.Question == "" {
+		defer a.WatchIndex(s.ctx)()
+	}
 	cfg.Commands = command.Describe(s.ctx)
 	console := terminal.New(cfg)
 	d := dispatch.New(dispatch.Config{Snapshot: a.Snapshot(), Store: store, Logger: s.log,
@@ -95,8 +98,8 @@ func converse(s session, a *app.App, cfg terminal.Config, finished func(dispatch
 }
 
 func printAnswer(r dispatch.Report, files []string) error {
-	for i := range r.Answer.Sources {
-		r.Answer.Sources[i].Text = ""
+	for i, s := range r.Answer.Sources {
+		r.Answer.Sources[i] = agents.Source{Title: s.Title, URL: cmp.Or(s.URL, s.Link), Quote: s.Quote}
 	}
 	var ran, derived []agents.Query
 	for _, q := range r.Answer.Queries {

@@ -39,6 +39,7 @@ type App struct {
 	Servers   map[string]*mcptools.Server
 	// These are nil unless they are configured.
 	Embedder *model.Embedder
+	Reranker *model.Reranker
 	Web      *web.Searcher
 	Pages    *web.Reader
 	Index    *documents.Index
@@ -46,8 +47,9 @@ type App struct {
 	added       Additions
 	experts     []*agents.Expert
 	prompts     prompt.Overrides
-	profiles    []*profile.Keeper  // one for each database
-	definitions []*definitions.Set // one for each database, or nil
+	unread      []documents.Problem // as last logged
+	profiles    []*profile.Keeper   // one for each database
+	definitions []*definitions.Set  // one for each database, or nil
 }
 
 // Additions are what a program that embeds the bot brings to it.
@@ -179,20 +181,4 @@ func (a *App) openWeb() (err error) {
 	a.Pages = web.NewReader(allow)
 	a.Web, err = web.NewSearcher(providers...)
 	return err
-}
-
-func (a *App) openIndex() (err error) {
-	var sets []documents.Set
-	for _, d := range a.Config.Documents {
-		sets = append(sets, documents.Set{Name: d.Name, Path: d.Path, Description: d.Description, Raptor: d.Raptor})
-	}
-	if sets == nil {
-		return nil
-	}
-	a.Index, err = documents.Open(documents.Config{Path: a.Config.Memory.Index, Sets: sets, Embedder: a.Embedder,
-		Model: a.model(a.Config.Search.Model)})
-	if err != nil {
-		return fmt.Errorf("memory.index: %w", err)
-	}
-	return nil
 }

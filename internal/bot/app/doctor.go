@@ -67,9 +67,7 @@ func (a *App) Checks(platforms []adapters.Adapter) []Check {
 	if a.Web != nil {
 		checks = append(checks, Check{"search " + c.Search.Name, a.Web.Check})
 	}
-	for i, set := range c.Documents {
-		checks = append(checks, Check{"documents " + set.Name, exists(fmt.Sprintf("documents[%d].path", i), set.Path)})
-	}
+	checks = append(checks, a.documentChecks()...)
 	for _, server := range c.MCPServers {
 		checks = append(checks, Check{"MCP server " + server.Name, a.Servers[server.Name].Check})
 	}

@@ -63,11 +63,11 @@ func (l *Live) attach(ctx context.Context, d *dispatch.Dispatcher) (detach func(
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	d.Use(l.app.Snapshot()) // it may have been replaced while the bot stood by
-	stopIndexing := l.app.indexInBackground(l.app.Context(ctx))
+	stopIndexing := l.app.WatchIndex(l.app.Context(ctx))
 	l.use = func(next *App) func() {
 		idle := d.Replace(next.Snapshot())
 		stopIndexing() // both write to one file
-		stopIndexing = next.indexInBackground(next.Context(ctx))
+		stopIndexing = next.WatchIndex(next.Context(ctx))
 		return idle
 	}
 	return func() {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
@@ -72,31 +71,4 @@ func (a *App) listen(routes http.Handler) (*http.Server, error) {
 	go server.Serve(listener) //nolint:errcheck // it ends with Close
 	a.Logger.Info("listening", "address", listener.Addr())
 	return server, nil
-}
-
-// indexInBackground brings the documents up to date while questions are answered.
-func (a *App) indexInBackground(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var indexing sync.WaitGroup
-	indexing.Go(func() { a.UpdateIndex(ctx) })
-	return func() {
-		cancel()
-		indexing.Wait()
-	}
-}
-
-// UpdateIndex brings the documents, if there are any, up to date, and logs how that went.
-func (a *App) UpdateIndex(ctx context.Context) {
-	if a.Index == nil {
-		return
-	}
-	r, err := a.Index.Update(ctx, nil)
-	for _, problem := range r.Problems {
-		a.Logger.Warn("could not read a document", "set", problem.Set, "file", problem.File, "reason", problem.Reason)
-	}
-	if err == nil {
-		a.Logger.Info("documents are indexed", "added", r.Added, "changed", r.Changed, "removed", r.Removed, "passages", r.Passages)
-	} else if ctx.Err() == nil {
-		a.Logger.Error("could not index all the documents", "error", err)
-	}
 }

@@ -70,6 +70,11 @@ func (c *Config) checkSources(k *checker) {
 		key := fmt.Sprintf("documents[%d]", i)
 		k.name(key, set.Name, &names)
 		k.need(set.Path != "", key+".path", "give a folder")
+		k.need(set.URL == "" || isPublished(set.URL), key+".url", "want an address such as https://wiki.example.com/handbook/, with no password")
+	}
+	if r := c.Reranker; r != nil {
+		k.need(r.BaseURL != "", "reranker.base_url", "is missing; give what comes before /rerank")
+		k.need(r.Name != "", "reranker.name", "is missing")
 	}
 	k.need(c.Search.Name != "" || c.Search.APIKey == "" && len(c.Search.Fallbacks) == 0, "search.provider", "is missing")
 	for _, network := range c.Search.AllowNetworks {

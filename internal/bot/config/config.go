@@ -12,6 +12,7 @@ type Config struct {
 	Model      Model       `toml:"model"`
 	Models     []Model     `toml:"models"`
 	Embeddings *Embeddings `toml:"embeddings"`
+	Reranker   *Reranker   `toml:"reranker"`
 	Router     Router      `toml:"router"`
 	General    Tuning      `toml:"general"`
 	SQL        SQL         `toml:"sql"`
@@ -30,6 +31,8 @@ type Config struct {
 	HTTP       HTTP        `toml:"http"`
 	Log        Log         `toml:"log"`
 
+	// file is where the config was read from, if anywhere.
+	file string
 	// unconnectable names the variables that a platform's section wants and the environment lacks.
 	unconnectable error
 }
@@ -71,6 +74,14 @@ type Model struct {
 	// The prices are for a million tokens.
 	InputPrice  *float64 `toml:"input_price"`
 	OutputPrice *float64 `toml:"output_price"`
+}
+
+// Reranker is [reranker].
+type Reranker struct {
+	BaseURL string            `toml:"base_url"`
+	APIKey  string            `toml:"api_key"`
+	Headers map[string]string `toml:"headers"`
+	Name    string            `toml:"name"`
 }
 
 // Embeddings is [embeddings].
@@ -192,6 +203,7 @@ type Database struct {
 type Documents struct {
 	Source
 	Path   string `toml:"path"`
+	URL    string `toml:"url"`
 	Raptor bool   `toml:"raptor"`
 }
 

@@ -47,6 +47,7 @@ func Load(path string) (*Config, error) {
 		err = c.inherit()
 	}
 	if err == nil {
+		c.file = file
 		c.locate(filepath.Dir(file))
 		err = c.check()
 	}
@@ -107,6 +108,9 @@ var variable = regexp.MustCompile(`\$?\$\{(\w+)\}`)
 // back for [Config.NeedPlatforms], since most commands use no platform.
 func (c *Config) expand() (err error) {
 	for field, section := range reflect.ValueOf(c).Elem().Fields() {
+		if !field.IsExported() {
+			continue
+		}
 		unset := expand(section, field.Tag.Get("toml"))
 		switch field.Type {
 		case reflect.TypeFor[*Slack](), reflect.TypeFor[*Discord]():

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -48,15 +49,28 @@ func aside(text string) string {
 
 var inLink = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", "\n", "", "\\", "%5C")
 
+// sourceTitle shortens a long title in its middle, since its end names the page or the heading.
+func sourceTitle(title string) string {
+	const most, end = 120, 50
+	runes := []rune(clip.OneLine(title))
+	if len(runes) <= most {
+		return string(runes)
+	}
+	return string(runes[:most-end-1]) + "…" + string(runes[len(runes)-end:])
+}
+
 func sources(ctx context.Context, list []agents.Source) string {
 	lines := []string{notice.SourcesHeading.Text(ctx)}
 	for i, s := range list {
-		title := markdown.Escape(clip.Line(s.Title, 120))
-		if s.URL != "" {
+		title := markdown.Escape(sourceTitle(s.Title))
+		if address := cmp.Or(s.URL, s.Link); address != "" {
 			if title == "" {
-				title = markdown.Escape(clip.Line(s.URL, 120))
+				title = markdown.Escape(clip.Line(address, 120))
 			}
-			title = "[" + title + "](" + inLink.Replace(s.URL) + ")"
+			title = "[" + title + "](" + inLink.Replace(address) + ")"
+		}
+		if s.Quote != "" {
+			title += ": “" + markdown.Escape(clip.Line(s.Quote, 600)) + "”"
 		}
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, title))
 	}
