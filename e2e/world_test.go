@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"fmt"
 	"os"
@@ -53,6 +54,8 @@ type world struct {
 	testserver.Platform
 	*brain
 	dir string
+	// program, if set, runs in place of the built binary.
+	program string
 	// modelKeys go in [model], and sections after it.
 	modelKeys, sections string
 	memory              string
@@ -134,7 +137,7 @@ func (w *world) writeConfig() {
 // spawn starts a bot and does not wait for it.
 func (w *world) spawn() *botproc.Process {
 	w.writeConfig()
-	bot, err := botproc.Start(botproc.Command(w.dir, binary, "run"))
+	bot, err := botproc.Start(botproc.Command(w.dir, cmp.Or(w.program, binary), "run"))
 	w.must(err)
 	w.Cleanup(func() {
 		bot.Stop(os.Kill)
@@ -177,7 +180,7 @@ func (w *world) cli(stdin string, args ...string) (stdout, stderr string, code i
 		w.writeConfig()
 	}
 	var out, errs bytes.Buffer
-	cmd := botproc.Command(w.dir, binary, args...)
+	cmd := botproc.Command(w.dir, cmp.Or(w.program, binary), args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &errs
 	_ = cmd.Run()
 	return out.String(), errs.String(), cmd.ProcessState.ExitCode()

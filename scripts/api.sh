@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# "record" saves the public packages' API in api/, at a release. "check" fails
-# if a program written against that record would no longer compile.
+# "record NAME" saves the public packages' API in api/NAME, at a release. "check" fails if a
+# program written against any record would no longer compile. The first release's is in api/ itself.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,26 +12,31 @@ module=$(go list -m)
 
 case ${1:-} in
 record)
-	mkdir -p api
+	folder=api/${2:?name the release}
+	mkdir "$folder"
 	for package in $(go list -f '{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}' ./... | grep -v /internal/); do
 		name=${package#"$module"/}
-		GOFLAGS=-trimpath "$GOBIN/apidiff" -w "api/${name//\//.}.api" "$package"
+		[[ $package != "$module" ]] || name=switchboard
+		GOFLAGS=-trimpath "$GOBIN/apidiff" -w "$folder/${name//\//.}.api" "$package"
 	done
 	;;
 check)
 	status=0
-	for record in api/*.api; do
+	shopt -s nullglob
+	for record in api/*.api api/*/*.api; do
 		name=$(basename "$record" .api)
-		broken=$("$GOBIN/apidiff" -incompatible "$record" "$module/${name//.//}")
+		package=$module/${name//.//}
+		[[ $name != switchboard ]] || package=$module
+		broken=$("$GOBIN/apidiff" -incompatible "$record" "$package")
 		if [[ -n $broken ]]; then
-			printf '%s has changed incompatibly:\n%s\n' "${name//.//}" "$broken" >&2
+			printf '%s has changed incompatibly since %s:\n%s\n' "$package" "$record" "$broken" >&2
 			status=1
 		fi
 	done
 	exit $status
 	;;
 *)
-	echo "usage: $0 record|check" >&2
+	echo "usage: $0 record NAME|check" >&2
 	exit 2
 	;;
 esac
