@@ -179,3 +179,14 @@ func TestAPlainMentionOnSlackReadsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAScheduleIsDatedInKorean(t *testing.T) {
+	onBoth(t, func(w *world) {
+		create := call("schedule", "action", "create", "question", "Tell me about news", "cron", "0 9 * * 1")
+		w.on("mondays", plot{text: "완료", calls: calling("", create).calls})
+		w.start()
+		room := w.Channel()
+		w.Say(room, w.ada, `월요일마다 알려 주세요 "me about mondays"`)
+		w.contains("the confirmation", w.sees(room, "Re mondays", "전문가").Text, "일(월) 09:00")
+	})
+}
