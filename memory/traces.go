@@ -17,7 +17,8 @@ type Trace struct {
 
 // Traces returns up to n traces, newest first, from the given number down.
 func (s *Store) Traces(ctx context.Context, from int64, n int) (traces []Trace, err error) {
-	err = s.traces(ctx, `id <= $1 AND trace IS NOT NULL ORDER BY id DESC LIMIT $2`, args{from, n}, func(t Trace) { traces = append(traces, t) })
+	err = s.traces(ctx, `id <= $1 AND trace IS NOT NULL ORDER BY id DESC LIMIT $2`, args{from, n},
+		func(t Trace) { traces = append(traces, t) })
 	return traces, err
 }
 

@@ -42,7 +42,7 @@ func (c *cli) trace() *cobra.Command {
 		})}
 	cmd.Flags().IntVar(&limit, "limit", 20, "how many to list")
 	cmd.Flags().StringVar((*string)(&filter.Asker), "asker", "", "only this user's: an `id`, or platform/id")
-	cmd.Flags().StringVar(&filter.Channel, "channel", "", "only in this channel: an `id`, or a leading part of platform/workspace/channel/thread")
+	cmd.Flags().StringVar(&filter.Channel, "channel", "", "only here: a channel's `id`, or the start of platform/workspace/channel/thread")
 	cmd.Flags().StringVar(&filter.Route, "route", "", "only this `expert`'s")
 	cmd.Flags().StringVar(&filter.Outcome, "outcome", "", "only those that ended so, such as failed")
 	cmd.Flags().StringVar(&filter.Thumbs, "thumbs", "", "only those with thumbs up, down or none")
