@@ -65,9 +65,15 @@ func (e *expert) claims(ctx context.Context, q agents.Question) bool {
 	if len(history) == 0 || !strings.Contains(history[len(history)-1].Note, "SQL on ") {
 		return false
 	}
-	before := keywords(history[len(history)-1].Question)
-	return slices.ContainsFunc(keywords(statement), func(word string) bool { return slices.Contains(before, word) }) ||
-		patterns().objects.MatchString(q.Text) && patterns().defines.MatchString(statement)
+	last := history[len(history)-1]
+	shares := func(text string) bool {
+		words := keywords(text)
+		return slices.ContainsFunc(keywords(statement), func(word string) bool { return slices.Contains(words, word) })
+	}
+	if patterns().defines.MatchString(statement) {
+		return shares(last.Question) || patterns().objects.MatchString(q.Text)
+	}
+	return shares(last.Question) && shares(last.Note) // a word of the question alone may be any word
 }
 
 func keywords(text string) []string {
