@@ -238,7 +238,8 @@ func (b breakdown) inWords(ctx context.Context, ranking agents.Query, whole chan
 		}
 		return ""
 	}
-	metric, before, after := markdown.Escape(fmt.Sprint(ranking.Rows[0][rankedValue])), b.Before.Label(), b.After.Label()
+	metric := markdown.Escape(fmt.Sprint(ranking.Rows[0][rankedValue]))
+	before, after := notice.Span(b.Before.Label()), notice.Span(b.After.Label())
 	if whole.Before == nil || whole.After == nil {
 		return notice.ChangeUnknown.Text(ctx, metric, before, after)
 	}

@@ -31,7 +31,7 @@ func (t target) metricsResult(ctx context.Context, c *metrics.Catalog, s asked.S
 		}
 	}
 	if covered := parts(metrics.Request{Periods: s.Periods, Where: s.Where}); covered != "" {
-		notes = append(notes, notice.MetricCovers.Text(ctx, covered))
+		notes = append(notes, notice.MetricCovers.Text(ctx, notice.Span(covered)))
 		query.Title = titleOf(ctx, query) + " (" + covered + ")"
 	}
 	// A period that code worked out is no news beside the note above.

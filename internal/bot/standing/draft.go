@@ -130,7 +130,7 @@ func titleOf(r results.Result, b binding) string {
 // notes say which dates of a statement move, and which do not.
 func (b binding) notes(ctx context.Context, sql string, shown run) (notes []string) {
 	for _, span := range shown.covered {
-		notes = append(notes, notice.WatchPeriodMoves.Text(ctx, span.Text, span.String()))
+		notes = append(notes, notice.WatchPeriodMoves.Text(ctx, span.Text, notice.Span(span.String())))
 		if unfinished(span, shown.now) {
 			notes = append(notes, notice.WatchPeriodRunning.Text(ctx, span.Text))
 		}

@@ -56,7 +56,7 @@ func (r run) answer(ctx context.Context, pin *schedule.Pin, text string) *agents
 		if unfinished(span, r.now) {
 			covers = notice.WatchCoversSoFar
 		}
-		text += "\n\n" + covers.Text(ctx, span.String(), markdown.Escape(span.Text))
+		text += "\n\n" + covers.Text(ctx, notice.Span(span.String()), markdown.Escape(span.Text))
 	}
 	evidence := agents.Evidence{Queries: []agents.Query{r.Query}, Notes: r.notes, Private: true}
 	for _, w := range pin.Warnings { // they were measured on the data of that day

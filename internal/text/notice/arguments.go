@@ -15,12 +15,19 @@ type Grouped int64
 // Day is an argument that is written as a date, with no time of day.
 type Day time.Time
 
+// Span is an argument that names days as package period does: "2026-07-01 to 2026-09-30", "from …" or "up to …".
+// Several are joined by "; ", and whatever else stands among them is left alone.
+type Span string
+
 // How times are written. A layout is one of package time.
 const (
 	DayLayout ID = "time.day_layout"
 	Minutes   ID = "time.minutes"
 	Hours     ID = "time.hours"
 	Days      ID = "time.days"
+	SpanBoth  ID = "time.span"
+	SpanFrom  ID = "time.span_from"
+	SpanUpTo  ID = "time.span_up_to"
 )
 
 // forPrinter adapts an argument to message.Printer, which groups the digits of every integer and knows no times.
@@ -38,8 +45,27 @@ func (c catalogue) forPrinter(t *tongue, arg any) any {
 		return t.date(v, c.render(t.tag, DueTimeLayout))
 	case Day:
 		return t.date(time.Time(v), c.render(t.tag, DayLayout))
+	case Span:
+		return c.spans(t, string(v))
 	}
 	return arg
+}
+
+func (c catalogue) spans(t *tongue, text string) string {
+	spans := strings.Split(text, "; ")
+	for i, span := range spans {
+		if _, err := time.Parse(time.DateOnly, span[strings.LastIndex(span, " ")+1:]); err != nil {
+			continue
+		}
+		if last, open := strings.CutPrefix(span, "up to "); open {
+			spans[i] = c.render(t.tag, SpanUpTo, last)
+		} else if first, open := strings.CutPrefix(span, "from "); open {
+			spans[i] = c.render(t.tag, SpanFrom, first)
+		} else if first, last, closed := strings.Cut(span, " to "); closed {
+			spans[i] = c.render(t.tag, SpanBoth, first, last)
+		}
+	}
+	return strings.Join(spans, "; ")
 }
 
 // duration spells d out, to the second.

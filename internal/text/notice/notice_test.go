@@ -140,6 +140,8 @@ func TestTimesAreWrittenAsTheLanguageDoes(t *testing.T) {
 		{90 * time.Second, "1 minute 30 seconds", "1분 30초"},
 		{time.Duration(0), "0 seconds", "0초"},
 		{50 * time.Millisecond, "50ms", "50ms"},
+		{Span("2026-03-01 to 2026-03-09"), "2026-03-01 to 2026-03-09", "2026-03-01~2026-03-09"},
+		{Span("from 2026-03-01; state = ready to go"), "from 2026-03-01; state = ready to go", "2026-03-01부터; state = ready to go"},
 	} {
 		c := embedded()
 		if en, ko := c.forPrinter(c[0], tc.arg), c.forPrinter(c.find(language.Korean), tc.arg); en != tc.en || ko != tc.ko {
