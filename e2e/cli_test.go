@@ -23,7 +23,7 @@ func TestAsk(t *testing.T) {
 		t.Errorf("not one JSON object: %s", out)
 	}
 	w.contains("the JSON", out, `"answer":"Re revenue`, `"route":"sql"`, `"usage":{"model_calls":`,
-		`"queries":[{"database":"shop","sql":"`+sumQuery+`","columns":["revenue"],"rows":[[742]],"truncated":false}]`)
+		`"queries":[{"database":"shop","sql":"`+sumQuery+`","columns":["revenue"],"rows":[[742]],"truncated":false,"name":"r1","title":"revenue"}]`)
 
 	w.contains("the answer", w.ok("ask", "--thread", "t", "general: Tell me about more"), "Re more", "general expert")
 	w.contains("the follow-up", w.sent("more"), "it was 742.")
@@ -87,7 +87,7 @@ func TestInitWritesAConfigThatWorks(t *testing.T) {
 	w.write("handbook/leave.md", "# Leave\nTwenty days.\n")
 	w.write("handbook/broken.pdf", "not a PDF")
 	out, errs, _ := w.cli(open.URL+"\nn\nsim\n\nn\nn\nsales.csv\nSales\nhandbook\nnone\n", "init")
-	w.contains("bot init", out+errs, "ok    database main", "ok    documents")
+	w.contains("bot init", out+errs, "ok    database main", "1 of 2 files cannot be read", "broken.pdf")
 	w.contains("bot ask", w.ok("ask", "Tell me about it in 100 words"), "Re it, in a held step")
 	if _, _, code := w.cli("", "init"); code != 2 {
 		t.Errorf("a second init: exit code %d, want 2", code)
