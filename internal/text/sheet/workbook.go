@@ -124,6 +124,7 @@ func (w *workbook) relations(from string) map[string]string {
 type part struct {
 	*xml.Decoder
 	damaged bool
+	shown   bool // struck-out text is left out, and a format has its unit
 }
 
 // open returns an empty, damaged part if there is none of that name.
@@ -132,7 +133,7 @@ func (w *workbook) open(name string) *part {
 		if in, err := f.Open(); err == nil { // it holds nothing that needs closing
 			decoder := xml.NewDecoder(in)
 			decoder.CharsetReader = charset.NewReaderLabel
-			return &part{Decoder: decoder}
+			return &part{Decoder: decoder, shown: w.shown}
 		}
 	}
 	return &part{Decoder: xml.NewDecoder(strings.NewReader("")), damaged: true}
@@ -182,10 +183,15 @@ func (p *part) text() (text string) {
 // richText joins the runs of text in the named element, which has just started.
 func (p *part) richText(name string) string {
 	var text strings.Builder
+	struck := false
 	for e := range p.until(name) {
 		switch e.Name.Local {
+		case "r", "strike":
+			struck = p.strikes(e)
 		case "t":
-			text.WriteString(p.text())
+			if run := p.text(); !struck {
+				text.WriteString(run)
+			}
 		case "rPh": // how to pronounce it
 			for range p.until("rPh") {
 				continue

@@ -130,6 +130,9 @@ func (s *worksheet) readCell(start xml.StartElement) (text string, typed, saved 
 	if text == "" {
 		return "", false, !formula || valued && kind == "str"
 	}
+	if s.part.shown && s.lookOf(start) == struckOut {
+		return "", false, true
+	}
 	switch kind {
 	case "s":
 		shared, ok := s.texts.at(text)
@@ -140,8 +143,11 @@ func (s *worksheet) readCell(start xml.StartElement) (text string, typed, saved 
 	case "", "n":
 		if v, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(v) {
 			format, _ := s.formats.at(attribute(start, "s"))
+			format, unit, _ := strings.Cut(format, lookMark)
 			s.percent = s.percent || strings.Contains(format, "%")
-			text, typed = s.spell(text, v, format)
+			if text, typed = s.spell(text, v, format); typed && unit != "" {
+				text = strings.Replace(unit, "#", text, 1)
+			}
 		}
 	}
 	return text, typed, true
@@ -150,8 +156,10 @@ func (s *worksheet) readCell(start xml.StartElement) (text string, typed, saved 
 // numberFormats yields the format of each style, reduced to what tells its kind.
 func (p *part) numberFormats(yield func(string) bool) {
 	custom, ofCells := map[int]string{}, false
+	var looks looks
 	for e := range p.until("cellXfs") {
 		id, _ := strconv.Atoi(cmp.Or(attribute(e, "numFmtId"), "0"))
+		looks.see(p, e, id)
 		switch e.Name.Local {
 		case "numFmt":
 			custom[id] = strings.ToLower(literals().ReplaceAllString(attribute(e, "formatCode"), ""))
@@ -162,7 +170,7 @@ func (p *part) numberFormats(yield func(string) bool) {
 			if !ok {
 				format = builtInFormat(id)
 			}
-			if ofCells && !yield(format) {
+			if ofCells && !yield(format+looks.of(e, id)) {
 				return
 			}
 		}
