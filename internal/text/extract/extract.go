@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever the same file would give other text, so that what was stored of it is read again.
-const Version = 3
+const Version = 4
 
 // MaxBytes is the size of the largest file that can be read.
 const MaxBytes = 32 << 20
@@ -36,7 +36,7 @@ var (
 	// ErrNoText marks a document that is sound but has no text in it.
 	ErrNoText = errors.New("it holds no text")
 	// ErrOnlyPictures marks a document such as a scan.
-	ErrOnlyPictures = errors.New("its pages are pictures with no text; run it through OCR first")
+	ErrOnlyPictures = errors.New("its pages are pictures with no text; run it through OCR, or give the bot a model with vision")
 	// ErrOtherPage marks a web page of a type that cannot be read.
 	ErrOtherPage = errors.New("only HTML, text, PDF, Office and Hangul pages can be read")
 )
@@ -48,8 +48,13 @@ type Document struct {
 	Sections []Section
 	// Unread lists the pages or slides, from 1, that are damaged or hold only pictures.
 	Unread []int
-	// Perceived lists those that a model read from a picture. It is page 1 for a picture or a recording.
+	// Pictures lists the large pictures that were not read. The text has a mark with the number of each.
+	Pictures []int
+	// Perceived lists the scanned pages that a model read, and Described counts the pictures.
 	Perceived []int
+	Described int
+	// Transcribed reports that the file is a picture or a recording, so all the text is a model's.
+	Transcribed bool
 	// Hidden counts the sheets or slides that were left out for being hidden.
 	Hidden int
 	// Uncalculated reports that formulas have no saved result, so their cells are blank.
@@ -58,7 +63,7 @@ type Document struct {
 	Truncated bool
 	// Garbled reports that some letters may be wrong, as the encoding is a guess or does not fit.
 	Garbled bool
-	// Provisional reports that some of Unread is no fault of the file, so a later reading may get more.
+	// Provisional reports that some of Unread or Pictures is no fault of the file, so a later reading may get more.
 	Provisional bool
 }
 
@@ -90,6 +95,15 @@ func (d Document) Gaps(ctx context.Context) string {
 	}
 	if len(d.Perceived) > 0 {
 		gaps = append(gaps, notice.ReadByAModel.Text(ctx, pageList(ctx, d.Perceived)))
+	}
+	if len(d.Pictures) > 0 {
+		gaps = append(gaps, notice.PicturesUnread.Text(ctx, len(d.Pictures)))
+	}
+	if d.Described > 0 {
+		gaps = append(gaps, notice.PicturesDescribed.Text(ctx, d.Described))
+	}
+	if d.Transcribed {
+		gaps = append(gaps, notice.WrittenByAModel.Text(ctx))
 	}
 	if d.Hidden > 0 {
 		gaps = append(gaps, notice.HiddenLeftOut.Text(ctx, d.Hidden))
@@ -157,13 +171,16 @@ func ReadPage(ctx context.Context, contentType string, data []byte) (Document, e
 	return j.run(ctx, data)
 }
 
-// Pictures returns an image of each of these pages of a PDF, or the largest picture on
-// each of these slides. It is nil where there is none that a model would take.
-func Pictures(ctx context.Context, data []byte, pages []int) ([][]byte, error) {
-	j := job{Format: pdfFile, Pictures: pages}
-	if isZip(data) || isCompound(data) {
-		j.Format = officeFile
+// Check returns, at less cost, the error of [Read] for a file that is protected, damaged or of no kind that can be read.
+func Check(ctx context.Context, name string, data []byte) (err error) {
+	switch format := formatFor(name, data); {
+	case format == pdfFile:
+		_, err = Pictures(ctx, data, []int{})
+	case format == officeFile, !Supported(name):
+		_, err = Read(ctx, name, data)
 	}
-	got, err := j.reader().Read(ctx, j, sandbox.Bytes(data))
-	return got.Pictures, err
+	if errors.Is(err, ErrOnlyPictures) || errors.Is(err, sandbox.ErrUnavailable) {
+		return nil
+	}
+	return err
 }

@@ -4,16 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
-	"github.com/switchboard/switchboard/internal/text/extract/office"
 	"github.com/switchboard/switchboard/internal/text/extract/pdf"
 	"github.com/switchboard/switchboard/internal/text/extract/webpage"
-	"github.com/switchboard/switchboard/internal/text/extract/zipped"
 	"github.com/switchboard/switchboard/internal/text/sandbox"
 )
 
@@ -23,12 +19,12 @@ type job struct {
 	ContentType string // of a page
 	Name        string // the end of a spreadsheet's
 	Folder      string `json:"-"` // for a spreadsheet's rows; no part of what makes two files the same
-	Pictures    []int  // the pages that are wanted as images, in place of the text
+	Pictures    []int  // the pages or pictures that are wanted as images, in place of the text
 }
 
 type result struct {
 	Document
-	Pictures [][]byte
+	Images [][]byte
 	// Workbook says that the file is one, whatever its name.
 	Workbook bool
 }
@@ -75,9 +71,9 @@ func (j job) run(ctx context.Context, data []byte) (Document, error) {
 		return Document{}, err
 	case got.Workbook:
 		return job{Format: sheetFile}.run(ctx, data)
-	case len(got.Sections) > 0:
+	case got.hasWords():
 		return got.Document, nil
-	case len(got.Unread) > 0:
+	case len(got.Unread)+len(got.Pictures) > 0:
 		return got.Document, ErrOnlyPictures
 	}
 	return Document{}, ErrNoText
@@ -86,7 +82,7 @@ func (j job) run(ctx context.Context, data []byte) (Document, error) {
 // work runs in the child.
 func work(j job, data []byte) (got result, err error) {
 	if j.Pictures != nil {
-		got.Pictures, err = pictures(j, data)
+		got.Images, err = pictures(j, data)
 		return got, err
 	}
 	doc, err := parse(j, data)
@@ -118,27 +114,6 @@ func parse(j job, data []byte) (Document, error) {
 		return render(read), err
 	}
 	return decode(data, "", plain)
-}
-
-func pictures(j job, data []byte) ([][]byte, error) {
-	if j.Format == pdfFile {
-		return pdf.Pictures(data, j.Pictures)
-	}
-	all := make([][]byte, len(j.Pictures))
-	if archive, err := zipped.Open(data); err == nil {
-		file, room := office.Open(archive), MaxBytes
-		for i, slide := range j.Pictures {
-			if picture := file.Picture(slide); IsPicture(picture) && len(picture) <= room {
-				all[i], room = picture, room-len(picture)
-			}
-		}
-	}
-	return all, nil
-}
-
-// IsPicture reports whether data is an image of a kind that models take.
-func IsPicture(data []byte) bool {
-	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(data))
 }
 
 // finish drops empty sections, and holds the rest to what the parent may be sent.

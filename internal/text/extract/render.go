@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
@@ -14,6 +16,7 @@ const maxIndents = 8
 func render(read form.Document) Document {
 	r := renderer{room: maxText}
 	r.doc = Document{Title: strings.TrimSpace(read.Title), Unread: read.Unread, Hidden: read.Hidden, Truncated: read.Truncated}
+	r.doc.Pictures = slices.Sorted(maps.Keys(read.Pictures))
 	for _, b := range read.Blocks {
 		if r.room < 0 || len(r.doc.Sections) > maxSections {
 			break

@@ -111,3 +111,6 @@ func trimBlankLines(text string) string {
 func oneLine(text string) string {
 	return clip.Bytes(clip.OneLine(tidy(text)), maxHeading)
 }
+
+// Tidy gives text from elsewhere the form of that which is read here.
+func Tidy(text string) string { return strings.TrimSpace(tidy(text)) }

@@ -4,6 +4,7 @@
 package form
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
@@ -15,11 +16,28 @@ type Document struct {
 	Blocks []Block
 	// Unread lists the pages or slides, from 1, that are damaged or hold only pictures.
 	Unread []int
+	// Pictures loads each large picture, by the number in its mark. A PDF's are drawn on demand, and are nil here.
+	Pictures Pictures
 	// Hidden counts the sheets or slides that were passed over for being hidden.
 	Hidden int
 	// Truncated reports that the reader stopped at its limit.
 	Truncated bool
 }
+
+// Pictures are those that are large enough to hold facts of their own.
+type Pictures map[int]func() []byte
+
+// PictureMark stands in the text for one of a document's Pictures.
+func PictureMark(number int) string { return fmt.Sprintf("[picture %d, not read]", number) }
+
+// Add returns the mark of a picture.
+func (p Pictures) Add(number int, load func() []byte) []Block {
+	p[number] = load
+	return Text(Paragraph, 0, PictureMark(number))
+}
+
+// IsLarge tells a screenshot, a scan or a diagram from a logo, a signature or a banner, by its sides in centimetres.
+func IsLarge(width, height float64) bool { return min(width, height) >= 3 && width*height >= 50 }
 
 // A Kind says what a Block is.
 type Kind int

@@ -2,6 +2,7 @@ package form
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,9 +56,13 @@ func (l *Line) Note(n int, body []Block) {
 
 // Picture appends what a picture's author says that it shows.
 func (l *Line) Picture(description string) {
-	if description = clip.Line(description, 300); description != "" {
+	if description = clip.Line(description, 300); description != "" && !isFileName(description) {
 		l.Add(" [picture: "+description+"] ", Style{})
 	}
+}
+
+func isFileName(text string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".emf", ".svg"}, strings.ToLower(path.Ext(text)))
 }
 
 // String returns the text so far.

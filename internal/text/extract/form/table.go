@@ -51,8 +51,8 @@ func (g *Grid) Append(down, across int, blocks []Block) {
 func (g *Grid) EndRow() { g.row, g.column = g.row+1, 0 }
 
 // Blocks returns the table, and after it the notes and tables that were in its
-// cells. A cell that spans several is repeated in each. A table that only frames
-// or arranges text gives that text.
+// cells. A cell that spans several is repeated in each. The header is one row, with
+// any title before it. A table that only frames or arranges text gives that text.
 func (g *Grid) Blocks() []Block {
 	slices.SortStableFunc(g.Cells, func(a, b Cell) int { return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.Column, b.Column)) })
 	rows, columns := g.starts(func(c Cell) int { return c.Row }), g.starts(func(c Cell) int { return c.Column })
@@ -93,7 +93,37 @@ func (g *Grid) Blocks() []Block {
 	if g.Headless {
 		table = slices.Insert(table, 0, make([]string, len(columns)))
 	}
-	return append([]Block{{Kind: Table, Rows: table}}, after.blocks...)
+	var title []Block
+	if first := g.Cells[0]; !g.Headless && len(table) > 2 && g.Cells[1].Row > first.Row && first.Column+first.Across > columns[len(columns)-1] &&
+		table[0][0] == Flat(first.Blocks) {
+		title, table = Text(Paragraph, 0, table[0][0]), table[1:]
+	}
+	for len(table) > 2 && subdivides(table[0], table[1]) {
+		for i, above := range table[0] {
+			if above != "" && above != table[1][i] {
+				table[1][i] = above + ": " + table[1][i]
+			}
+		}
+		table = table[1:]
+	}
+	return slices.Concat(title, []Block{{Kind: Table, Rows: table}}, after.blocks)
+}
+
+// subdivides reports whether a row is the second line of a header: it names the
+// parts of a cell that spans columns, beside a cell that spans both rows.
+func subdivides(header, row []string) bool {
+	parted, shared := false, false
+	for i, cell := range row {
+		if cell == "" || header[i] == sameAsLeft {
+			return false
+		}
+		spanned := i > 0 && header[i] == header[i-1] || i+1 < len(row) && header[i] == header[i+1]
+		if cell != header[i] && !spanned {
+			return false
+		}
+		parted, shared = parted || cell != header[i], shared || cell == header[i]
+	}
+	return parted && shared
 }
 
 // starts lists the rows or columns in which a cell begins. The others say nothing new.

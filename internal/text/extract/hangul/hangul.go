@@ -45,10 +45,20 @@ type document struct {
 	// margins are the different page headers and footers so far.
 	margins map[string]bool
 	nested  int // how many cells, boxes and notes are open
+	large   form.Pictures
 }
 
 func newDocument() document {
-	return document{looks: map[int]form.Style{}, shapes: map[int]shape{}, lists: map[int]*list{}, margins: map[string]bool{}}
+	return document{looks: map[int]form.Style{}, shapes: map[int]shape{}, lists: map[int]*list{}, margins: map[string]bool{},
+		large: form.Pictures{}}
+}
+
+// picture marks one that is large. Its sides are in hundredths of a point.
+func (d *document) picture(line *form.Line, width, height int, load func() []byte) {
+	const centimetre = 7200 / 2.54
+	if form.IsLarge(float64(width)/centimetre, float64(height)/centimetre) {
+		line.After = append(line.After, d.large.Add(len(d.large)+1, load)...)
+	}
 }
 
 // numerals are in the order of their codes in HWP, with their names in HWPX.

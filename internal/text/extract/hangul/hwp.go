@@ -36,6 +36,7 @@ type hwp struct {
 	flags    int
 	left     int64
 	pictures int
+	files    []string // the names of the streams that hold pictures
 }
 
 // ReadHWP reads an HWP 5 file.
@@ -60,6 +61,7 @@ func ReadHWP(streams Streams) (doc form.Document, err error) {
 			}
 		})
 	}
+	doc.Pictures = h.large
 	if len(doc.Blocks) == 0 && h.pictures > 0 {
 		doc.Unread = []int{1}
 	}
@@ -100,6 +102,9 @@ func (h *hwp) each(name string, read func(*record)) error {
 // define reads the formats in DocInfo, which are known by their order.
 func (h *hwp) define(r *record) {
 	switch r.tag {
+	case tagFile:
+		ending, _ := r.data.text(4)
+		h.files = append(h.files, fmt.Sprintf("BinData/BIN%04X.%s", r.data.short(2), ending))
 	case tagLook:
 		const lastStroke = 12 // the shapes after it are written for none
 		bits := r.data.long(46)
@@ -208,6 +213,11 @@ func (h *hwp) control(line *form.Line, c *record, style form.Style) {
 	case "tbl ":
 		line.After = append(line.After, h.table(c)...)
 	case "gso ":
+		for _, drawing := range c.owned {
+			if picture := drawing.find(tagPicture); drawing.tag == tagDrawing && picture != nil {
+				h.picture(line, c.data.long(16), c.data.long(20), h.loader(picture.short(71)))
+			}
+		}
 		line.After = append(line.After, h.paragraphs(c.owned)...)
 	case "fn  ", "en  ":
 		h.note(line, h.paragraphs(c.owned))
@@ -225,6 +235,20 @@ func (h *hwp) control(line *form.Line, c *record, style form.Style) {
 		if kind := c.data.long(4) & 15; kind >= 3 && kind <= 5 { // of a picture, table or equation, and not of a page or note
 			line.Add(strconv.Itoa(c.data.short(8)), style)
 		}
+	}
+}
+
+// loader is for the nth file, from 1, which need not be compressed as the rest is.
+func (h *hwp) loader(n int) func() []byte {
+	return func() []byte {
+		if n < 1 || n > len(h.files) || h.streams[h.files[n-1]] == nil {
+			return nil
+		}
+		stored, _ := io.ReadAll(h.streams[h.files[n-1]]) // part of a picture is refused later
+		if inflated, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(stored)), maxInflated/3)); err == nil {
+			return inflated
+		}
+		return stored
 	}
 }
 

@@ -18,6 +18,7 @@ type hwpx struct {
 	document
 	deleting bool // a tracked deletion is open, perhaps from an earlier paragraph
 	pictures int
+	archive  *zipped.Archive
 }
 
 // ReadHWPX reads a file as it would be with every tracked change accepted.
@@ -25,9 +26,9 @@ func ReadHWPX(archive *zipped.Archive) (form.Document, error) {
 	if archive.Tree("META-INF/manifest.xml").First("encryption-data") != nil {
 		return form.Document{}, errPassword
 	}
-	x := &hwpx{document: newDocument()}
+	x := &hwpx{document: newDocument(), archive: archive}
 	x.readHeader(archive.Tree("Contents/header.xml"))
-	var doc form.Document // the title among its properties is whatever its first line once was
+	doc := form.Document{Pictures: x.large} // the title among its properties is whatever its first line once was
 	for i := 0; archive.Has(sectionPart(i)); i++ {
 		for p := range archive.Within(sectionPart(i), "sec") {
 			doc.Blocks = append(doc.Blocks, x.paragraph(p)...)
@@ -146,11 +147,23 @@ func (x *hwpx) control(line *form.Line, n *zipped.Node) bool {
 		line.After = append(line.After, x.table(n)...)
 	case "pic":
 		x.pictures++
+		x.picture(line, n.Child("sz").Int("width"), n.Child("sz").Int("height"), x.loader(n.Child("img").Attr("binaryItemIDRef")))
 		return false
 	default:
 		return false
 	}
 	return true
+}
+
+func (x *hwpx) loader(id string) func() []byte {
+	return func() []byte {
+		for item := range x.archive.Tree("Contents/content.hpf").All("item") {
+			if item.Attr("id") == id {
+				return x.archive.Bytes(item.Attr("href"))
+			}
+		}
+		return nil
+	}
 }
 
 func (x *hwpx) table(t *zipped.Node) []form.Block {

@@ -8,6 +8,7 @@ import (
 
 // The tags of the records that are read.
 const (
+	tagFile      = 18
 	tagLook      = 21
 	tagList      = 23
 	tagShape     = 25
@@ -17,6 +18,7 @@ const (
 	tagRanges    = 70
 	tagControl   = 71
 	tagSubList   = 72
+	tagDrawing   = 76
 	tagTable     = 77
 	tagPicture   = 85
 	tagEquation  = 88

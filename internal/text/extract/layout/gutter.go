@@ -33,7 +33,8 @@ func (r *reader) region(phrases []phrase, cuts int) []form.Block {
 	read := func(phrases []phrase) []form.Block { return r.region(phrases, cuts+1) }
 	above, along, below := flatten(all[:g.from]), flatten(all[g.from:g.to]), flatten(all[g.to:])
 	if left, right, ok := columns(along); ok {
-		return slices.Concat(read(above), read(left), read(right), read(below))
+		left, foot := footOf(left, right)
+		return slices.Concat(read(above), read(left), read(right), read(append(foot, below...)))
 	}
 	rows := lines(along)
 	start := slices.IndexFunc(rows, func(l line) bool { return len(l) > 1 })
@@ -46,6 +47,21 @@ func (r *reader) region(phrases []phrase, cuts int) []form.Block {
 		return slices.Concat(read(above), read(flatten(rows[start:end])), read(below))
 	}
 	return slices.Concat(read(above), r.unruledTable(rows), read(below))
+}
+
+// footOf parts from the left column the notes and the footer that only happen to
+// stand under it: they are below both columns, set apart, and not drawn with it.
+func footOf(left, right []phrase) (column, foot []phrase) {
+	byOrder := func(a, b phrase) int { return a.order - b.order }
+	all, end, last := bands(left), bounds(right).Bottom, slices.MaxFunc(right, byOrder).order
+	first := slices.MinFunc(all[0], byOrder).order
+	cut := len(all)
+	for i := len(all) - 1; i > 0 && bounds(all[i]).Top > end && (all[i][0].order > last || all[i][0].order < first); i-- {
+		if bounds(all[i]).Top-bounds(all[i-1]).Bottom > em(all[i]) {
+			cut = i
+		}
+	}
+	return flatten(all[:cut]), flatten(all[cut:])
 }
 
 // gaps returns the clear strips between phrases that are sorted from the left.

@@ -77,6 +77,8 @@ type reader struct {
 	vocabulary map[string]bool
 	// keepsSpaces says that a line of Korean ends in a typed space unless it ends inside a word.
 	keepsSpaces bool
+	// bodySize is that of most words.
+	bodySize float64
 }
 
 // Read returns a page's blocks in the order in which a person reads them.
@@ -86,6 +88,7 @@ func Read(page Page) []form.Block {
 	for i, w := range page.Words {
 		words[i] = phrase{Box: w.Box, words: page.Words[i : i+1 : i+1], size: w.Size, order: i}
 	}
+	r.bodySize = em(words)
 	tables, rest := r.ruledTables(page, words)
 	return r.region(append(phrases(rest), tables...), 0)
 }

@@ -54,9 +54,21 @@ func (r *reader) paragraphs(phrases []phrase) (blocks []form.Block) {
 			n++
 		}
 		box := bounds(flatten(all[:n]))
-		blocks, all = append(blocks, form.Text(form.Paragraph, 0, r.join(all[:n], box, proseWidth))...), all[n:]
+		blocks, all = append(blocks, r.block(r.join(all[:n], box, proseWidth), all[:n])...), all[n:]
 	}
 	return blocks
+}
+
+// block takes a few words in large type for a heading.
+func (r *reader) block(text string, all []line) []form.Block {
+	scale, named := em(flatten(all))/r.bodySize, strings.IndexFunc(text, unicode.IsLetter) >= 0
+	switch length := utf8.RuneCountInString(text); {
+	case scale < 1.15, len(all) > 2, length < 2, length > 80, !named, strings.HasSuffix(text, "."), strings.ContainsAny(text, "[•"):
+		return form.Text(form.Paragraph, 0, text)
+	case scale < 1.4:
+		return form.Text(form.Heading, 3, text)
+	}
+	return form.Text(form.Heading, 2, text)
 }
 
 // follows reports whether two lines are as close and as alike as those of a paragraph.

@@ -116,7 +116,9 @@ func (l lattice) shaded(shades []Box) lattice {
 	for _, rule := range l.upright {
 		rules = append(rules, turned(rule))
 	}
-	onRule := func(x float64) bool { return slices.ContainsFunc(l.xs, func(v float64) bool { return max(v-x, x-v) < slack }) }
+	onRule := func(x float64) bool {
+		return slices.ContainsFunc(l.xs, func(v float64) bool { return max(v-x, x-v) < slack })
+	}
 	for _, s := range shades {
 		if s.Top > l.Top-slack && s.Bottom < l.Bottom+slack && s.width() > 4*slack && onRule(s.Left) && onRule(s.Right) && len(rules) < maxRules {
 			rules = append(rules, Box{s.Left, s.Top, s.Right, s.Top}, Box{s.Left, s.Bottom, s.Right, s.Bottom})

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/switchboard/switchboard/internal/text/extract/form"
 	"github.com/switchboard/switchboard/internal/text/extract/zipped"
 )
 
@@ -57,3 +58,13 @@ func Open(archive *zipped.Archive) File {
 
 // isTrue reads an attribute that is false if absent.
 func isTrue(value string) bool { return value == "1" || value == "true" || value == "on" }
+
+func (p part) loader(name string) func() []byte {
+	return func() []byte { return p.archive.Bytes(name) }
+}
+
+// isLarge is [form.IsLarge] for an extent, on a page that is so many times as wide as paper.
+func isLarge(extent *zipped.Node, scale float64) bool {
+	const centimetre = 360_000
+	return form.IsLarge(float64(extent.Int("cx"))/centimetre/scale, float64(extent.Int("cy"))/centimetre/scale)
+}

@@ -3,21 +3,19 @@ package office
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/switchboard/switchboard/internal/text/extract/form"
 	"github.com/switchboard/switchboard/internal/text/extract/zipped"
 )
 
-// sameHeight is how far apart, in English Metric Units, the tops of two shapes in a row may be: half a centimetre.
-const sameHeight = 180_000
-
 // A slide reads one slide, or its page of notes.
 type slide struct {
 	part
-	title    string
-	pictures bool
+	title string
+	// picture is the largest, and extent its size.
+	picture string
+	extent  *zipped.Node
 }
 
 // slides names the parts in the order of the show.
@@ -30,7 +28,7 @@ func (f File) slides() (names []string) {
 
 // Slides reads a PPTX file.
 func (f File) Slides() (form.Document, error) {
-	archive, doc := f.main.archive, form.Document{}
+	archive, doc := f.main.archive, form.Document{Pictures: form.Pictures{}}
 	for i, name := range f.slides() {
 		root := archive.Tree(name)
 		if shown := root.Attr("show"); shown != "" && !isTrue(shown) {
@@ -40,8 +38,10 @@ func (f File) Slides() (form.Document, error) {
 		s := &slide{part: openPart(archive, name)}
 		body := s.shapes(root.Child("cSld", "spTree"))
 		hasWords := slices.ContainsFunc(body, func(b form.Block) bool { return b.Kind != form.Note })
-		if root == nil || s.pictures && !hasWords {
+		if root == nil {
 			doc.Unread = append(doc.Unread, i+1)
+		} else if s.picture != "" && (isLarge(s.extent, 1.6) || !hasWords && isLarge(s.extent, 1)) {
+			body = append(body, doc.Pictures.Add(i+1, s.loader(s.picture))...)
 		}
 		doc.Title = cmp.Or(doc.Title, s.title)
 		doc.Blocks = append(doc.Blocks, slices.Concat(
@@ -49,20 +49,6 @@ func (f File) Slides() (form.Document, error) {
 	}
 	doc.Title = cmp.Or(doc.Title, f.title) // which is often that of the template
 	return doc, archive.Err()
-}
-
-// Picture returns the largest picture file on a slide, from 1, or nil.
-func (f File) Picture(number int) (largest []byte) {
-	names := f.slides()
-	if number < 1 || number > len(names) {
-		return nil
-	}
-	for _, name := range openPart(f.main.archive, names[number-1]).byType["image"] {
-		if data := f.main.archive.Bytes(name); len(data) > len(largest) {
-			largest = data
-		}
-	}
-	return largest
 }
 
 func (s *slide) notes() []form.Block {
@@ -77,27 +63,37 @@ func (s *slide) notes() []form.Block {
 }
 
 // shapes reads a group from the top left, since the file has them in the order in which they are stacked.
-func (s *slide) shapes(group *zipped.Node) (blocks []form.Block) {
-	for _, n := range inReadingOrder(group.Children()) {
-		about := n.First("cNvPr")
-		if isTrue(about.Attr("hidden")) {
+func (s *slide) shapes(group *zipped.Node) []form.Block {
+	var all []placed
+	for _, n := range group.Children() {
+		if isTrue(n.First("cNvPr").Attr("hidden")) {
 			continue
 		}
-		switch n.Name {
-		case "grpSp":
-			blocks = append(blocks, s.shapes(n)...)
-		case "AlternateContent":
-			blocks = append(blocks, s.shapes(n.Child("Choice"))...)
-		case "sp":
-			blocks = append(blocks, s.shape(n)...)
-		case "pic":
-			var line form.Line
-			line.Picture(about.Attr("descr"))
-			s.pictures, blocks = true, append(blocks, form.Text(form.Note, 0, line.String())...)
-		case "graphicFrame":
-			for _, content := range n.First("graphicData").Children() {
-				blocks = append(blocks, s.graphic(content)...)
-			}
+		if blocks := s.content(n); len(blocks) > 0 {
+			all = append(all, place(n, blocks))
+		}
+	}
+	return arrange(all)
+}
+
+func (s *slide) content(n *zipped.Node) (blocks []form.Block) {
+	switch n.Name {
+	case "grpSp":
+		return s.shapes(n)
+	case "AlternateContent":
+		return s.shapes(n.Child("Choice"))
+	case "sp":
+		return s.shape(n)
+	case "pic":
+		if extent := n.First("xfrm").Child("ext"); extent.Int("cx")*extent.Int("cy") > s.extent.Int("cx")*s.extent.Int("cy") {
+			s.picture, s.extent = s.byID[n.First("blip").Ref("embed")], extent
+		}
+		var line form.Line
+		line.Picture(n.First("cNvPr").Attr("descr"))
+		return form.Text(form.Note, 0, line.String())
+	case "graphicFrame":
+		for _, content := range n.First("graphicData").Children() {
+			blocks = append(blocks, s.graphic(content)...)
 		}
 	}
 	return blocks
@@ -114,32 +110,4 @@ func (s *slide) shape(n *zipped.Node) []form.Block {
 	default:
 		return s.text(body, holder != nil && (kind == "" || kind == "body"))
 	}
-}
-
-// inReadingOrder puts first, as they come, the shapes that take their place from the slide's layout.
-func inReadingOrder(nodes []*zipped.Node) []*zipped.Node {
-	type placed struct {
-		*zipped.Node
-		top, left int
-	}
-	var shapes []placed
-	for _, n := range nodes {
-		if corner := n.First("off"); corner != nil {
-			shapes = append(shapes, placed{n, corner.Int("y"), corner.Int("x")})
-		} else if n.Name != "" {
-			shapes = append(shapes, placed{n, math.MinInt32, 0})
-		}
-	}
-	slices.SortStableFunc(shapes, func(a, b placed) int { return cmp.Compare(a.top, b.top) })
-	for i := 1; i < len(shapes); i++ {
-		if shapes[i].top < shapes[i-1].top+sameHeight {
-			shapes[i].top = shapes[i-1].top
-		}
-	}
-	slices.SortStableFunc(shapes, func(a, b placed) int { return cmp.Or(cmp.Compare(a.top, b.top), cmp.Compare(a.left, b.left)) })
-	ordered := make([]*zipped.Node, len(shapes))
-	for i, s := range shapes {
-		ordered[i] = s.Node
-	}
-	return ordered
 }

@@ -20,6 +20,7 @@ type word struct {
 	fields    []field // those that are open, which may be from an earlier paragraph
 	title     string
 	pictures  int
+	large     form.Pictures // nil outside the body
 }
 
 type note struct {
@@ -30,7 +31,7 @@ type note struct {
 // Word reads a DOCX file as it would be with every tracked change accepted.
 func (f File) Word() (form.Document, error) {
 	archive := f.main.archive
-	w := &word{part: f.main, styles: readStyles(f.main.tree("styles")), notes: map[string]note{}}
+	w := &word{part: f.main, styles: readStyles(f.main.tree("styles")), notes: map[string]note{}, large: form.Pictures{}}
 	w.numbering = readNumbering(f.main.tree("numbering"))
 	for _, kind := range []string{"footnote", "endnote", "comment"} {
 		holder := openPart(archive, f.main.related(kind+"s"))
@@ -42,7 +43,7 @@ func (f File) Word() (form.Document, error) {
 	for n := range archive.Within(f.main.name, "body") {
 		body = append(body, w.block(n)...)
 	}
-	doc := form.Document{Title: cmp.Or(w.title, f.title)}
+	doc := form.Document{Title: cmp.Or(w.title, f.title), Pictures: w.large}
 	if len(body) == 0 && w.pictures > 0 {
 		doc.Unread = []int{1}
 	}

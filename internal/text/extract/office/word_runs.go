@@ -89,6 +89,12 @@ func (w *word) content(line *form.Line, n *zipped.Node, style form.Style) bool {
 		line.After = append(line.After, w.blocks(n)...)
 	case "docPr":
 		line.Picture(n.Attr("descr"))
+	case "inline", "anchor":
+		size, file := n.Child("extent"), w.byID[n.First("blip").Ref("embed")]
+		if w.large != nil && file != "" && isLarge(size, 1) && !isTrue(n.Attr("behindDoc")) {
+			line.After = append(line.After, w.large.Add(len(w.large)+1, w.loader(file))...)
+		}
+		return false
 	case "blip", "imagedata":
 		w.pictures++
 	case "chart", "relIds":

@@ -24,7 +24,8 @@ type drawing struct {
 	rules    []rect
 	shades   []rect
 	pictured float64 // the area of its pictures
-	until    int     // the file's count of handles at which to stop
+	images   []rect
+	until    int // the file's count of handles at which to stop
 }
 
 type matrix struct{ a, b, c, d, e, f float64 }
@@ -65,6 +66,8 @@ func (d *drawing) object(o references.FPDF_PAGEOBJECT, outer matrix, depth int) 
 	switch kind {
 	case enums.FPDF_PAGEOBJ_IMAGE:
 		d.pictured += math.Abs(m.a*m.d - m.b*m.c)
+		x, y := m.apply(1, 1)
+		d.images = append(d.images, rect{min(m.e, x), min(m.f, y), max(m.e, x), max(m.f, y)})
 	case enums.FPDF_PAGEOBJ_PATH:
 		d.path(o, m)
 	case enums.FPDF_PAGEOBJ_FORM:

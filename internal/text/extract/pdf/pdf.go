@@ -118,6 +118,7 @@ func Read(data []byte, maxPages, room int) (doc form.Document, err error) {
 		return doc, errDamaged
 	}
 	doc.Title = value(f.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: f.doc, Tag: "Title"})).Value
+	doc.Pictures = form.Pictures{}
 	var before []form.Block
 	for i := range count {
 		if doc.Truncated = i == maxPages || room < 0; doc.Truncated {
@@ -128,9 +129,12 @@ func Read(data []byte, maxPages, room int) (doc form.Document, err error) {
 				return doc, err
 			}
 		}
-		blocks, ok := f.readPage(f.page(i))
-		if !ok {
+		page := f.readPage(f.page(i))
+		blocks := page.blocks
+		if page.unread {
 			doc.Unread = append(doc.Unread, i+1)
+		} else if page.picture.area() > 0 {
+			blocks = append(blocks, doc.Pictures.Add(i+1, nil)...)
 		}
 		carryHeader(before, blocks)
 		before, room = blocks, room-len(form.Flat(blocks))
@@ -177,7 +181,8 @@ func Pictures(data []byte, pages []int) ([][]byte, error) {
 			continue
 		}
 		var picture bytes.Buffer
-		if jpeg.Encode(&picture, onWhite(drawn.Result.Image), &jpeg.Options{Quality: 85}) == nil {
+		shown := onWhite(drawn.Result.Image, f.frame(f.page(number-1), drawn.Result.Image.Bounds()))
+		if jpeg.Encode(&picture, shown, &jpeg.Options{Quality: 85}) == nil {
 			all[i] = picture.Bytes()
 		}
 		drawn.Cleanup()
