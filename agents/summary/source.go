@@ -163,7 +163,7 @@ func (c Config) files(ctx context.Context, uploads []agents.Upload) (input, erro
 }
 
 func (c Config) document(ctx context.Context, u agents.Upload) (extract.Document, error) {
-	if u.Kind != agents.Document {
+	if u.Kind == agents.Spreadsheet || u.Kind == agents.Image && !c.Files.Sees() {
 		return extract.Document{}, notice.OnlyDocuments.Err(ctx, string(u.Kind))
 	}
 	data, err := u.Read(ctx)

@@ -10,12 +10,14 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"code.dny.dev/ssrf"
 
+	"github.com/switchboard/switchboard/internal/expert/perceive"
 	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
@@ -34,6 +36,9 @@ var errSlowPage = errors.New("the page took too long")
 // A Reader fetches pages for someone who is not trusted with the network. It
 // uses no proxy and keeps no cookies. It is safe for concurrent use.
 type Reader struct {
+	// Files, unless nil, reads scanned pages, pictures and recordings. It is set before the first use.
+	Files *perceive.Reader
+
 	allow  []netip.Prefix
 	public *ssrf.Guardian
 }
@@ -50,7 +55,7 @@ type Page struct {
 // the allowed ranges on any port.
 func NewReader(allow []netip.Prefix) *Reader {
 	azureHost := netip.MustParsePrefix("168.63.129.16/32") // it looks public, and is not
-	return &Reader{slices.Clone(allow), ssrf.New(ssrf.WithDeniedV4Prefixes(azureHost))}
+	return &Reader{allow: slices.Clone(allow), public: ssrf.New(ssrf.WithDeniedV4Prefixes(azureHost))}
 }
 
 // Permits reports whether the Reader would connect to an address.
@@ -59,7 +64,7 @@ func (r *Reader) Permits(to netip.AddrPort) bool {
 		slices.ContainsFunc(r.allow, func(p netip.Prefix) bool { return p.Contains(to.Addr().Unmap()) })
 }
 
-// Read returns the text of an HTML, text or PDF page. Its error does not
+// Read returns the text of a page or a linked document. Its error does not
 // repeat the address, and is fit to show to a person.
 func (r *Reader) Read(ctx context.Context, address string) (extract.Document, error) {
 	page, err := r.Open(ctx, address)
@@ -68,14 +73,19 @@ func (r *Reader) Read(ctx context.Context, address string) (extract.Document, er
 
 // Open is [Reader.Read] for a caller that must know an internal page from a public one.
 func (r *Reader) Open(ctx context.Context, address string) (Page, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, readTimeout, errSlowPage)
+	timed, cancel := context.WithTimeoutCause(ctx, readTimeout, errSlowPage)
 	defer cancel()
 	var internal atomic.Bool
-	contentType, body, err := fetch(ctx, r.client(&internal), address)
+	contentType, body, err := r.fetch(timed, r.client(&internal), address)
 	if err != nil {
 		return Page{}, err
 	}
-	doc, err := extract.ReadPage(ctx, contentType, body)
+	if name := r.Files.NameFor(contentType); name != "" {
+		doc, err := r.Files.Read(ctx, name, body)
+		return Page{doc, internal.Load()}, err
+	}
+	doc, err := extract.ReadPage(timed, contentType, body)
+	doc, err = r.Files.Complete(ctx, body, doc, err)
 	return Page{doc, internal.Load()}, err
 }
 
@@ -117,7 +127,7 @@ func checkAddress(req *http.Request) error {
 	return nil
 }
 
-func fetch(ctx context.Context, client *http.Client, address string) (contentType string, body []byte, err error) {
+func (r *Reader) fetch(ctx context.Context, client *http.Client, address string) (contentType string, body []byte, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, errSlowPage)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -136,12 +146,14 @@ func fetch(ctx context.Context, client *http.Client, address string) (contentTyp
 	defer resp.Body.Close()
 
 	contentType = resp.Header.Get("Content-Type")
-	unnamed := contentType == "" || contentType == "application/octet-stream" || contentType == "binary/octet-stream"
+	known := extract.SupportedPage(contentType) || r.Files.NameFor(contentType) != ""
+	unnamed := !known && (contentType == "" || strings.Contains(contentType, "octet-stream") || strings.Contains(contentType, "download") ||
+		resp.Header.Get("Content-Disposition") != "")
 	switch {
 	case resp.StatusCode/100 != 2:
 		return "", nil, fmt.Errorf("the site answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
-	case !unnamed && !extract.SupportedPage(contentType):
-		return "", nil, errors.New("only HTML, text and PDF pages can be read")
+	case !known && !unnamed:
+		return "", nil, extract.ErrOtherPage
 	}
 	body, err = io.ReadAll(io.LimitReader(resp.Body, maxPage+1))
 	switch {
@@ -150,7 +162,7 @@ func fetch(ctx context.Context, client *http.Client, address string) (contentTyp
 	case len(body) > maxPage:
 		return "", nil, fmt.Errorf("the page is larger than %d MB", maxPage>>20)
 	case unnamed:
-		contentType = http.DetectContentType(body)
+		contentType, _, _ = strings.Cut(http.DetectContentType(body), ";") // it calls any text UTF-8
 	}
 	return contentType, body, nil
 }

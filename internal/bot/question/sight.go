@@ -42,6 +42,7 @@ func (a *asking) see(ctx context.Context, q *agents.Question) (err error) {
 		s.lookBack(ctx)
 		err = s.catchUp(ctx)
 	}
+	s.perceiveFiles(ctx)
 	if len(s.missed) > 0 {
 		a.note(partsUnread(ctx, s.missed))
 	}

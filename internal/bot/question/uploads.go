@@ -3,7 +3,6 @@ package question
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/handler"
 	"github.com/switchboard/switchboard/internal/bot/record"
+	"github.com/switchboard/switchboard/internal/expert/perceive"
 	"github.com/switchboard/switchboard/internal/text/extract"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/sheet"
@@ -18,26 +18,27 @@ import (
 	"github.com/switchboard/switchboard/router"
 )
 
-const (
-	maxUploads    = 20
-	maxImageBytes = 10 << 20
-)
+const maxUploads = 20
 
-// kindOf also returns the size limit, which is zero for a file that cannot be read.
-func kindOf(name string) (agents.UploadKind, int64) {
+// kindOf also returns the size limit, which is zero for a file that cannot be read. A recording is a document, once transcribed.
+func kindOf(name string, files *perceive.Reader) (agents.UploadKind, int64) {
 	switch {
 	case sheet.Supported(name):
 		return agents.Spreadsheet, sheet.MaxBytes
-	case extract.Supported(name):
+	case perceive.IsPicture(name):
+		return agents.Image, perceive.MaxPictureBytes
+	case perceive.IsRecording(name) && files.Hears():
+		return agents.Document, perceive.MaxRecordingBytes
+	case perceive.IsRecording(name):
+		return agents.Document, 0
+	case extract.Possible(name):
 		return agents.Document, extract.MaxBytes
-	case slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(name))):
-		return agents.Image, maxImageBytes
 	}
 	return "", 0
 }
 
 func storedUpload(store record.Reader, id, name string) agents.Upload {
-	kind, _ := kindOf(name)
+	kind, _ := kindOf(name, nil)
 	return agents.Upload{ID: id, Name: name, Kind: kind, Read: func(ctx context.Context) ([]byte, error) {
 		return store.Content(ctx, record.UploadKind, id)
 	}}
@@ -58,6 +59,16 @@ func (a *asking) fetchUpload(i int) handler.Step {
 		savedBeforeACrash := slices.ContainsFunc(a.scope.Uploads, func(u agents.Upload) bool { return u.ID == upload.ID })
 		if !savedBeforeACrash {
 			content, problem := download(ctx, r, file)
+			var said string
+			if problem == "" {
+				said, problem = a.examine(ctx, upload, content)
+			}
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			if a.takeAsQuestion(ctx, file.Name, said) {
+				return result, nil
+			}
 			if problem != "" {
 				a.note(problem)
 				a.unread = append(a.unread, problem)
@@ -78,12 +89,14 @@ func (a *asking) fetchUpload(i int) handler.Step {
 // download returns a file's content or else, in words for the person, why it cannot be had.
 func download(ctx context.Context, r *handler.Request, file adapters.Attachment) (content []byte, problem string) {
 	downloader, canDownload := r.Platform.(adapters.Downloader)
-	_, limit := kindOf(file.Name)
+	_, limit := kindOf(file.Name, r.Files)
 	switch {
 	case file.Content != "":
 		return []byte(file.Content), ""
 	case !canDownload:
 		return nil, notice.NoFilesHere.Text(ctx, file.Name)
+	case limit == 0 && perceive.IsRecording(file.Name):
+		return nil, notice.NoTranscription.Text(ctx, file.Name)
 	case limit == 0:
 		return nil, notice.UploadOfOtherKind.Text(ctx, file.Name)
 	case file.Size > limit:
@@ -114,8 +127,11 @@ func (a *asking) makeRoom(ctx context.Context, name string) []memory.Item {
 	return []memory.Item{gone}
 }
 
-// impliedQuestion is what files ask that come without a word.
+// impliedQuestion is what files ask that come without a typed word.
 func (a *asking) impliedQuestion(ctx context.Context) string {
+	if a.spoken != "" {
+		return a.spoken
+	}
 	open := a.request.Router.Experts(a.scoped(ctx))
 	for _, u := range a.scope.Uploads {
 		i := slices.IndexFunc(open, func(e *agents.Expert) bool { return e.Previews == u.Kind })
@@ -130,7 +146,8 @@ func (a *asking) impliedQuestion(ctx context.Context) string {
 func (a *asking) unseenImages(ctx context.Context, ended router.Result) (notes []string) {
 	for _, u := range a.scope.Uploads {
 		cameAlong := slices.Contains(ended.Question.Uploads, u.ID)
-		if u.Kind == agents.Image && cameAlong && !slices.Contains(ended.Answer.Seen, u.ID) {
+		described := slices.Contains(a.carried.Notes, notice.PutIntoWords.Text(ctx, u.Name))
+		if u.Kind == agents.Image && cameAlong && !described && !slices.Contains(ended.Answer.Seen, u.ID) {
 			notes = append(notes, notice.ImageUnseen.Text(ctx, u.Name))
 		}
 	}
