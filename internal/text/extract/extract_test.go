@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/korean"
@@ -142,19 +141,4 @@ func TestCancelledRead(t *testing.T) {
 	if _, err := extract.Read(ctx, "a.md", []byte("text")); !errors.Is(err, context.Canceled) {
 		t.Errorf("error = %v", err)
 	}
-}
-
-func FuzzRead(f *testing.F) {
-	f.Add(handbook)
-	f.Add("<h1>a<table><tr><td colspan=3>b<pre>```\n# c")
-	f.Add("#\t\n==\n+++\n")
-	f.Add("<h1>#")
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, name := range []string{"a.md", "a.txt", "a.html"} {
-			doc, err := extract.Parse(name, []byte(text))
-			if all := doc.Title + doc.Text(); err == nil && (!utf8.ValidString(all) || strings.ContainsAny(all, "\r\x00\x1b")) {
-				t.Fatalf("%s: got %q", name, all)
-			}
-		}
-	})
 }

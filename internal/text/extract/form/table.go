@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 const (
@@ -98,8 +100,8 @@ func (g *Grid) Blocks() []Block {
 		table[0][0] == Flat(first.Blocks) {
 		title, table = Text(Paragraph, 0, table[0][0]), table[1:]
 	}
-	for len(table) > 2 && subdivides(table[0], table[1]) {
-		for i, above := range table[0] {
+	for len(table) > 2 && subdivides(spelt(table[0]), table[1]) {
+		for i, above := range spelt(table[0]) {
 			if above != "" && above != table[1][i] {
 				table[1][i] = above + ": " + table[1][i]
 			}
@@ -109,12 +111,24 @@ func (g *Grid) Blocks() []Block {
 	return slices.Concat(title, []Block{{Kind: Table, Rows: table}}, after.blocks)
 }
 
+// spelt returns a row with the start of each wide cell in place of sameAsLeft.
+func spelt(row []string) []string {
+	row = slices.Clone(row)
+	for i := 1; i < len(row); i++ {
+		if row[i] == sameAsLeft {
+			row[i-1] = clip.Line(row[i-1], 2*maxRepeat)
+			row[i] = row[i-1]
+		}
+	}
+	return row
+}
+
 // subdivides reports whether a row is the second line of a header: it names the
 // parts of a cell that spans columns, beside a cell that spans both rows.
 func subdivides(header, row []string) bool {
 	parted, shared := false, false
 	for i, cell := range row {
-		if cell == "" || header[i] == sameAsLeft {
+		if cell == "" || cell == sameAsLeft {
 			return false
 		}
 		spanned := i > 0 && header[i] == header[i-1] || i+1 < len(row) && header[i] == header[i+1]

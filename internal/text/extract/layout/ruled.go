@@ -149,12 +149,16 @@ func (l lattice) pens(words []phrase) (all []*pen) {
 		i := index(l.ys, w.midY())*columns + index(l.xs, w.midX())
 		placed[i] = append(placed[i], w)
 	}
+	var kept []bool
 	for i := range at {
 		y, x := i/columns, i%columns
+		if x == 0 {
+			kept = l.keptEdges(y, slices.Concat(placed[i:i+columns]...))
+		}
 		if at[i] == nil {
 			p := &pen{Cell: form.Cell{Row: y, Column: x, Down: 1, Across: 1}}
 			for x+p.Across < columns && at[i+p.Across] == nil && !parted(l.upright, (l.ys[y]+l.ys[y+1])/2, l.xs[x+p.Across]) &&
-				!standApart(placed[i+p.Across-1], placed[i+p.Across]) {
+				!kept[x+p.Across] && !standApart(placed[i+p.Across-1], placed[i+p.Across]) {
 				p.Across++
 			}
 			for y+p.Down < rows && !parted(l.level, (l.xs[x]+l.xs[x+1])/2, l.ys[y+p.Down]) && !endsInFigure(placed[i+(p.Down-1)*columns], placed[i+p.Down*columns]) {
@@ -168,6 +172,22 @@ func (l lattice) pens(words []phrase) (all []*pen) {
 		at[i].words = append(at[i].words, placed[i]...)
 	}
 	return all
+}
+
+// keptEdges says which of the columns' edges the text of a row keeps to, if it is the body of a table whose header alone has upright rules.
+func (l lattice) keptEdges(y int, words []phrase) []bool {
+	kept, inner := make([]bool, len(l.xs)), l.xs[1:len(l.xs)-1]
+	if len(words) < 6 || slices.ContainsFunc(inner, func(x float64) bool { return parted(l.upright, (l.ys[y]+l.ys[y+1])/2, x) }) {
+		return kept
+	}
+	all := (&pen{words: words}).lines()
+	if len(slices.DeleteFunc(slices.Clone(all), func(l line) bool { return len(l) < 2 })) < 3 {
+		return kept
+	}
+	for i, x := range inner {
+		kept[i+1] = !slices.ContainsFunc(words, func(w phrase) bool { return w.Left < x-slack && w.Right > x+slack })
+	}
+	return kept
 }
 
 // standApart reports whether two cells have their own text although no rule parts them, as when only the header has rules.
@@ -208,7 +228,7 @@ func (r *reader) ruledTable(l lattice, words []phrase) []form.Block {
 			cell := p.Cell
 			cell.Row, cell.Down = p.Row*room, p.Down*room
 			if len(rows) < 2 || len(rows) > room || p.Down > 1 {
-				cell.Blocks = r.cell(p.lines())
+				cell.Blocks = r.penned(p)
 				grid.Cells = append(grid.Cells, cell)
 				continue
 			}
@@ -218,6 +238,17 @@ func (r *reader) ruledTable(l lattice, words []phrase) []form.Block {
 		}
 	}
 	return grid.Blocks()
+}
+
+// penned reads a cell, which may be a panel with a table or columns of its own.
+func (r *reader) penned(p *pen) []form.Block {
+	own := p.lines()
+	if all := flatten(own); len(own) >= 4 {
+		if g, _ := longestGutter(bands(all), em(all)); g.flanked >= 4 && g.right-g.left > em(all) {
+			return r.region(all, maxCuts/2)
+		}
+	}
+	return r.cell(own)
 }
 
 // isPage reports whether a cell holds as much as a column of a page, or a table of its own.

@@ -45,7 +45,7 @@ func (f File) Slides() (form.Document, error) {
 		}
 		doc.Title = cmp.Or(doc.Title, s.title)
 		doc.Blocks = append(doc.Blocks, slices.Concat(
-			form.Text(form.Place, 0, fmt.Sprint("slide ", i+1)), form.Text(form.Heading, 1, s.title), body, s.notes())...)
+			form.Text(form.Place, 0, fmt.Sprint("slide ", i+1)), form.Text(form.Heading, 1, s.title), body, s.notes(), s.comments())...)
 	}
 	doc.Title = cmp.Or(doc.Title, f.title) // which is often that of the template
 	return doc, archive.Err()
@@ -60,6 +60,18 @@ func (s *slide) notes() []form.Block {
 		}
 	}
 	return form.Labelled("Speaker's notes", blocks)
+}
+
+// comments are plain text in older files, and paragraphs with replies in newer ones.
+func (s *slide) comments() (blocks []form.Block) {
+	for _, name := range s.byType["comments"] {
+		for comment := range s.archive.Tree(name).All("cm") {
+			said := slices.Concat(form.Text(form.Paragraph, 0, comment.Child("text").Text()), part{}.text(comment.Child("txBody"), false),
+				form.Labelled("Reply", part{}.text(comment.Child("replyLst"), false)))
+			blocks = append(blocks, form.Labelled("Comment", said)...)
+		}
+	}
+	return blocks
 }
 
 // shapes reads a group from the top left, since the file has them in the order in which they are stacked.
