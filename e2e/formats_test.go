@@ -134,3 +134,21 @@ func TestVoiceClips(t *testing.T) {
 		w.contains("doctor", fmt.Sprint(w.cli("", "doctor")), "transcription ears")
 	})
 }
+
+func TestAFolderOfEveryFormat(t *testing.T) {
+	w, _ := onSlack(t)
+	w.seeAs("The Oslo door code is 4471.")
+	w.configure("[[documents]]\nname = 'handbook'\npath = 'handbook'")
+	all := []format{formats()[0], formats()[2], {name: "door.png", data: samples.PNG(2), row: "4471"},
+		{name: "fees.csv", data: "City,Fee\nOslo,12\n", row: "| Oslo | 12 |"}}
+	for _, f := range all {
+		w.write("handbook/"+f.name, f.data)
+	}
+	w.on("cities", searching("Oslo"))
+	w.ok("index")
+	w.start()
+	w.ask(w.Channel(), "cities")
+	for _, f := range all {
+		w.contains("what the model was sent", w.sent("cities"), f.row)
+	}
+}
