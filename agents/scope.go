@@ -60,7 +60,7 @@ type UploadKind string
 // The kinds of upload.
 const (
 	Spreadsheet UploadKind = "spreadsheet" // a CSV, TSV or XLSX file as it came
-	Document    UploadKind = "document"    // a Markdown, text, HTML or PDF file as it came
+	Document    UploadKind = "document"    // a document, a text file or a recording as it came
 	Image       UploadKind = "image"
 )
 

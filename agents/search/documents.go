@@ -11,7 +11,6 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/text/clip"
-	"github.com/switchboard/switchboard/internal/text/extract"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
 )
@@ -172,11 +171,13 @@ func (t *toolbox) load(ctx context.Context, file agents.Upload) (upload, error) 
 		slog.ErrorContext(ctx, "loading a shared file failed", "error", err)
 		return upload{}, notice.SharedFileUnloaded.Err(ctx)
 	}
-	doc, err := extract.Read(ctx, file.Name, data)
+	doc, err := t.cfg.Files.Read(ctx, file.Name, data)
 	if err != nil {
 		return upload{}, err
 	}
 	u := upload{documents.Split(file.Name, doc), doc.Gaps(ctx)}
-	t.uploads.Add(file.ID, u)
+	if !doc.Provisional {
+		t.uploads.Add(file.ID, u)
+	}
 	return u, nil
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/expert/cite"
 	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/expert/perceive"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -51,6 +52,8 @@ type Config struct {
 	Web   *web.Searcher
 	Pages *web.Reader
 	Index *documents.Index
+	// Files reads uploads. With none, only their text is read, and no scanned page.
+	Files *perceive.Reader
 	// AllowPrivate lets the model write any web query, whatever it has seen.
 	//
 	// Without it, no word or number that only rows, documents or the model

@@ -21,6 +21,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database/profile"
 	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/expert/mcptools"
+	"github.com/switchboard/switchboard/internal/expert/perceive"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/internal/text/sheet"
 	"github.com/switchboard/switchboard/internal/web"
@@ -43,6 +44,7 @@ type App struct {
 	Web      *web.Searcher
 	Pages    *web.Reader
 	Index    *documents.Index
+	Files    *perceive.Reader
 
 	added       Additions
 	experts     []*agents.Expert
@@ -62,7 +64,7 @@ type Additions struct {
 // New builds an App without calling any server. Its errors name a config key.
 func New(cfg *config.Config, log *slog.Logger, added Additions) (*App, error) {
 	a := &App{Config: cfg, Logger: log, added: added, Models: map[string]model.Model{}, Servers: map[string]*mcptools.Server{}}
-	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openDatabases, a.loadDefinitions, a.openWeb, a.openIndex,
+	for _, step := range []func() error{a.loadPrompts, a.openModels, a.openFiles, a.openDatabases, a.loadDefinitions, a.openWeb, a.openIndex,
 		a.joinExperts} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, a.Close())
@@ -78,7 +80,7 @@ func (a *App) Context(ctx context.Context) context.Context { return prompt.With(
 func (a *App) Snapshot() *handler.Snapshot {
 	zone, _ := time.LoadLocation(a.Config.Bot.TimeZone) // the config has been checked
 	return &handler.Snapshot{Config: a.Config, Zone: zone, Router: a.Router, Experts: a.experts, Models: a.Models, Prompts: a.prompts,
-		Databases: pinned{a}}
+		Databases: pinned{a}, Files: a.Files}
 }
 
 // Close releases the databases, the index and the MCP servers.
@@ -179,6 +181,7 @@ func (a *App) openWeb() (err error) {
 		providers = append(providers, web.Provider(p))
 	}
 	a.Pages = web.NewReader(allow)
+	a.Pages.Files = a.Files
 	a.Web, err = web.NewSearcher(providers...)
 	return err
 }

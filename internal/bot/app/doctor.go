@@ -42,6 +42,7 @@ func (a *App) Checks(platforms []adapters.Adapter) []Check {
 			return err
 		}})
 	}
+	checks = append(checks, a.transcriptionChecks()...)
 	for _, p := range platforms {
 		if checker, ok := p.(interface{ Check(context.Context) error }); ok {
 			checks = append(checks, Check{p.Name(), checker.Check})

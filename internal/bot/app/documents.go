@@ -27,7 +27,7 @@ func (a *App) openIndex() (err error) {
 		return nil
 	}
 	a.Index, err = documents.Open(documents.Config{Path: a.Config.Memory.Index, Sets: sets, Embedder: a.Embedder, Reranker: a.Reranker,
-		Withheld: a.Config.Withheld(), Model: a.model(a.Config.Search.Model)})
+		Reader: a.Files.Rationed(folderCallsPerHour), Withheld: a.Config.Withheld(), Model: a.model(a.Config.Search.Model)})
 	if err != nil {
 		return fmt.Errorf("memory.index: %w", err)
 	}

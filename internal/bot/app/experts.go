@@ -71,14 +71,15 @@ func (a *App) joinExperts() error {
 	if len(c.Databases) > 0 && slices.ContainsFunc(own, named("sql")) {
 		a.Logger.Warn("the program's own sql expert replaces the built-in one, so [[databases]] is unused")
 	}
-	summarizer, summarize, err := summary.New(summary.Config{Model: a.model(c.General.Model), Embedder: a.Embedder, Pages: a.Pages})
+	summarizer, summarize, err := summary.New(summary.Config{Model: a.model(c.General.Model), Embedder: a.Embedder, Pages: a.Pages,
+		Files: a.Files})
 	tools := custom.Toolbox{Summarize: summarize, Own: a.added.Tools, Servers: a.Servers}
 	if a.Web == nil {
 		tools.Unavailable = map[string]string{"web_search": "a provider in [search]", "read_page": "a provider in [search]"}
 	}
 	tools.SQL = r.add(sql.New(a.sqlConfig()))
 	tools.Search = r.add(search.New(search.Config{Model: a.model(c.Search.Model), Web: a.Web, Pages: a.Pages, Index: a.Index,
-		AllowPrivate: c.Search.AllowPrivateData, MaxSteps: c.Search.MaxSteps}))
+		Files: a.Files, AllowPrivate: c.Search.AllowPrivateData, MaxSteps: c.Search.MaxSteps}))
 	r.add(general.New(general.Config{Model: a.model(c.General.Model), MaxSteps: c.General.MaxSteps,
 		Tools: append([]agents.Tool{summarize}, a.added.Tools...)}))
 	if err := errors.Join(err, r.err, tools.CheckOwn()); err != nil {

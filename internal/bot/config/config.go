@@ -31,6 +31,8 @@ type Config struct {
 	HTTP       HTTP        `toml:"http"`
 	Log        Log         `toml:"log"`
 
+	Transcription *Transcription `toml:"transcription"`
+
 	// file is where the config was read from, if anywhere.
 	file string
 	// unconnectable names the variables that a platform's section wants and the environment lacks.

@@ -183,6 +183,7 @@ func (c *Config) inherit() error {
 	for i := range c.Models {
 		c.Models[i].inherit(c.Model)
 	}
+	c.Transcription.inherit(c.Model)
 	if e := c.Embeddings; e != nil && e.BaseURL == "" {
 		e.BaseURL, e.APIKey = c.Model.BaseURL, cmp.Or(e.APIKey, c.Model.APIKey)
 		if e.Headers == nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/switchboard/switchboard/internal/bot/config"
 	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
+	"github.com/switchboard/switchboard/internal/expert/perceive"
 	"github.com/switchboard/switchboard/internal/expert/prompt"
 	"github.com/switchboard/switchboard/memory"
 	"github.com/switchboard/switchboard/model"
@@ -41,6 +42,8 @@ type Snapshot struct {
 	Prompts prompt.Overrides
 	// Databases run the statements of alerts and pinned reports.
 	Databases schedule.Databases
+	// Files is nil if no model reads pictures or recordings.
+	Files *perceive.Reader
 }
 
 // A Request is one message, and all that a handler may read.

@@ -59,7 +59,7 @@ func (s *sight) offerFiles(ctx context.Context, e chat.Entry, fresh, pointedTo b
 	for i, file := range e.Files {
 		sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%d\n%s", s.request.Conversation, e.ID, i, file.ID+file.Content))
 		id := fmt.Sprintf("earlier-%x", sum[:12])
-		kind, limit := kindOf(file.Name)
+		kind, limit := kindOf(file.Name, s.request.Files)
 		held := slices.IndexFunc(s.scope.Uploads, func(u agents.Upload) bool {
 			return u.ID == id || u.Name == file.Name && !strings.HasPrefix(u.ID, "earlier-") && (!fresh || e.Addressed)
 		})

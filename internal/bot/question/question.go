@@ -34,6 +34,8 @@ type asking struct {
 	attached, unread []string
 	// uploadIDs are those of the files that could.
 	uploadIDs []string
+	// spoken is the question, if it came as a recording.
+	spoken string
 	// earlier are the files of other messages that the experts may read.
 	earlier []*earlierFile
 }
