@@ -4,6 +4,7 @@
 # installs what is missing. "start" prints the variables that the tests read:
 #
 #   eval "$(scripts/test-servers.sh start /tmp/servers)"
+#   eval "$(scripts/test-servers.sh start /tmp/servers trino bigquery)" # only these
 #
 #   POSTGRES      PostgreSQL 18, from conda-forge
 #   PGBOUNCER     PgBouncer in session mode, in front of it
@@ -12,6 +13,9 @@
 #   MARIADB       Debian's MariaDB
 #   CLICKHOUSE    Debian's ClickHouse
 #   CHDB          a current ClickHouse engine, behind chdb_server.py
+#   TRINO         Trino, from conda-forge, with the catalogs memory and tpch
+#   BIGQUERY      bqemulator, which emulates BigQuery on DuckDB
+#   SNOWFLAKE     fakesnow, which emulates Snowflake on DuckDB
 #
 # NAME_PORT chooses another port for one of them. They run as nobody, who must be
 # able to reach DIR. Their passwords are public: keep no real data in them.
@@ -22,8 +26,8 @@ fail() {
 	exit 1
 }
 
-if [[ $# -ne 2 || ! $1 =~ ^(start|stop)$ ]]; then
-	echo "usage: $0 start|stop DIR" >&2
+if [[ $# -lt 2 || ! $1 =~ ^(start|stop)$ ]]; then
+	echo "usage: $0 start|stop DIR [SERVER...]" >&2
 	exit 2
 fi
 [[ $EUID -eq 0 ]] || fail "run this as root"
@@ -35,12 +39,32 @@ mysql_port=${MYSQL_PORT:-13306}
 mariadb_port=${MARIADB_PORT:-13307}
 clickhouse_port=${CLICKHOUSE_PORT:-19000}
 chdb_port=${CHDB_PORT:-19001}
-servers=(pgbouncer postgres old_postgres mysql mariadb clickhouse chdb)
+trino_port=${TRINO_PORT:-19040}
+bigquery_port=${BIGQUERY_PORT:-19050}
+snowflake_port=${SNOWFLAKE_PORT:-19060}
 scripts=$(dirname "$(realpath "$0")")
 programs=/var/cache/switchboard-test-servers # outside root's home, which nobody cannot enter
 password=switchboard-test
 PATH=$PATH:/usr/sbin
 as_nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+
+declare -A urls=(
+	[postgres]="postgres://postgres:$password@127.0.0.1:$postgres_port/postgres?sslmode=disable"
+	[pgbouncer]="postgres://postgres:$password@127.0.0.1:$pgbouncer_port/postgres?sslmode=disable"
+	[old_postgres]="postgres://postgres:$password@127.0.0.1:$old_postgres_port/postgres?sslmode=disable"
+	[mysql]="mysql://admin:$password@127.0.0.1:$mysql_port/mysql"
+	[mariadb]="mysql://admin:$password@127.0.0.1:$mariadb_port/mysql"
+	[clickhouse]="clickhouse://default:$password@127.0.0.1:$clickhouse_port/default"
+	[chdb]="clickhouse://default@127.0.0.1:$chdb_port/default"
+	[trino]="trino://admin@127.0.0.1:$trino_port/memory/default?tls=false"
+	[bigquery]="bigquery://test/main?endpoint=http://127.0.0.1:$bigquery_port"
+	[snowflake]="snowflake://admin:$password@test/main/public?endpoint=http://127.0.0.1:$snowflake_port"
+)
+servers=("${@:3}")
+((${#servers[@]})) || servers=(pgbouncer postgres old_postgres mysql mariadb clickhouse chdb trino bigquery snowflake)
+for name in "${servers[@]}"; do
+	[[ -v urls[$name] ]] || fail "there is no server $name; choose among ${!urls[*]}"
+done
 
 apt_get() {
 	export DEBIAN_FRONTEND=noninteractive
@@ -61,21 +85,50 @@ from_conda() {
 	[[ -x $prefix/bin/$2 ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1"
 }
 
+# from_pypi PROGRAM-VERSION REQUIREMENT...: the emulators need different versions of DuckDB.
+from_pypi() {
+	local prefix=$programs/$1
+	[[ -f $prefix/installed ]] && return
+	from_conda python=3.13 python
+	"$programs/python-3.13/bin/python" -m venv --clear "$prefix"
+	"$prefix/bin/pip" install --quiet "${@:2}"
+	touch "$prefix/installed"
+}
+
+from_debian() {
+	local package
+	for package in "$@"; do
+		dpkg -s "$package" &>/dev/null || apt_get install "$package"
+	done
+}
+
 debian_postgres() { compgen -G '/usr/lib/postgresql/*/bin/initdb' | sort -V | tail -n 1 | cut -d / -f 5; }
 
 install_missing() {
-	local package
-	mkdir -p "$programs"
-	[[ -n $(debian_postgres) ]] || apt_get install postgresql
-	for package in "postgresql-$(debian_postgres)-cron" mariadb-server-core mariadb-client-core clickhouse-common libevent-2.1-7 libc-ares2; do
-		dpkg -s "$package" &>/dev/null || apt_get install "$package"
-	done
-	unpack clickhouse-server
-	unpack pgbouncer
-	from_conda postgresql=18 postgres
-	from_conda mysql-server=8.4 mysqld
-	from_conda python=3.13 python
-	"$programs/python-3.13/bin/python" -m pip install --quiet --root-user-action ignore chdb-core==26.11.1
+	case $1 in
+	postgres) from_conda postgresql=18 postgres ;;
+	pgbouncer)
+		from_debian libevent-2.1-7 libc-ares2
+		unpack pgbouncer
+		;;
+	old_postgres)
+		[[ -n $(debian_postgres) ]] || apt_get install postgresql
+		from_debian "postgresql-$(debian_postgres)-cron"
+		;;
+	mysql) from_conda mysql-server=8.4 mysqld ;;
+	mariadb) from_debian mariadb-server-core mariadb-client-core ;;
+	clickhouse)
+		from_debian clickhouse-common
+		unpack clickhouse-server
+		;;
+	chdb)
+		from_conda python=3.13 python
+		"$programs/python-3.13/bin/python" -m pip install --quiet --root-user-action ignore chdb-core==26.11.1
+		;;
+	trino) from_conda trino-server=434 java ;;
+	bigquery) from_pypi bqemulator-1.4.0 bqemulator==1.4.0 numpy duckdb==1.5.5 duckdb-extension-spatial==1.5.5 ;;
+	snowflake) from_pypi fakesnow-0.12.1 'fakesnow[server]==0.12.1' snowflake-connector-python==4.8.1 ;;
+	esac
 }
 
 # running NAME: whether the process in NAME.pid is still that server.
@@ -98,7 +151,7 @@ launch() {
 await() {
 	local name=$1
 	shift
-	for _ in {1..600}; do
+	for _ in {1..1500}; do
 		"$@" &>/dev/null && return
 		kill -0 "$(<"$name.pid")" 2>/dev/null || break
 		sleep 0.2
@@ -204,23 +257,76 @@ start_chdb() {
 	await chdb listening "$chdb_port"
 }
 
+# Trino takes anyone's word for who they are. The account "admin" may write, and any other may only read.
+launch_trino() {
+	local prefix=$programs/trino-server-434
+	mkdir -p trino/etc/catalog trino/plugin
+	ln -sf "$prefix"/opt/trino-server/plugin/{memory,tpch} trino/plugin/
+	echo connector.name=memory >trino/etc/catalog/memory.properties
+	echo connector.name=tpch >trino/etc/catalog/tpch.properties
+	echo '{"catalogs": [{"user": "admin", "allow": "all"}, {"allow": "read-only"}]}' >trino/etc/rules.json
+	printf '%s\n' access-control.name=file security.config-file=etc/rules.json >trino/etc/access-control.properties
+	cat >trino/etc/config.properties <<-PROPERTIES
+		node.environment=test
+		node.bind-ip=127.0.0.1
+		node.internal-address=127.0.0.1
+		http-server.http.port=$trino_port
+		http-server.log.enabled=false
+		discovery.uri=http://127.0.0.1:$trino_port
+		web-ui.enabled=false
+		task.concurrency=1
+		query.min-expire-age=30s
+	PROPERTIES
+	running trino || launch trino "$trino_port" env -C "$dir/trino" "$prefix/bin/java" -Xmx2G -XX:TieredStopAtLevel=1 \
+		-XX:ReservedCodeCacheSize=256M -Djdk.attach.allowAttachSelf=true -Dfile.encoding=UTF-8 \
+		-Dconfig="$dir/trino/etc/config.properties" -cp "$prefix/opt/trino-server/lib/*" io.trino.server.TrinoServer
+}
+
+# It would download DuckDB's spatial extension if that were not in its home.
+launch_bigquery() {
+	local prefix=$programs/bqemulator-1.4.0 extensions
+	extensions=bigquery/.duckdb/extensions/v1.5.5/$("$prefix/bin/python" -c 'import duckdb; print(duckdb.sql("PRAGMA platform").fetchone()[0])')
+	mkdir -p "$extensions"
+	ln -sf "$prefix"/lib/*/site-packages/duckdb_extension_spatial/extensions/v1.5.5/spatial.duckdb_extension "$extensions/"
+	running bigquery || launch bigquery "$bigquery_port" env HOME="$dir/bigquery" BQEMU_ENABLE_FORMAT_EXTENSIONS=false \
+		BQEMU_LOG_LEVEL=warning "$prefix/bin/bqemulator" start --data-dir "$dir/bigquery/data" --ephemeral \
+		--rest-port "$bigquery_port" --grpc-port 0
+}
+
+launch_snowflake() {
+	running snowflake || launch snowflake "$snowflake_port" env HOME="$dir/snowflake" "$programs/fakesnow-0.12.1/bin/fakesnow" \
+		--server --port "$snowflake_port" --db_path "$dir/snowflake"
+}
+
 start() {
 	umask 022
-	mkdir -p "$dir"
+	mkdir -p "$dir" "$programs"
 	cd "$dir"
 	mkdir -p "${servers[@]}"
 	chmod a+x .
 	chown nobody:nogroup "${servers[@]}"
-	"${as_nobody[@]}" test -w "$dir/postgres" || fail "the user nobody cannot reach $dir; choose a folder under /tmp"
-	install_missing
-	start_postgres postgres "$postgres_port" "$programs/postgresql-18/bin" -c shared_preload_libraries=pg_stat_statements
-	start_pgbouncer
-	start_postgres old_postgres "$old_postgres_port" "/usr/lib/postgresql/$(debian_postgres)/bin" \
-		-c shared_preload_libraries=pg_cron -c cron.database_name=postgres
-	start_mysql mysql "$mysql_port"
-	start_mysql mariadb "$mariadb_port"
-	start_clickhouse
-	start_chdb
+	"${as_nobody[@]}" test -w "$dir/${servers[0]}" || fail "the user nobody cannot reach $dir; choose a folder under /tmp"
+	for name in "${servers[@]}"; do
+		install_missing "$name"
+	done
+	for name in "${servers[@]}"; do # the warehouses are slow to start, and do so beside the others
+		case $name in trino | bigquery | snowflake) "launch_$name" ;; esac
+	done
+	for name in "${servers[@]}"; do
+		case $name in
+		postgres) start_postgres postgres "$postgres_port" "$programs/postgresql-18/bin" -c shared_preload_libraries=pg_stat_statements ;;
+		old_postgres)
+			start_postgres old_postgres "$old_postgres_port" "/usr/lib/postgresql/$(debian_postgres)/bin" \
+				-c shared_preload_libraries=pg_cron -c cron.database_name=postgres
+			;;
+		mysql) start_mysql mysql "$mysql_port" ;;
+		mariadb) start_mysql mariadb "$mariadb_port" ;;
+		trino) await trino grep -q 'SERVER STARTED' trino.log ;;
+		bigquery) await bigquery listening "$bigquery_port" ;;
+		snowflake) await snowflake listening "$snowflake_port" ;;
+		*) "start_$name" ;;
+		esac
+	done
 }
 
 stop() {
@@ -240,13 +346,7 @@ stop() {
 
 "$1" >&2
 if [[ $1 == start ]]; then
-	cat <<-EXPORTS
-		export SWITCHBOARD_TEST_POSTGRES='postgres://postgres:$password@127.0.0.1:$postgres_port/postgres?sslmode=disable'
-		export SWITCHBOARD_TEST_PGBOUNCER='postgres://postgres:$password@127.0.0.1:$pgbouncer_port/postgres?sslmode=disable'
-		export SWITCHBOARD_TEST_OLD_POSTGRES='postgres://postgres:$password@127.0.0.1:$old_postgres_port/postgres?sslmode=disable'
-		export SWITCHBOARD_TEST_MYSQL='mysql://admin:$password@127.0.0.1:$mysql_port/mysql'
-		export SWITCHBOARD_TEST_MARIADB='mysql://admin:$password@127.0.0.1:$mariadb_port/mysql'
-		export SWITCHBOARD_TEST_CLICKHOUSE='clickhouse://default:$password@127.0.0.1:$clickhouse_port/default'
-		export SWITCHBOARD_TEST_CHDB='clickhouse://default@127.0.0.1:$chdb_port/default'
-	EXPORTS
+	for name in "${servers[@]}"; do
+		echo "export SWITCHBOARD_TEST_${name^^}='${urls[$name]}'"
+	done
 fi
