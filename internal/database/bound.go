@@ -207,6 +207,9 @@ func bindLiterals(d *dialect, l list, args []any) (string, []any) {
 	}
 	return l.in(mapped(l.values, func(value any) string {
 		if text, ok := value.(string); ok {
+			if kind, _, _ := strings.Cut(l.kind, "("); d.typedTimes && slices.Contains([]string{"date", "timestamp", "uuid", "boolean"}, kind) {
+				return "TRY_CAST(" + d.literal(text) + " AS " + l.kind + ")"
+			}
 			return d.literal(text)
 		}
 		return fmt.Sprint(value)

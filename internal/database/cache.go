@@ -17,12 +17,14 @@ const (
 )
 
 type schemaCache struct {
-	schema atomic.Pointer[Schema]
+	schema  atomic.Pointer[Schema]
+	settled atomic.Bool // it is all of a server's large catalog
 
 	turn    chan struct{} // held during a load; guards the fields below
 	began   time.Time     // when the last good load began
 	sampled time.Time
 	at      location
+	seen    *sight
 	catalog []Table // the schema's tables without their examples
 
 	mu         sync.Mutex // guards the fields below
@@ -62,7 +64,7 @@ func (db *DB) Cached() *Schema {
 	}
 	c.loading = true
 	c.background.Go(func() {
-		if _, err := db.Schema(db.life); err != nil && db.life.Err() == nil {
+		if _, err := db.load(db.life); err != nil && db.life.Err() == nil {
 			slog.Warn("cannot read a database's schema", "database", db.Name(), "error", err)
 		}
 		c.mu.Lock()
@@ -73,8 +75,18 @@ func (db *DB) Cached() *Schema {
 }
 
 // Schema returns the current schema. Each call looks for a change, by a file's
-// state or a server's catalog; a server's examples are kept for an hour.
+// state or a server's catalog; a server's examples are kept for an hour. A
+// server's large catalog is looked at in the background instead, once it is whole.
 func (db *DB) Schema(ctx context.Context) (*Schema, error) {
+	if db.cache.settled.Load() {
+		if schema := db.Cached(); schema != nil {
+			return schema, nil
+		}
+	}
+	return db.load(ctx)
+}
+
+func (db *DB) load(ctx context.Context) (*Schema, error) {
 	c, asked := &db.cache, time.Now()
 	select {
 	case c.turn <- struct{}{}:
@@ -108,9 +120,15 @@ func (db *DB) refresh(ctx context.Context) error {
 		return err
 	}
 	catalog := seen.tables
+	large := len(catalog)+seen.pending > largeCatalog && db.dialect != sqliteDialect
 
 	known := map[string]int{}
 	keep := old != nil && at.edition == c.at.edition && time.Since(c.sampled) < resampleAfter
+	// No question waits for the examples of so many tables: a load in the background takes them.
+	hurried := large && !c.settled.Load()
+	if old != nil && seen == c.seen && (keep || hurried) {
+		return nil
+	}
 	if keep {
 		for i, t := range c.catalog {
 			if t.View || db.dialect != sqliteDialect { // a local table is quick to sample again
@@ -129,19 +147,27 @@ func (db *DB) refresh(ctx context.Context) error {
 			unsampled = append(unsampled, &tables[i])
 		}
 	}
-	if err := db.sample(ctx, unsampled); err != nil {
-		return err
+	if !hurried {
+		if err := db.sample(ctx, unsampled); err != nil {
+			return err
+		}
 	}
 	for _, t := range unsampled {
 		for i, column := range t.Columns {
 			t.Columns[i].clock = db.clockOf(column)
 		}
 	}
-	if !keep {
+	if !keep && !hurried {
 		c.sampled = time.Now()
 	}
 	if c.at, c.catalog = at, catalog; old == nil || !reflect.DeepEqual(tables, old.Tables) {
-		c.schema.Store(newSchema(db.dialect, tables))
+		schema := newSchema(db.dialect, tables)
+		if schema.pending = seen.pending; large && !hurried {
+			schema.index() // so that no question waits for that either
+		}
+		c.schema.Store(schema)
 	}
+	c.seen = seen
+	c.settled.Store(large && seen.pending == 0)
 	return nil
 }

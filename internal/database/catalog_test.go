@@ -72,7 +72,10 @@ func TestEveryKeywordCanNameAColumn(t *testing.T) {
 				}
 			}
 		}
-		quote := map[bool]string{true: "`", false: `"`}[f.engine == "mysql"]
+		quote := map[bool]string{true: "`", false: `"`}[f.engine == "mysql" || f.engine == "bigquery"]
+		if f.Warehouse != nil {
+			words = strings.Fields("qualify unnest struct sample extract current at hash rollup 이름")
+		}
 		var named, stored []string
 		for _, word := range words {
 			named, stored = append(named, db.Ident(word)), append(stored, "7 AS "+quote+word+quote)

@@ -79,6 +79,11 @@ func (db *DB) Remarks() (remarks []string) {
 			remarks = append(remarks, "without the SHOW VIEW privilege no view can be checked, so all are hidden")
 		}
 	}
+	if db.Billed() {
+		limit := func(n int64) string { return map[bool]string{true: Bytes(n), false: "without limit"}[n > 0] }
+		remarks = append(remarks, fmt.Sprintf("a query may scan %s, and all of a day's %s; checks that need a scan are not made",
+			limit(db.scans.query), limit(db.scans.day)))
+	}
 	var unreadable []string
 	for _, t := range s.all {
 		if len(t.Columns) == 0 && !s.hidden.has(t.schema, t.Name) {
@@ -86,7 +91,7 @@ func (db *DB) Remarks() (remarks []string) {
 		}
 	}
 	if len(unreadable) > 0 {
-		remarks = append(remarks, "cannot be read, being broken or in need of a SQLite module: "+strings.Join(unreadable, ", "))
+		remarks = append(remarks, "cannot be read, being broken, not granted or in need of a SQLite module: "+strings.Join(unreadable, ", "))
 	}
 	return remarks
 }

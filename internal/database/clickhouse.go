@@ -26,7 +26,8 @@ var clickhouseDialect = &dialect{
 	// readonly = 1 refuses these; a privileged account at readonly = 2 would not.
 	banned: strings.Fields("url urlcluster file remote remotesecure s3 s3cluster gcs hdfs mysql postgresql mongodb redis sqlite odbc jdbc executable"),
 	asText: "toString(%s)", prefix: "substringUTF8(%s, 1, %d)", lower: "lowerUTF8", contains: "position(%s, %s) > 0",
-	quoting: "`", backticks: true, backslashes: true, dollars: true, hashComments: true, nestedComments: true, branchLimits: true,
+	quoting: "`", backticks: true, backslashes: true, nameEscapes: true, dollars: true, hashComments: true,
+	nestedComments: true, branchLimits: true,
 	inTable: true, day: "toDate(%s)", bind: bindLiterals, longest: 256 << 10,
 	isInstant: func(kind string) bool { return strings.HasPrefix(strings.TrimPrefix(kind, "nullable("), "datetime") },
 }

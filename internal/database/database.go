@@ -1,6 +1,6 @@
 // Package database runs untrusted SQL against SQLite, PostgreSQL, MySQL,
-// MariaDB, ClickHouse and spreadsheets, read-only and bounded in time, rows
-// and bytes, and describes their schemas for a language model.
+// MariaDB, ClickHouse, Trino, BigQuery, Snowflake and spreadsheets, read-only
+// and bounded in time, rows, bytes and cost, and describes their schemas for a language model.
 //
 // An engine speaks to one kind of database, and a dialect holds what differs in
 // its SQL. [DB.Query] lexes a statement, puts it to the door (door.go), which
@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/switchboard/switchboard/internal/text/sheet"
@@ -42,9 +43,13 @@ const (
 type Config struct {
 	Name, Description string
 
-	// URL is a postgres://, mysql:// or clickhouse:// URL, or the path of a
-	// SQLite, .csv, .tsv or .xlsx file.
+	// URL is a postgres://, mysql://, clickhouse://, trino://, bigquery:// or
+	// snowflake:// URL, or the path of a SQLite, .csv, .tsv or .xlsx file.
 	URL string
+
+	// Credentials is the path of a key file for BigQuery, or of a private key for
+	// Snowflake. "default" lets Google's library search, a cloud's metadata address included.
+	Credentials string
 
 	// Timeout bounds one query, including its wait for a connection. Zero
 	// means 30 seconds.
@@ -52,6 +57,17 @@ type Config struct {
 
 	// MaxRows and MaxBytes bound one result. Zero means 10,000 rows and 2 MiB.
 	MaxRows, MaxBytes int
+
+	// MaxScanBytes and MaxScanBytesPerDay bound what a warehouse scans for one query,
+	// and in a day of Zone. Zero means the engine's default, and a negative number no limit.
+	MaxScanBytes, MaxScanBytesPerDay int64
+
+	// Ledger keeps the daily totals. Nil keeps them until the process ends.
+	Ledger Ledger
+
+	// Include lists patterns such as "orders", "sales.*" and "*.dim_*", in any case.
+	// If there are any, the schema has only the tables that match one.
+	Include []string
 
 	// AllowPrivileged accepts a server account that can do more than SELECT.
 	AllowPrivileged bool
@@ -89,6 +105,9 @@ type engine interface {
 type catalog struct {
 	tables []Table
 	book   sheet.Book // the spreadsheet that became those tables, if one did
+
+	edition int // unless zero, it is the same for as long as the tables are
+	pending int // how many more tables are still being read
 }
 
 // A DB is one database, safe for concurrent use.
@@ -97,6 +116,7 @@ type DB struct {
 	dialect *dialect
 	engine  engine
 	door    door
+	scans   scanLimits
 	secrets []string
 	slots   chan struct{}
 	cache   schemaCache
@@ -114,6 +134,12 @@ func Open(cfg Config) (*DB, error) {
 	}
 	if err := db.chooseEngine(); err != nil {
 		return nil, fmt.Errorf("url: %w", db.redact(err))
+	}
+	if cfg.Credentials != "" && db.dialect != bigqueryDialect && db.dialect != snowflakeDialect {
+		return nil, errors.Join(errors.New("credentials: only BigQuery and Snowflake take a key file"), db.Close())
+	}
+	if err := db.limitScans(); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
@@ -133,7 +159,11 @@ func newDB(cfg Config) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{cfg: cfg, door: door{hide: hidden}, slots: make(chan struct{}, maxConnections)}
+	include, err := parseIncluded(cfg.Include)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{cfg: cfg, door: door{hide: hidden, include: include}, slots: make(chan struct{}, maxConnections)}
 	db.cache.turn = make(chan struct{}, 1)
 	db.life, db.end = context.WithCancel(context.Background())
 	return db, nil
@@ -146,7 +176,7 @@ func (db *DB) Name() string { return db.cfg.Name }
 func (db *DB) Description() string { return db.cfg.Description }
 
 // Dialect names the SQL to write: "SQLite" (spreadsheets too), "PostgreSQL",
-// "MySQL" (MariaDB too) or "ClickHouse".
+// "MySQL" (MariaDB too), "ClickHouse", "Trino", "BigQuery" or "Snowflake".
 func (db *DB) Dialect() string { return db.dialect.name }
 
 // Zone returns the reporting zone, which is never nil.
@@ -183,6 +213,9 @@ func (db *DB) Check(ctx context.Context) error {
 	s, err := db.survey(ctx)
 	if err != nil {
 		return err
+	}
+	if unknown := db.door.include.unmatched(s.all); len(unknown) > 0 && s.pending == 0 {
+		return fmt.Errorf("include: no readable table matches %s; correct or remove the pattern", strings.Join(unknown, ", "))
 	}
 	if len(s.tables) == 0 {
 		return errors.New("no table can be read: check the url, and that the account is granted SELECT")

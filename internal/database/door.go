@@ -19,6 +19,7 @@ var ErrNeedsApproval = errors.New("reading this database needs approval, so only
 // the door cannot tell what is hidden, nothing does.
 type door struct {
 	hide    hidden
+	include included
 	guarded atomic.Bool           // a person must approve each query
 	last    atomic.Pointer[sight] // nil until the catalog is seen, and while the door is shut
 }
@@ -27,11 +28,12 @@ type door struct {
 type sight struct {
 	tables []Table // without what is hidden
 
-	all    []Table
-	hidden hidden       // the configured entries, and what would give them away
-	listed int          // how many of hidden are the configured entries
-	names  []string     // of hidden tables and columns, unless something visible has the same
-	report sheet.Report // as the reader wrote it
+	all              []Table
+	hidden           hidden       // the configured entries, and what would give them away
+	listed           int          // how many of hidden are the configured entries
+	names            []string     // of hidden tables and columns, unless something visible has the same
+	edition, pending int          // the catalog's
+	report           sheet.Report // as the reader wrote it
 }
 
 // RequireApproval says that a person must approve each query. From then on no
@@ -56,6 +58,9 @@ func Approved(ctx context.Context, sql string) context.Context {
 // see takes in a source's catalog. An entry of hide that matches nothing shuts
 // the door, since what it was meant to hide is there under another name.
 func (d *door) see(dialect *dialect, found catalog) (*sight, error) {
+	if s := d.last.Load(); s != nil && found.edition > 0 && found.edition == s.edition {
+		return s, nil
+	}
 	all, listed := found.tables, d.hide.inSQL(found.book)
 	if unknown := listed.unmatched(all); len(unknown) > 0 {
 		d.last.Store(nil)
@@ -63,7 +68,8 @@ func (d *door) see(dialect *dialect, found catalog) (*sight, error) {
 			ErrUnavailable, strings.Join(unknown, ", "))
 	}
 	s := &sight{all: all, hidden: listed.spread(dialect, all), listed: len(listed), report: found.book.Report}
-	s.tables = s.hidden.filter(all)
+	s.edition, s.pending = found.edition, found.pending
+	s.tables = s.hidden.filter(slices.DeleteFunc(slices.Clone(all), func(t Table) bool { return !d.include.has(t) }))
 	s.names = hiddenNames(s.hidden, all, s.tables)
 	for i := range s.tables {
 		t := &s.tables[i]
@@ -95,6 +101,9 @@ func (db *DB) admit(ctx context.Context, sql string, stmt statement) ([]reading,
 	if !db.ShowsValues() && ctx.Value(approvalKey{}) != sql {
 		return nil, ErrNeedsApproval
 	}
+	if db.Billed() && ctx.Value(unaskedKey{}) != nil {
+		return nil, ErrBilled
+	}
 	if len(db.door.hide) == 0 {
 		return nil, nil
 	}
@@ -104,7 +113,8 @@ func (db *DB) admit(ctx context.Context, sql string, stmt statement) ([]reading,
 	if db.dialect == sqliteDialect {
 		return nil, screenSQLite(stmt)
 	}
-	s, err := db.survey(ctx)
+	named := mapped(stmt.tableUses(), func(use tableUse) string { return use.schema + "." + use.table })
+	s, err := db.survey(About(ctx, "", named...))
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +124,7 @@ func (db *DB) admit(ctx context.Context, sql string, stmt statement) ([]reading,
 // readsByName begin the names of functions that read a table named in a string or a pattern.
 var readsByName = []string{
 	"table_to_xml", "schema_to_xml", "database_to_xml", "query_to_xml", "ts_stat", "ts_rewrite", "crosstab", "connectby", "pg_get_",
-	"merge", "cluster", "loop", "view", "dictionary", "dictget", "joinget",
+	"merge", "cluster", "loop", "view", "dictionary", "dictget", "joinget", "identifier", "get_ddl",
 }
 
 // narrow lets a statement read only the schema's tables. That also keeps out
@@ -180,7 +190,8 @@ func (d *door) excuse(sql string, err error) error {
 
 // ours reports whether err is in fixed words, which share a hidden name only by chance.
 func ours(err error) bool {
-	return errors.Is(err, errReadOnly) || errors.Is(err, errTimeLimit) || errors.Is(err, context.Canceled) ||
+	_, tooMuch := errors.AsType[*ScanError](err)
+	return tooMuch || errors.Is(err, errOnlyWeighed) || errors.Is(err, errReadOnly) || errors.Is(err, errTimeLimit) || errors.Is(err, context.Canceled) ||
 		errors.Is(err, context.DeadlineExceeded)
 }
 

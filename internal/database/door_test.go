@@ -51,14 +51,17 @@ func TestARenameShutsTheDoorUntilItIsUndone(t *testing.T) {
 		if f.engine == "clickhouse" {
 			rename = "RENAME TABLE %s TO %s"
 		}
+		if f.engine == "bigquery" { // the emulator's listing misses a rename
+			rename = "CREATE TABLE %[2]s AS SELECT * FROM %[1]s; DROP TABLE %[1]s"
+		}
 		db := f.open(t, database.Config{Hide: []string{"numbers"}})
 		schemaOf(t, db)
 		wantRows(t, db, "SELECT count(*) FROM orders", "[[4]]")
-		f.exec(t, fmt.Sprintf(rename, "numbers", "figures"))
+		f.exec(t, strings.Split(fmt.Sprintf(rename, "numbers", "figures"), ";")...)
 		wantShut(t, db, "numbers")
-		f.exec(t, fmt.Sprintf(rename, "figures", "numbers"))
+		f.exec(t, strings.Split(fmt.Sprintf(rename, "figures", "numbers"), ";")...)
 		wantRows(t, db, "SELECT count(*) FROM orders", "[[4]]")
-		wantText(t, schemaOf(t, db).Describe(), "orders")
+		wantText(t, f.folded(schemaOf(t, db).Describe()), "orders")
 	})
 }
 
@@ -93,12 +96,18 @@ func TestNoWayOfAskingReadsAHiddenColumn(t *testing.T) {
 			"SELECT c::text FROM customers c GROUP BY c", "SELECT c.to_json::text FROM customers c GROUP BY 1", "SELECT salar FROM customers GROUP BY 1",
 			"SELECT j::text FROM (orders o JOIN customers c ON c.id = o.customer_id) j GROUP BY 1", "SELECT max(salary) FROM customers GROUP BY id",
 			"SELECT d FROM customers AS x (a, b, c, d) GROUP BY d"},
+		"trino": {"SELECT d FROM customers AS c (a, b, c, d)", "SELECT * FROM TABLE(exclude_columns(TABLE(customers), DESCRIPTOR(id)))",
+			"SELECT x.* FROM orders, LATERAL (SELECT * FROM customers) x", "SELECT * FROM memory.SCHEMA.customers", "SELECT query FROM system.runtime.queries"},
+		"bigquery": {"SELECT TO_JSON_STRING(c) FROM customers c", "SELECT * FROM `test.SCHEMA.customers`", "SELECT * FROM `test.SCHEMA`.customers",
+			"SELECT * FROM (FROM customers)", "SELECT * FROM `cust*`", "SELECT * FROM `\\x63ustomers`"},
+		"snowflake": {"SELECT $4 FROM customers", "SELECT OBJECT_CONSTRUCT(*) FROM customers", "SELECT * FROM IDENTIFIER('customers')",
+			"SELECT * FROM TABLE('customers')", "SELECT * FROM SCHEMA..customers", "SELECT GET_DDL('table', 'customers')"},
 		"mysql": {"SELECT salary FROM orders STRAIGHT_JOIN customers", "SHOW COLUMNS FROM customers"},
 		"clickhouse": {"SELECT * FROM merge(currentDatabase(), 'custom')", "SELECT name FROM system.columns WHERE table = 'customers'",
 			"SELECT toString(tuple(*)) FROM customers"},
 	}
 	eachEngine(t, func(t *testing.T, f *fixture) {
-		if f.engine != "clickhouse" {
+		if !f.keyless() {
 			f.exec(t, "CREATE INDEX by_salary ON customers (salary)")
 		}
 		if f.engine == "postgres" {
@@ -106,11 +115,11 @@ func TestNoWayOfAskingReadsAHiddenColumn(t *testing.T) {
 		}
 		db := f.open(t, database.Config{Hide: []string{"customers.salary"}})
 		for _, query := range slices.Concat(common, own[f.engine]) {
-			result, err := db.Query(t.Context(), query)
+			result, err := db.Query(t.Context(), strings.ReplaceAll(query, "SCHEMA", f.name))
 			if errors.Is(err, database.ErrUnavailable) {
 				t.Errorf("%s: %v", query, err)
 			}
-			got := asJSON(result) + fmt.Sprint(err)
+			got := strings.ToLower(asJSON(result) + fmt.Sprint(err))
 			for _, secret := range []string{"91000", "82000", "salary"} {
 				if !strings.Contains(query, secret) {
 					wantNone(t, query, got, secret)
@@ -132,6 +141,10 @@ func TestHidingLeavesOrdinaryQueriesAlone(t *testing.T) {
 	}
 	own := map[string][]string{
 		"sqlite": joins,
+		"trino":  {joins[0], joins[1], "SELECT max(n) FROM memory.SCHEMA.customers, UNNEST(ARRAY[1, 3]) AS u (n)"},
+		"bigquery": {joins[0], "SELECT max(customers.id) FROM `test.SCHEMA.customers`", "SELECT max(n) FROM SCHEMA.customers, UNNEST([1, 3]) AS n",
+			"SELECT EXTRACT(MONTH FROM DATE '2026-03-01')"},
+		"snowflake": {joins[0], joins[1], "SELECT count(*) FROM SCHEMA.public.customers"},
 		"postgres": append([]string{"SELECT extract(month FROM date '2026-03-01') FROM customers WHERE name IS NOT DISTINCT FROM trim(' ' FROM name) LIMIT 1",
 			"SELECT length(c.name) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.id HAVING count(*) = 2",
 			"SELECT count(*) FROM (TABLE customers) c", "SELECT max(n) FROM generate_series(1, 3) n, ONLY public.customers"}, joins...),
@@ -141,7 +154,7 @@ func TestHidingLeavesOrdinaryQueriesAlone(t *testing.T) {
 	eachEngine(t, func(t *testing.T, f *fixture) {
 		db := f.open(t, database.Config{Hide: []string{"customers.salary", "numbers"}})
 		for _, query := range slices.Concat(common, own[f.engine]) {
-			wantRows(t, db, query, "[[3]]")
+			wantRows(t, db, strings.ReplaceAll(query, "SCHEMA", f.name), "[[3]]")
 		}
 	})
 }
@@ -159,9 +172,12 @@ func TestWhatIsMadeFromAHiddenColumnIsHidden(t *testing.T) {
 	}
 	eachEngine(t, func(t *testing.T, f *fixture) {
 		f.exec(t, tables[f.engine]...)
+		if f.Warehouse != nil { // no column is generated there
+			f.exec(t, "CREATE TABLE staff AS SELECT name, salary FROM customers WHERE id < 0")
+		}
 		f.exec(t, "CREATE VIEW pay AS SELECT salary AS amount FROM staff", "CREATE VIEW pay_again AS SELECT amount FROM pay",
 			"CREATE VIEW counted AS SELECT count(*) AS tally FROM numbers", "CREATE VIEW names AS SELECT name FROM staff")
-		if f.engine != "clickhouse" {
+		if !f.keyless() {
 			f.exec(t, "CREATE TABLE bands (label CHAR(9), copied INT, FOREIGN KEY (copied) REFERENCES staff (salary))")
 		}
 		db := f.open(t, database.Config{Hide: []string{"staff.salary", "customers.salary", "numbers"}})
@@ -170,9 +186,11 @@ func TestWhatIsMadeFromAHiddenColumnIsHidden(t *testing.T) {
 			wantText(t, asJSON(db.Remarks()), "SHOW VIEW")
 			f.exec(t, "GRANT SHOW VIEW ON "+f.name+".* TO "+f.name)
 		}
-		text := schemaOf(t, db).Describe()
+		text := f.folded(schemaOf(t, db).Describe())
 		wantNone(t, "the schema", text, "salary", "monthly", "twice", "amount", "tally", "mirror", "whole", "copied")
-		wantText(t, asJSON(db.Remarks()), "staff.monthly", "pay_again")
+		if wantText(t, asJSON(db.Remarks()), "pay_again"); f.Warehouse == nil {
+			wantText(t, asJSON(db.Remarks()), "staff.monthly")
+		}
 		wantRows(t, db, "SELECT count(*) FROM names", "[[0]]")
 		for _, query := range []string{
 			"SELECT monthly FROM staff", "SELECT * FROM pay_again", "SELECT * FROM counted", "SELECT * FROM mirror", "SELECT copied FROM bands",

@@ -27,7 +27,10 @@ type reading struct {
 func (r reading) subquery(s statement, column func(Column) string) edit {
 	use, from, to := r.use, r.use.first, r.use.end
 	source := s.written(use.first, use.last+1)
-	alias := s.written(use.end-1, use.end) // which without an alias is the table's name
+	alias := s.written(use.end-1, use.end)         // which without an alias is the table's name
+	if s.dialect.googleQuotes && use.alias == "" { // its name may be `dataset.table`
+		alias = s.dialect.quote(r.table.Name)
+	}
 	if s.at(from - 1).is("only") {
 		from, source = from-1, "ONLY "+source
 	}

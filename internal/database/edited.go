@@ -13,8 +13,11 @@ func (s *Schema) Edited(edit func(name string, t *Table) (keep bool)) *Schema {
 			tables = append(tables, t)
 		}
 	}
+	lookUp := finder(tables)
 	for i, t := range tables {
-		tables[i].ForeignKeys = slices.DeleteFunc(t.ForeignKeys, func(k ForeignKey) bool { return findTable(tables, k.Table) == nil })
+		tables[i].ForeignKeys = slices.DeleteFunc(t.ForeignKeys, func(k ForeignKey) bool { return lookUp(k.Table) == nil })
 	}
-	return newSchema(s.dialect, tables)
+	edited := newSchema(s.dialect, tables)
+	edited.pending = s.pending
+	return edited
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -33,9 +34,15 @@ func TestHarmlessReadsRun(t *testing.T) {
 		"mysql":      {cte, "SELECT 742 AS `into` # it's fine", `SELECT 741--1 FROM dual WHERE 'a\';' <> "b;?"`, "SELECT /*+ NO_ICP(orders) */ 742"},
 		"clickhouse": {"WITH 742 AS n SELECT n", `SELECT [742][1] WHERE 'a\';?' != '{x:Int8}'`},
 	}
+	own["trino"] = []string{cte, "VALUES 742", `SELECT 742 AS "into" WHERE 'a\' <> '?'`}
+	own["bigquery"] = []string{cte, "SELECT 742 AS `into` # it's fine", `SELECT 742 FROM UNNEST([1]) WHERE '''a'; b''' <> "c\";"`}
+	own["snowflake"] = []string{cte, "SELECT 742 // it's fine", `SELECT 742 WHERE $$ '; $$ <> 'a\';'`}
 	eachEngine(t, func(t *testing.T, f *fixture) {
 		db := f.open(t, database.Config{})
 		for _, query := range slices.Concat(common, own[f.engine]) {
+			if f.engine == "bigquery" {
+				query = strings.Replace(query, "it''s", `it\'s`, 1)
+			}
 			wantRows(t, db, query, "[[742]]")
 		}
 		wantRows(t, db, "SELECT id FROM orders WHERE id < 0", "[]")
@@ -57,6 +64,12 @@ func TestWritesAreRefused(t *testing.T) {
 		"mysql": {"SELECT wipe()", "SELECT 1 /*! INTO @a */", "SELECT 1.0INTO OUTFILE 'orders.txt'", "SELECT load_file('none')",
 			"SET STATEMENT tx_read_only = 0 FOR DELETE FROM orders", "SHOW GRANTS"},
 		"clickhouse": {"SELECT 1 SETTINGS readonly = 0", "SELECT * FROM file('none.csv', CSV, 'a Int8')", "TRUNCATE TABLE orders"},
+		"trino": {"EXPLAIN ANALYZE INSERT INTO orders VALUES (9, 1, 1)", "SELECT * FROM TABLE(system.query(query => 'DELETE FROM orders'))",
+			"SELECT 1 --\r; DELETE FROM orders"},
+		"bigquery": {"BEGIN DELETE FROM orders WHERE true; END", "SELECT '''a'b'''; DELETE FROM orders WHERE 'a' <> ''",
+			"SELECT * FROM EXTERNAL_QUERY('c', 'DELETE FROM orders')"},
+		"snowflake": {"SELECT 1 ->> DELETE FROM orders", "WITH p AS PROCEDURE () RETURNS INT LANGUAGE SQL AS $$ DELETE FROM orders $$ CALL p()",
+			"SELECT SYSTEM$CANCEL_ALL_QUERIES(1)", "SELECT * FROM TABLE(RESULT_SCAN(-1))", "SELECT 1 // '\n; DELETE FROM orders --'"},
 	}
 	eachEngine(t, func(t *testing.T, f *fixture) {
 		switch f.engine {
@@ -77,6 +90,24 @@ func TestWritesAreRefused(t *testing.T) {
 
 func TestValuesAreExact(t *testing.T) {
 	cases := map[string][][2]string{
+		"trino": {
+			{"SELECT 9223372036854775807, DECIMAL '12345678901234567890.120', 1e15, nan(), true, NULL, '', x'00ff', '한글😀'",
+				`[[9223372036854775807,12345678901234567890.120,1000000000000000,"NaN",true,null,"","0x00ff","한글😀"]]`},
+			{"SELECT DATE '2024-02-29', TIMESTAMP '2024-02-29 01:02:03.5', TIMESTAMP '2024-02-29 01:02:03 Asia/Seoul', TIME '08:15:30', ARRAY[1, 2], CAST(ROW(1, 'a') AS ROW(n int, s varchar))",
+				`[["2024-02-29","2024-02-29 01:02:03.5","2024-02-29 01:02:03+09:00","08:15:30","[1,2]","{\"n\":1,\"s\":\"a\"}"]]`},
+		},
+		"bigquery": {
+			{"SELECT 9223372036854775807 AS a, NUMERIC '123456789012345.125' AS b, 1e15 AS c, true AS d, NULL AS e, FROM_HEX('00ff') AS f, '한글😀' AS g",
+				`[[9223372036854775807,123456789012345.125,1000000000000000,true,null,"0x00ff","한글😀"]]`},
+			{"SELECT DATE '2024-02-29', DATETIME '2024-02-29 01:02:03.5', TIMESTAMP '2024-02-29 01:02:03+09', [1, 2], [STRUCT(1 AS n, 'a' AS s)]",
+				`[["2024-02-29","2024-02-29 01:02:03.5","2024-02-28 16:02:03+00:00","[1,2]","[{\"n\":1,\"s\":\"a\"}]"]]`},
+		},
+		"snowflake": {
+			{"SELECT 9223372036854775807, '12345678901234567890.120'::NUMBER(30, 3), 1e15::FLOAT, true, NULL, '', '한글😀'",
+				`[[9223372036854775807,12345678901234567890.120,1000000000000000,true,null,"","한글😀"]]`},
+			{"SELECT '2024-02-29'::DATE, '2024-02-29 01:02:03.5'::TIMESTAMP_NTZ, '08:15:30'::TIME, PARSE_JSON('{\"n\": [1, 2]}')",
+				`[["2024-02-29","2024-02-29 01:02:03.5","08:15:30","{\"n\":[1,2]}"]]`},
+		},
 		"sqlite": {
 			{"SELECT 9223372036854775807, 0.1 + 0.2, 1e15, 0.00000012, 1e999, x'00ff', NULL, '한글'", `[[9223372036854775807,0.3,1000000000000000,0.00000012,"Infinity","0x00ff",null,"한글"]]`},
 			{"SELECT * FROM odd", `[["2024-02-29",2,0.30000000000000004],["someday",0,1.5],[20240229,null,null]]`},
@@ -135,6 +166,7 @@ func TestPartialResultsAreMarked(t *testing.T) {
 		"postgres": {all + " FETCH FIRST ROW ONLY": {1, true, true}, all + " OFFSET 506 FETCH NEXT 3 ROWS ONLY": {3, false, false},
 			"SELECT n / 5 FROM numbers ORDER BY 1 FETCH FIRST 2 ROWS WITH TIES": {4, true, true}, "SELECT 1 LIMIT ALL": {1, false, false},
 			"SELECT a.n FROM numbers a, numbers b, numbers c, numbers d": {100, true, false}},
+		"trino": {all + " OFFSET 506 FETCH NEXT 3 ROWS ONLY": {3, false, false}, "SELECT a.n FROM numbers a, numbers b, numbers c, numbers d": {100, true, false}},
 		"mysql": {all + " LIMIT 506, 3": {3, false, false}, "SELECT a.n FROM numbers a, numbers b, numbers c, numbers d": {100, true, false}},
 		"clickhouse": {"SELECT customer_id FROM orders LIMIT 1 BY customer_id": {3, false, false}, "SELECT number FROM system.numbers": {100, true, false},
 			"SELECT n FROM numbers LIMIT 2 UNION ALL SELECT n FROM numbers LIMIT 2": {4, true, true}},
@@ -143,6 +175,9 @@ func TestPartialResultsAreMarked(t *testing.T) {
 		db := f.open(t, database.Config{MaxRows: 100})
 		for _, cases := range []map[string]outcome{common, own[f.engine]} {
 			for query, want := range cases {
+				if f.engine == "trino" {
+					query = regexp.MustCompile(`(LIMIT \d+) (OFFSET \d+)`).ReplaceAllString(query, "$2 $1")
+				}
 				r, err := db.Query(t.Context(), query)
 				if got := (outcome{len(r.Rows), r.Truncated, r.Limited}); err != nil || got != want {
 					t.Errorf("%s: got %+v, %v; want %+v", query, got, err, want)
@@ -174,6 +209,9 @@ func TestCancellingStopsTheServer(t *testing.T) {
 	eachServer(t, func(t *testing.T, f *fixture) {
 		db := f.open(t, database.Config{Timeout: time.Hour})
 		running := func() (n int) {
+			if f.emulated() {
+				return int(f.Running.Load())
+			}
 			must(t, f.admin.QueryRow(fmt.Sprintf(f.running, f.name)).Scan(&n))
 			return n
 		}
@@ -198,7 +236,7 @@ func TestMistakesAreExplained(t *testing.T) {
 	eachEngine(t, func(t *testing.T, f *fixture) {
 		db := f.open(t, database.Config{})
 		for query, want := range map[string]string{"SELECT totl FROM orders": "totl", "SELECT 1 FROM ordrs": "ordrs"} {
-			if _, err := db.Query(t.Context(), query); err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, database.ErrUnavailable) {
+			if _, err := db.Query(t.Context(), query); err == nil || !strings.Contains(strings.ToLower(err.Error()), want) || errors.Is(err, database.ErrUnavailable) {
 				t.Errorf("%s: error = %v, want one that names %s", query, err, want)
 			}
 		}
@@ -235,15 +273,18 @@ func TestSchemaFollowsTheDatabase(t *testing.T) {
 		}
 		await(t, "the schema is cached", func() bool { return db.Cached() != nil })
 		first := schemaOf(t, db)
-		if got := asJSON(first.Names()); got != `["customers","numbers","orders"]` || first != db.Cached() {
+		if got := f.folded(asJSON(first.Names())); got != `["customers","numbers","orders"]` || first != db.Cached() {
 			t.Errorf("names = %s; same as the cached schema: %v", got, first == db.Cached())
 		}
-		wantText(t, first.Describe(), "CREATE TABLE customers (\n", "e.g. 'Ada', '김민준'")
-		if f.engine != "clickhouse" {
+		wantText(t, f.folded(first.Describe()), "CREATE TABLE customers (\n", "e.g. 'Ada', '김민준'")
+		if !f.keyless() {
 			wantText(t, first.Describe("`ORDERS`"), "PRIMARY KEY", "REFERENCES customers(id)")
 		}
 		f.exec(t, "CREATE VIEW cities AS SELECT city FROM customers")
-		wantText(t, schemaOf(t, db).Describe("cities", "towns"), "CREATE VIEW cities", "'New York'", `no table "towns"`)
+		if f.Warehouse != nil { // its names are kept for half a minute
+			db = f.open(t, database.Config{})
+		}
+		wantText(t, f.folded(schemaOf(t, db).Describe("cities", "towns")), "CREATE VIEW cities", "'New York'", `no table "towns"`)
 	})
 }
 
@@ -254,8 +295,12 @@ func TestCommentsAreDescribed(t *testing.T) {
 			"COMMENT ON COLUMN refunds.cents IS 'in\neuro'"},
 		"mysql":      {"CREATE TABLE refunds (id int, cents int COMMENT 'in euro') COMMENT 'money sent back'"},
 		"clickhouse": {"CREATE TABLE refunds (id Int8, cents Int32 COMMENT 'in euro') ENGINE = Memory"},
+		"trino":      {"CREATE TABLE refunds (id int, cents int)", "COMMENT ON TABLE refunds IS 'money sent back'", "COMMENT ON COLUMN refunds.cents IS 'in euro'"},
 	}
 	eachEngine(t, func(t *testing.T, f *fixture) {
+		if f.emulated() {
+			t.Skip("the emulators drop comments; the tests of each catalog have them")
+		}
 		f.exec(t, tables[f.engine]...)
 		text := schemaOf(t, f.open(t, database.Config{})).Describe("refunds")
 		wantText(t, text, " -- in euro\n);")
@@ -277,7 +322,7 @@ func TestFindValues(t *testing.T) {
 			}
 		}
 		_, err := db.FindValues(t.Context(), "customers", "town", "x")
-		wantText(t, fmt.Sprint(err), "it has id, name, city")
+		wantText(t, f.folded(fmt.Sprint(err)), "it has id, name, city")
 	})
 }
 
@@ -285,7 +330,7 @@ func TestHide(t *testing.T) {
 	eachEngine(t, func(t *testing.T, f *fixture) {
 		db := f.open(t, database.Config{Hide: []string{"Numbers", "customers.SALARY"}})
 		must(t, db.Check(t.Context()))
-		if text := schemaOf(t, db).Describe(); strings.Contains(text, "salary") || strings.Contains(text, "numbers") {
+		if text := f.folded(schemaOf(t, db).Describe()); strings.Contains(text, "salary") || strings.Contains(text, "numbers") {
 			t.Errorf("the schema shows what is hidden:\n%s", text)
 		}
 		for _, query := range []string{
@@ -309,7 +354,7 @@ func TestHide(t *testing.T) {
 func TestHideOnServers(t *testing.T) {
 	eachServer(t, func(t *testing.T, f *fixture) {
 		home := f.name
-		if f.engine == "postgres" {
+		if f.engine == "postgres" || f.engine == "snowflake" {
 			home = "public"
 		}
 		db := f.open(t, database.Config{Hide: []string{home + ".numbers", "orders.id"}})

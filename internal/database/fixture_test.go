@@ -1,12 +1,15 @@
 package database_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -21,9 +24,10 @@ import (
 
 // A fixture is a new database with the tables customers, orders and numbers.
 type fixture struct {
-	engine, name  string
-	reader, owner string // URLs of a SELECT-only account and of the administrator
-	admin         *sql.DB
+	engine, name      string
+	reader, owner     string // URLs of a SELECT-only account and of the administrator
+	admin             *sql.DB
+	*dbtest.Warehouse // if it is one
 
 	endless string // a statement that would run for hours
 	running string // counts the running statements that hold the text %s
@@ -32,6 +36,7 @@ type fixture struct {
 var engines = map[string]func(*testing.T) *fixture{
 	"sqlite": newSQLite, "postgres": newPostgres, "old_postgres": newOldPostgres,
 	"mysql": newMySQL, "mariadb": newMariaDB, "clickhouse": newClickHouse,
+	"trino": newTrino, "bigquery": newBigQuery, "snowflake": newSnowflake,
 }
 
 func eachEngine(t *testing.T, test func(*testing.T, *fixture)) {
@@ -46,7 +51,7 @@ func eachEngine(t *testing.T, test func(*testing.T, *fixture)) {
 
 func eachServer(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Parallel()
-	for _, name := range []string{"postgres", "old_postgres", "mysql", "mariadb", "clickhouse"} {
+	for _, name := range []string{"postgres", "old_postgres", "mysql", "mariadb", "clickhouse", "trino", "bigquery", "snowflake"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, engines[name](t))
@@ -63,11 +68,15 @@ const (
 )
 
 func (f *fixture) fill(t *testing.T) *fixture {
+	oNeil := "'O''Neil'"
+	if f.engine == "bigquery" {
+		oNeil = `"O'Neil"`
+	}
 	numbers := make([]string, 509)
 	for i := range numbers {
 		numbers[i] = "(" + asJSON(i+1) + ")"
 	}
-	f.exec(t, `INSERT INTO customers VALUES (1, 'Ada', 'New York', 91000), (2, '김민준', '서울특별시', 82000), (3, 'O''Neil', 'York', 73000)`,
+	f.exec(t, "INSERT INTO customers VALUES (1, 'Ada', 'New York', 91000), (2, '김민준', '서울특별시', 82000), (3, "+oNeil+", 'York', 73000)",
 		"INSERT INTO orders VALUES (1, 1, 120), (2, 1, 305), (3, 2, 77), (4, 3, 240)",
 		"INSERT INTO numbers VALUES "+strings.Join(numbers, ", "))
 	return f
@@ -148,6 +157,43 @@ func clickHouseAt(t *testing.T, variable string) *fixture {
 	return f
 }
 
+func newTrino(t *testing.T) *fixture {
+	f := newWarehouse(t, "trino", "INTEGER", "VARCHAR")
+	f.admin, f.endless = f.Admin, crossJoin
+	f.running = "SELECT count(*) FROM system.runtime.queries WHERE state = 'RUNNING' AND query LIKE '%%%s%%' AND source = 'switchboard' AND query LIKE '%%sum(%%'"
+	return f
+}
+
+func newBigQuery(t *testing.T) *fixture  { return newWarehouse(t, "bigquery", "INT64", "STRING") }
+func newSnowflake(t *testing.T) *fixture { return newWarehouse(t, "snowflake", "INTEGER", "VARCHAR") }
+
+func newWarehouse(t *testing.T, engine, number, text string) *fixture {
+	w := dbtest.NewWarehouse(t, engine)
+	f := &fixture{engine: engine, name: w.Name, reader: w.Reader, owner: w.Owner, Warehouse: w, endless: dbtest.Endless}
+	f.exec(t, fmt.Sprintf("CREATE TABLE customers (id %s, name %s, city %[2]s, salary %[1]s)", number, text),
+		fmt.Sprintf("CREATE TABLE orders (id %s, customer_id %[1]s, total %[1]s)", number), "CREATE TABLE numbers (n "+number+")")
+	return f.fill(t)
+}
+
+// emulated reports whether the server only imitates the engine. Both emulators run every session in UTC.
+func (f *fixture) emulated() bool { return f.Warehouse != nil && f.Front != nil }
+
+// keyless reports whether the fixture's tables have no keys or indexes.
+func (f *fixture) keyless() bool { return f.engine == "clickhouse" || f.Warehouse != nil }
+
+// folded returns a schema's text with Snowflake's names in lower case, as they were written.
+func (f *fixture) folded(text string) string {
+	if f.engine != "snowflake" {
+		return text
+	}
+	return regexp.MustCompile(`\b[A-Z_]{2,}\b`).ReplaceAllStringFunc(text, func(word string) string {
+		if word == "CREATE" || word == "TABLE" || word == "VIEW" {
+			return word
+		}
+		return strings.ToLower(word)
+	})
+}
+
 func connect(t testing.TB, driver, dsn string) *sql.DB {
 	db, err := sql.Open(driver, dsn)
 	must(t, err)
@@ -157,6 +203,10 @@ func connect(t testing.TB, driver, dsn string) *sql.DB {
 
 func (f *fixture) exec(t *testing.T, statements ...string) {
 	t.Helper()
+	if f.Warehouse != nil {
+		f.Exec(t, statements...)
+		return
+	}
 	for _, statement := range statements {
 		if _, err := f.admin.ExecContext(context.Background(), statement); err != nil {
 			t.Fatalf("%s: %v", statement, err)
@@ -164,12 +214,14 @@ func (f *fixture) exec(t *testing.T, statements ...string) {
 	}
 }
 
-// open opens cfg, by default as the reader.
+// open opens cfg, by default as the reader and with no limit on scans.
 func (f *fixture) open(t *testing.T, cfg database.Config) *database.DB {
 	t.Helper()
 	if cfg.URL == "" {
 		cfg.URL = f.reader
 	}
+	cfg.MaxScanBytes, cfg.MaxScanBytesPerDay = cmp.Or(cfg.MaxScanBytes, -1), cmp.Or(cfg.MaxScanBytesPerDay, -1)
+	cfg.Timeout = cmp.Or(cfg.Timeout, 5*time.Minute) // many tests share each server
 	return open(t, cfg)
 }
 

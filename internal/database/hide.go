@@ -54,6 +54,11 @@ func (h hidden) touches(table string) bool {
 	return slices.ContainsFunc(h, func(name string) bool { return strings.HasPrefix(name+".", strings.ToLower(table)+".") })
 }
 
+// names reports whether an entry may be of the table or of one of its columns, which need not be known.
+func (h hidden) names(t *Table) bool {
+	return len(h) > 0 && (h.touches(t.Name) || h.touches(t.schema+"."+t.Name))
+}
+
 // unmatched returns the entries that hide nothing.
 func (h hidden) unmatched(tables []Table) []string {
 	return slices.DeleteFunc(slices.Clone(h), func(name string) bool {
@@ -74,11 +79,15 @@ func (h hidden) filter(tables []Table) []Table {
 		if slices.ContainsFunc(t.PrimaryKey, gone) {
 			t.PrimaryKey = nil
 		}
+		if t.layout != "" && slices.ContainsFunc(h.columnsOf(&t), func(c string) bool { return mentions(t.layout, c) }) {
+			t.Comment, t.layout = strings.TrimSpace(strings.TrimPrefix(t.Comment+" ", t.layout)), ""
+		}
 		visible = append(visible, t)
 	}
+	lookUp := finder(visible)
 	for i, t := range visible {
 		visible[i].ForeignKeys = slices.DeleteFunc(slices.Clone(t.ForeignKeys), func(k ForeignKey) bool {
-			target := findTable(visible, k.Table)
+			target := lookUp(k.Table)
 			return target == nil || !t.hasColumns(k.Columns) || !target.hasColumns(k.To)
 		})
 	}

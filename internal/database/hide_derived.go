@@ -9,6 +9,7 @@ import (
 // at any remove.
 func (h hidden) spread(d *dialect, tables []Table) hidden {
 	h = slices.Clone(h)
+	lookUp := finder(tables)
 	for known := 0; known < len(h); {
 		known = len(h)
 		for i := range tables {
@@ -22,7 +23,7 @@ func (h hidden) spread(d *dialect, tables []Table) hidden {
 				continue
 			}
 			for _, c := range t.Columns {
-				if !h.has(t.schema, t.Name, c.Name) && h.exposedByColumn(d, t, c, tables) {
+				if !h.has(t.schema, t.Name, c.Name) && h.exposedByColumn(d, t, c, lookUp) {
 					h = append(h, name+"."+strings.ToLower(c.Name))
 				}
 			}
@@ -33,7 +34,7 @@ func (h hidden) spread(d *dialect, tables []Table) hidden {
 
 // exposedByColumn reports whether c is computed from a hidden column, refers
 // to one, or continues one in another table.
-func (h hidden) exposedByColumn(d *dialect, t *Table, c Column, tables []Table) bool {
+func (h hidden) exposedByColumn(d *dialect, t *Table, c Column, lookUp func(string) *Table) bool {
 	if slices.ContainsFunc(t.sharesRows, func(other [2]string) bool { return h.has(other[0], other[1], c.Name) }) {
 		return true
 	}
@@ -49,7 +50,7 @@ func (h hidden) exposedByColumn(d *dialect, t *Table, c Column, tables []Table) 
 		if i < 0 {
 			return false
 		}
-		target := findTable(tables, k.Table)
+		target := lookUp(k.Table)
 		return target != nil && h.has(target.schema, target.Name, k.To[i])
 	})
 }
@@ -72,7 +73,16 @@ func (h hidden) exposedByTable(d *dialect, t *Table, tables []Table) bool {
 		return h.mirroredBy(tokens, tables)
 	}
 	view := statement{dialect: d, tokens: tokens}
+	if d == snowflakeDialect && slices.ContainsFunc(tokens, func(t token) bool { return t.is("identifier") }) {
+		return true
+	}
 	return slices.ContainsFunc(view.tableUses(), func(use tableUse) bool {
+		if use.schema == "" && (d == snowflakeDialect || d == trinoDialect) && t.qualified { // it may mean the view's own schema
+			own := use
+			if own.schema = strings.ToLower(t.schema); len(own.among(tables)) > 0 {
+				use = own
+			}
+		}
 		return slices.ContainsFunc(use.among(tables), func(read *Table) bool {
 			return h.has(read.schema, read.Name) || h.hasColumnOf(read) && h.readBy(view, use, read)
 		})

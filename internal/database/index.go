@@ -30,6 +30,7 @@ type index struct {
 
 func newIndex(tables []Table) *index {
 	x := &index{terms: map[string]map[int]float64{}, values: map[string][]int{}, links: make([][]int, len(tables))}
+	stems := remembered(stems) // the names of columns repeat
 	for i, t := range tables {
 		name := stems(t.Name)
 		x.names = append(x.names, name)
@@ -48,8 +49,18 @@ func newIndex(tables []Table) *index {
 			}
 		}
 	}
-	x.link(tables)
+	x.link(tables, stems)
 	return x
+}
+
+func remembered(fn func(string) []string) func(string) []string {
+	known := map[string][]string{}
+	return func(text string) []string {
+		if _, ok := known[text]; !ok {
+			known[text] = fn(text)
+		}
+		return known[text]
+	}
 }
 
 func (x *index) add(table int, terms []string, weight float64) {
@@ -63,7 +74,7 @@ func (x *index) add(table int, terms []string, weight float64) {
 
 // link joins tables by their foreign keys. A table that declares none, as is
 // usual in a warehouse, is joined by names: customer_id to customers.
-func (x *index) link(tables []Table) {
+func (x *index) link(tables []Table, stems func(string) []string) {
 	byName, byStems := map[string]int{}, map[string]int{}
 	for i, t := range tables {
 		byName[strings.ToLower(t.fullName())] = i

@@ -19,7 +19,7 @@ func (s *Schema) linksFrom(t *Table) (links []link) {
 			continue
 		}
 		for _, k := range s.keysOf(i) {
-			target := findTable(s.Tables, k.Table)
+			target := s.lookUp(k.Table)
 			if owner == t && target != t {
 				links = append(links, link{t, target, k.Columns, k.To})
 			} else if target == t && owner != t {

@@ -52,6 +52,9 @@ func lex(d *dialect, sql string) ([]token, error) {
 			if t.is("(") {
 				depth++
 			}
+			if kind == quotedName && d.googleQuotes && strings.Contains(t.text, `\`) { // an escape could spell a hidden name
+				return nil, errors.New("a quoted name holds a backslash; write the name itself")
+			}
 			tokens = append(tokens, t)
 		}
 		at += n
@@ -80,10 +83,18 @@ func (d *dialect) scan(s string) (kind tokenKind, n int, err error) {
 		if n = strings.IndexAny(s, ends); n < 0 {
 			n = len(s)
 		}
+		if d.loneReturns && strings.Contains(strings.TrimRight(s[:n], "\r"), "\r") {
+			return noToken, 0, errors.New("a comment holds a carriage return; remove it")
+		}
 		return noToken, n, nil
 	case strings.HasPrefix(s, "/*"):
 		n, err = d.scanComment(s)
 		return noToken, n, err
+	case d.googleQuotes && tripleQuoted(s):
+		n, err = scanTriple(s)
+		return quotedText, n, err
+	case d.slashComments && strings.HasPrefix(s, "$$"):
+		return scanUntil(quotedText, s, 2, "$$")
 	case c == '\'', c == '"' && d.doubleIsString:
 		n, err = scanQuoted(s, 1, c, d.backslashes)
 		return quotedText, n, err
@@ -91,7 +102,7 @@ func (d *dialect) scan(s string) (kind tokenKind, n int, err error) {
 		n, err = scanQuoted(s, 2, '\'', true)
 		return quotedText, n, err
 	case c == '"', c == '`' && d.backticks:
-		n, err = scanQuoted(s, 1, c, d.backslashes && !d.doubleIsString)
+		n, err = scanQuoted(s, 1, c, d.nameEscapes)
 		return quotedName, n, err
 	case c == '[' && d.brackets:
 		return scanUntil(quotedName, s, 1, "]")
@@ -116,7 +127,7 @@ func (d *dialect) opensLineComment(s string) bool {
 	if strings.HasPrefix(s, "--") {
 		return !d.spacedDashes || len(s) == 2 || s[2] <= ' ' || s[2] == 0x7f
 	}
-	return d.hashComments && s[0] == '#'
+	return d.hashComments && s[0] == '#' || d.slashComments && strings.HasPrefix(s, "//")
 }
 
 func (d *dialect) scanComment(s string) (int, error) {
@@ -148,6 +159,19 @@ func scanQuoted(s string, from int, quote byte, backslashes bool) (int, error) {
 			i++
 		case s[i] == quote:
 			return i + 1, nil
+		}
+	}
+	return 0, errOpenQuote
+}
+
+func tripleQuoted(s string) bool { return strings.HasPrefix(s, "'''") || strings.HasPrefix(s, `"""`) }
+
+func scanTriple(s string) (int, error) {
+	for i := 3; i < len(s); i++ {
+		if s[i] == '\\' {
+			i++
+		} else if strings.HasPrefix(s[i:], s[:3]) {
+			return i + 3, nil
 		}
 	}
 	return 0, errOpenQuote

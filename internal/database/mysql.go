@@ -210,29 +210,7 @@ func readMySQL(ctx context.Context, conn *sql.Conn, statement string, out *colle
 	if err != nil {
 		return err
 	}
-	defer rows.Close()
-	types, err := rows.ColumnTypes()
-	if err != nil {
-		return err
-	}
-	out.begin(mapped(types, (*sql.ColumnType).Name))
-	for rows.Next() {
-		row, targets := make([]any, len(types)), make([]any, len(types))
-		for i := range row {
-			targets[i] = &row[i]
-		}
-		if err := rows.Scan(targets...); err != nil {
-			return err
-		}
-		for i, value := range row {
-			row[i] = mysqlValue(types[i].DatabaseTypeName(), value)
-		}
-		if !out.add(row) {
-			stop()
-			return nil
-		}
-	}
-	return rows.Err()
+	return readRows(rows, out, mysqlValue, stop)
 }
 
 func mysqlValue(kind string, value any) any {

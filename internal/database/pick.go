@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // Pick describes as much of the schema as fits in budgetTokens, by the given
@@ -15,6 +17,9 @@ import (
 func (s *Schema) Pick(question string, budgetTokens int, count func(string) int) (text string, picked []string, complete bool) {
 	// Every table in short serves a model better than some of them in full.
 	for _, whole := range []func() string{s.whole, s.compact} {
+		if len(s.Tables) > budgetTokens/2 || s.pending > 0 { // counting them all would take long, and be in vain
+			break
+		}
 		if text := whole(); count(text) <= budgetTokens {
 			return text, s.Names(), true
 		}
@@ -52,6 +57,8 @@ func (s *Schema) describeCompactly(t Table) string {
 		code := s.dialect.ident(c.Name)
 		if kind := strings.ToLower(c.Type); strings.Contains(kind, "date") || strings.Contains(kind, "time") {
 			code += " " + kind
+		} else if s.dialect.nested(c) {
+			code += " " + clip.Line(c.Type, maxComment)
 		}
 		for _, k := range t.ForeignKeys {
 			if i := slices.Index(k.Columns, c.Name); i >= 0 {
@@ -60,7 +67,11 @@ func (s *Schema) describeCompactly(t Table) string {
 		}
 		return code
 	})
-	return t.sqlName(s.dialect.ident) + "(" + strings.Join(columns, ", ") + ")\n"
+	line := t.sqlName(s.dialect.ident) + "(" + strings.Join(columns, ", ") + ")"
+	if t.layout != "" {
+		line += " -- " + clip.Line(t.layout, maxComment)
+	}
+	return line + "\n"
 }
 
 // candidates orders the tables for a question. When no word matches, as when it

@@ -33,6 +33,7 @@ func (db *DB) QueryWith(ctx context.Context, sql string, lists map[string][]any)
 	}
 	result.Columns = mapped(result.Columns, p.columnName)
 	result.Notes = append(caveatNotes(ctx, p.asked, p.tables), p.timing.notes(ctx, db.Zone())...)
+	db.noteWarehouse(ctx, &result, out)
 	return result, nil
 }
 
@@ -95,11 +96,15 @@ func (db *DB) prepare(ctx context.Context, sql string, lists map[string][]any) (
 	if err != nil {
 		return p, err
 	}
-	if p.tables, err = db.knownTables(ctx, len(lists) > 0); err != nil {
+	if p.tables, err = db.knownTables(ctx, len(lists) > 0 || db.dialect.typedTimes); err != nil {
 		return p, err
 	}
 	p.timing = db.timingOf(p.asked, p.tables)
-	p.edited = db.rewrite(p.asked, narrowed, p.timing)
+	var typed []edit
+	if db.dialect.typedTimes {
+		typed = p.asked.typeTimes(p.tables)
+	}
+	p.edited = db.rewrite(p.asked, narrowed, p.timing, typed...)
 	p.stmt, err = parse(db.dialect, p.sql)
 	return p, db.door.excuse(sql, err)
 }
@@ -124,7 +129,7 @@ func (db *DB) execute(ctx context.Context, p prepared, text string, timeout time
 		return err
 	}
 	return db.door.excuse(p.given, db.runFor(ctx, timeout, func(ctx context.Context) error {
-		return db.engine.query(ctx, text, p.timing.session, out, args...)
+		return db.metered(ctx, p.given, out, func() error { return db.engine.query(ctx, text, p.timing.session, out, args...) })
 	}))
 }
 

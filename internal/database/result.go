@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -29,6 +30,9 @@ type Result struct {
 	// Notes are for the person who reads the answer: the zone that its times
 	// are in, and what about a table may make its rows mislead.
 	Notes []string
+
+	// Scanned is how many bytes a warehouse read for it, or estimated that it would. It is zero if that is not known.
+	Scanned int64
 }
 
 // A collector gathers a result within its limits.
@@ -41,6 +45,12 @@ type collector struct {
 	sink    func(columns []string, row []any) error
 	sent    int
 	sinkErr error
+
+	// budget, if set, takes a warehouse's estimate of the bytes that the statement will
+	// scan. It refuses the statement, or returns the most that the server should let it.
+	budget    func(ctx context.Context, estimate int64) (ceiling int64, err error)
+	scanned   *int64 // as the server reports it
+	weighOnly bool   // the budget is to refuse even what it could allow
 
 	result Result
 	bytes  int
@@ -115,8 +125,12 @@ func readAll(run func(*collector) error) ([][]string, error) {
 	if err := run(out); err != nil {
 		return nil, err
 	}
-	rows := make([][]string, len(out.result.Rows))
-	for i, row := range out.result.Rows {
+	return asTexts(out.result.Rows), nil
+}
+
+func asTexts(values [][]any) [][]string {
+	rows := make([][]string, len(values))
+	for i, row := range values {
 		rows[i] = make([]string, len(row))
 		for j, value := range row {
 			if value != nil {
@@ -124,7 +138,7 @@ func readAll(run func(*collector) error) ([][]string, error) {
 			}
 		}
 	}
-	return rows, nil
+	return rows
 }
 
 // floatValue writes f in the fewest digits that identify it among floats of

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,18 +16,26 @@ type Schema struct {
 	Tables []Table
 
 	dialect *dialect
+	pending int
+	lookUp  func(name string) *Table
 	index   func() *index // built on first use, as is the whole text
 	whole   func() string
 	compact func() string // the whole in short
 }
 
 func newSchema(d *dialect, tables []Table) *Schema {
-	s := &Schema{Tables: tables, dialect: d}
+	s := &Schema{Tables: tables, dialect: d, lookUp: finder(tables)}
 	s.index = sync.OnceValue(func() *index { return newIndex(tables) })
 	s.whole = sync.OnceValue(func() string { return strings.Join(mapped(tables, s.describe), "") })
 	s.compact = sync.OnceValue(func() string { return strings.Join(mapped(tables, s.describeCompactly), "") })
 	return s
 }
+
+// Pending is how many more tables are still being read from a large catalog.
+func (s *Schema) Pending() int { return s.pending }
+
+// Large reports whether there are too many tables for a question to do something for each of their columns.
+func (s *Schema) Large() bool { return len(s.Tables)+s.pending > largeCatalog }
 
 // A Table is a table or a view.
 type Table struct {
@@ -38,7 +47,9 @@ type Table struct {
 	ForeignKeys []ForeignKey
 
 	schema     string
-	qualified  bool // statements must name the schema
+	qualified  bool   // statements must name the schema
+	layout     string // tells a model which filters make a scan of it cheaper
+	stamp      string // changes when a warehouse's table is replaced
 	caveat     caveat
 	definition string   // of a view, or of a table that mirrors others; read only for the door
 	triggers   []string // their bodies; read only for the door
@@ -109,6 +120,25 @@ func findTable(tables []Table, name string) *Table {
 	return find(tables, name, func(t *Table) string { return t.schema + "." + t.Name })
 }
 
+// finder returns [findTable] for many look-ups among many tables.
+func finder(tables []Table) func(name string) *Table {
+	exact := sync.OnceValue(func() map[string]*Table {
+		index := make(map[string]*Table, 2*len(tables))
+		for _, nameOf := range []func(*Table) string{
+			func(t *Table) string { return strings.ToLower(t.schema + "." + t.Name) },
+			func(t *Table) string { return strings.ToLower(t.fullName()) }, (*Table).fullName,
+		} {
+			for i := range slices.Backward(tables) {
+				index[nameOf(&tables[i])] = &tables[i]
+			}
+		}
+		return index
+	})
+	return func(name string) *Table {
+		return cmp.Or(exact()[name], exact()[strings.ToLower(name)], exact()[strings.ToLower(unquoter.Replace(strings.TrimSpace(name)))])
+	}
+}
+
 var unquoter = strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "")
 
 // find prefers the exact name, but forgives case and quotes.
@@ -140,7 +170,7 @@ func (s *Schema) Describe(tables ...string) string {
 		return s.whole()
 	}
 	return strings.Join(mapped(tables, func(name string) string {
-		if t := findTable(s.Tables, name); t != nil {
+		if t := s.lookUp(name); t != nil {
 			return s.describe(*t)
 		}
 		return fmt.Sprintf("-- there is no table %q\n", name)
@@ -187,7 +217,11 @@ func (s *Schema) describe(t Table) string {
 const maxComment = 300
 
 func (s *Schema) columnCode(t Table, c Column) string {
-	code := strings.TrimSpace(s.dialect.ident(c.Name) + " " + clip.Line(c.Type, maxComment))
+	room := maxComment
+	if s.dialect.nested(c) { // its fields are named nowhere else
+		room *= 5
+	}
+	code := strings.TrimSpace(s.dialect.ident(c.Name) + " " + clip.Line(c.Type, room))
 	if len(t.PrimaryKey) == 1 && t.PrimaryKey[0] == c.Name {
 		code += " PRIMARY KEY"
 	}
@@ -208,7 +242,7 @@ func (s *Schema) columnNote(c Column) string {
 }
 
 func (s *Schema) reference(k ForeignKey) string {
-	return " REFERENCES " + findTable(s.Tables, k.Table).sqlName(s.dialect.ident) + s.list(k.To)
+	return " REFERENCES " + s.lookUp(k.Table).sqlName(s.dialect.ident) + s.list(k.To)
 }
 
 func (s *Schema) list(columns []string) string {

@@ -20,6 +20,9 @@ var servers = map[string]server{
 	"mysql":      {mysqlDialect, openMySQL},
 	"mariadb":    {mysqlDialect, openMySQL},
 	"clickhouse": {clickhouseDialect, openClickHouse},
+	"trino":      {trinoDialect, openTrino},
+	"bigquery":   {bigqueryDialect, openBigQuery},
+	"snowflake":  {snowflakeDialect, openSnowflake},
 }
 
 // maxMessage bounds a server's error, which may quote a whole statement or value.

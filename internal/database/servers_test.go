@@ -1,6 +1,7 @@
 package database_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,8 +20,9 @@ func TestPrivilegedAccountsAreRefused(t *testing.T) {
 		if !errors.Is(err, database.ErrPrivileged) {
 			t.Fatalf("error = %v, want ErrPrivileged", err)
 		}
-		wantText(t, err.Error(), "GRANT SELECT ON", f.name, "allow_privileged")
-		if f.engine == "clickhouse" {
+		grant := cmp.Or(map[string]string{"bigquery": "GRANT `roles/bigquery.dataViewer`"}[f.engine], "GRANT SELECT ON")
+		wantText(t, strings.ToLower(err.Error()), strings.ToLower(grant), f.name, "allow_privileged")
+		if f.keyless() {
 			return
 		}
 		f.exec(t, "GRANT UPDATE (total) ON orders TO "+f.name)
@@ -34,6 +36,9 @@ func TestWrongPasswordIsNotRepeated(t *testing.T) {
 	eachServer(t, func(t *testing.T, f *fixture) {
 		u, err := url.Parse(f.reader)
 		must(t, err)
+		if f.engine == "trino" || f.engine == "bigquery" {
+			t.Skip("that server takes no password")
+		}
 		u.User = url.UserPassword(u.User.Username(), "hunter2")
 		err = f.open(t, database.Config{URL: u.String()}).Check(t.Context())
 		if !errors.Is(err, database.ErrUnavailable) || strings.Contains(err.Error(), "hunter2") {
@@ -89,14 +94,19 @@ func TestRecoversFromAnOutage(t *testing.T) {
 		defer listener.Close()
 		r := &relay{}
 		go r.serve(listener, u.Host)
-		u.Host = listener.Addr().String()
+		set := r.set
+		if f.emulated() {
+			set = f.Down.Store
+		} else {
+			u.Host = listener.Addr().String()
+		}
 		db := f.open(t, database.Config{URL: u.String()})
 		for range 2 {
-			r.set(true)
+			set(true)
 			if _, err := db.Query(t.Context(), "SELECT 1"); !errors.Is(err, database.ErrUnavailable) {
 				t.Errorf("while down: error = %v, want ErrUnavailable", err)
 			}
-			r.set(false)
+			set(false)
 			wantRows(t, db, "SELECT 1", "[[1]]")
 		}
 	})

@@ -57,7 +57,7 @@ func readSQLiteCatalog(ctx context.Context, conn sqliteConn, entries []sqliteEnt
 		}
 	}
 	// A table that was being described when time ran out lacks its columns.
-	return catalog{tables, conn.book}, ctx.Err()
+	return catalog{tables: tables, book: conn.book}, ctx.Err()
 }
 
 // firstOfSheet returns the table that has its sheet's name, if the given one lies below it.

@@ -73,7 +73,7 @@ func (s statement) check() error {
 			return errors.New("send one statement at a time")
 		// A number may run straight into the keyword, as in 1.0INTO and \NINTO.
 		case s.dialect.spacedDashes && t.is("outfile", "dumpfile") && s.at(i+1).kind == quotedText,
-			t.is("into") && !s.at(i-1).is(".", "as"):
+			s.dialect == snowflakeDialect && s.actsOnSnowflake(i), t.is("into") && !s.at(i-1).is(".", "as"):
 			return errReadOnly
 		case t.isName() && s.at(i+1).is("(") && slices.Contains(s.dialect.banned, t.text):
 			return fmt.Errorf("the function %s is not allowed: it does more than read the database", t.text)

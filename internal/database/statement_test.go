@@ -33,6 +33,9 @@ func TestInnerLimits(t *testing.T) {
 			"SELECT * FROM (SELECT id FROM orders LIMIT 1) t":                  false,
 			"SELECT count(*) FROM (SELECT id FROM orders LIMIT 2) t":           false,
 		} {
+			if f.engine == "trino" {
+				query = strings.Replace(query, "LIMIT 2 OFFSET 1", "OFFSET 1 LIMIT 2", 1)
+			}
 			if got, err := db.Query(t.Context(), query); err != nil || got.Truncated != want || got.Limited != want {
 				t.Errorf("%s: got %+v, %v; want Truncated and Limited %v", query, got, err, want)
 			}
@@ -49,6 +52,10 @@ func TestQuotedTextIsNeverSyntax(t *testing.T) {
 			literal := strings.ReplaceAll(text, "'", "''")
 			if f.engine == "mysql" || f.engine == "clickhouse" {
 				literal = strings.ReplaceAll(literal, `\`, `\\`)
+			}
+			if f.Warehouse != nil {
+				literal = db.Literal(text)
+				literal = literal[1 : len(literal)-1]
 			}
 			limit := rapid.IntRange(1, 6).Draw(r, "limit")
 			got, err := db.Query(t.Context(), fmt.Sprintf("SELECT '%s' AS v FROM orders LIMIT %d; -- %s", literal, limit, strings.ReplaceAll(text, "\n", "")))

@@ -91,11 +91,10 @@ type zoneless interface {
 
 // rewrite returns the statement that runs: hidden columns are left out of the
 // narrowed tables, and times are in the session's zone.
-func (db *DB) rewrite(s statement, narrowed []reading, m timing) edited {
-	var edits []edit
+func (db *DB) rewrite(s statement, narrowed []reading, m timing, edits ...edit) edited {
 	convert := func(Column) string { return "" }
 	if e, ok := db.engine.(zoneless); ok {
-		edits = e.zoneEdits(s, m.session)
+		edits = append(edits, e.zoneEdits(s, m.session)...)
 		convert = func(c Column) string { return e.inZone(c, m.session) }
 	}
 	readings := slices.Clone(narrowed)

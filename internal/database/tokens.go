@@ -31,6 +31,9 @@ func (s *Schema) Tokens(sql string) ([]Token, error) {
 		if raw[0] == 'E' || raw[0] == 'e' {
 			raw, escapes = raw[1:], true
 		}
+		if s.dialect.googleQuotes && tripleQuoted(raw) {
+			raw = raw[2 : len(raw)-2]
+		}
 		quote := raw[len(raw)-1:]
 		out.Value = strings.ReplaceAll(raw[1:len(raw)-1], quote+quote, quote)
 		if escapes {

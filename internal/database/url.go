@@ -20,7 +20,8 @@ func (db *DB) chooseEngine() error {
 	}
 	server, ok := servers[scheme]
 	if !ok {
-		return errors.New("want postgres://, mysql://, clickhouse://, or the path of a SQLite, .csv, .tsv or .xlsx file")
+		return errors.New("want postgres://, mysql://, clickhouse://, trino://, bigquery://, snowflake://, " +
+			"or the path of a SQLite, .csv, .tsv or .xlsx file")
 	}
 	// The parser's own error would quote the URL.
 	u, err := url.Parse(db.cfg.URL)

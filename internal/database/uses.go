@@ -29,8 +29,8 @@ func (use tableUse) among(tables []Table) (found []*Table) {
 
 // afterTable are the keywords that may follow a table, and so are not its alias.
 var afterTable = strings.Fields(`all anti any array asof cross except fetch final for force format full global group having
-	ignore inner intersect join left limit lock natural offset on order outer partition paste prewhere qualify right sample
-	select semi settings straight_join tablesample union use using where window`)
+	ignore inner intersect join left limit lock natural offset on order outer partition paste pivot prewhere qualify right sample
+	select semi settings straight_join tablesample union unpivot use using where window`)
 
 // tableUses lists the tables that the statement names, leaving out functions
 // that return one.
@@ -59,8 +59,11 @@ func (s statement) tableUses() (uses []tableUse) {
 		case t.is("where", "having", "limit", "with", "values") && keyword, s.at(i+1).is("by") && t.is("group", "order"),
 			t.is("window") && s.at(i+2).is("as"), t.is("settings") && s.at(i+2).is("="):
 			inFrom[t.depth] = false
-		case wasExpected && (t.is("only", "lateral") && s.dialect == postgresDialect || t.is("{", "oj") && s.dialect == mysqlDialect):
+		case wasExpected && (t.is("only", "lateral") && s.dialect == postgresDialect || t.is("{", "oj") && s.dialect == mysqlDialect),
+			wasExpected && t.is("lateral") && s.dialect == snowflakeDialect:
 			expected = true
+		case wasExpected && s.dialect == snowflakeDialect && (t.kind == quotedText || t.is("@", "?", ":")): // no table of the schema
+			uses = append(uses, tableUse{table: s.written(i, i+1), first: i, last: i, end: i + 1})
 		case wasExpected && t.isName():
 			if use := s.readUse(i); !s.at(use.last + 1).is("(") {
 				uses = append(uses, use)
@@ -79,6 +82,13 @@ func (s statement) opensFrom(i int, afterSelect bool) bool {
 	if s.at(i-1).is("distinct") && s.at(i-2).is("is", "not") || s.at(i-1).is("fill") && s.at(i-2).is("with") {
 		return false
 	}
+	if s.dialect == bigqueryDialect && !afterSelect { // a query in pipe syntax begins with its FROM
+		open := i
+		for open >= 0 && s.tokens[open].depth >= s.tokens[i].depth {
+			open--
+		}
+		return !s.at(open - 1).is("extract")
+	}
 	if afterSelect || s.dialect != clickhouseDialect {
 		return afterSelect
 	}
@@ -93,9 +103,16 @@ func (s statement) opensFrom(i int, afterSelect bool) bool {
 
 func (s statement) readUse(i int) tableUse {
 	use := tableUse{table: s.at(i).text, first: i, last: i}
+	for s.dialect.googleQuotes && s.at(use.last+1).is("-") && s.at(use.last+2).kind == word { // my-project.sales.orders
+		use.last += 2
+	}
 	for s.at(use.last+1).is(".") && s.at(use.last+2).isName() {
 		use.last += 2
 		use.schema, use.table = use.table, s.at(use.last).text
+	}
+	if s.dialect.googleQuotes {
+		parts := strings.Split(use.schema+"."+use.table, ".")
+		use.schema, use.table = parts[len(parts)-2], parts[len(parts)-1]
 	}
 	use.end = use.last + 1
 	switch next := s.at(use.end); {

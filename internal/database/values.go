@@ -22,12 +22,13 @@ const (
 	sampleTime     = 2 * time.Second  // for one table
 	sampleAllTime  = 15 * time.Second // for all of them
 	maxValueLength = 40
+	previewRows    = 5000 // searched for a value where scans are billed
 	maxFound       = 20
 )
 
 var (
 	// unsampledType matches types whose values say nothing that the type does not.
-	unsampledType = regexp.MustCompile(`(?i)^(nullable\()?((u|big|small|tiny|medium)?int(eger|\d*)|float\d*|double|real|decimal\d*|numeric|number|bool|boolean|bit|\w*blob|bytea|\w*binary|uuid|enum\d*|geo\w+|vector|tsvector|aggregatefunction)\b`)
+	unsampledType = regexp.MustCompile(`(?i)^(nullable\()?((u|big|small|tiny|medium)?int(eger|\d*)|float\d*|double|real|decimal\d*|(big)?numeric|bytes|number|bool|boolean|bit|\w*blob|bytea|\w*binary|uuid|enum\d*|geo\w+|vector|tsvector|aggregatefunction)\b`)
 	secretName    = regexp.MustCompile(`(?i)passw|pwd|secret|token|api_?key|private_?key|credential|hash|salt|ssn|card_?num|cvv|비밀번호|주민`)
 )
 
@@ -53,13 +54,10 @@ func (db *DB) sample(caller context.Context, tables []*Table) error {
 }
 
 func (db *DB) sampleTable(ctx context.Context, t *Table) error {
-	d := db.dialect
 	var columns []*Column
-	var selected []string
 	for i, c := range t.Columns {
 		if !unsampledType.MatchString(c.Type) && !secretName.MatchString(c.Name) {
 			columns = append(columns, &t.Columns[i])
-			selected = append(selected, db.shortText(c, maxValueLength+1))
 		}
 	}
 	if len(columns) == 0 {
@@ -67,7 +65,7 @@ func (db *DB) sampleTable(ctx context.Context, t *Table) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, sampleTime)
 	defer cancel()
-	rows, err := db.ask(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(selected, ", "), t.sqlName(d.quote), sampleRows))
+	rows, err := db.firstRows(ctx, t, mapped(columns, func(c *Column) Column { return *c }))
 	for i, c := range columns {
 		if sample := mapped(rows, func(row []string) string { return row[i] }); !Private(c.Name, sample) {
 			c.values, c.Examples = summarize(sample)
@@ -76,10 +74,31 @@ func (db *DB) sampleTable(ctx context.Context, t *Table) error {
 	return err
 }
 
+// firstRows reads a sample of some columns. A LIMIT does not make a billed scan cheaper, so there it takes a preview or nothing.
+func (db *DB) firstRows(ctx context.Context, t *Table, columns []Column) ([][]string, error) {
+	if _, previews := db.engine.(previewer); db.Billed() || previews && !t.View {
+		rows, _, err := db.previewed(ctx, *t, columns, sampleRows)
+		return rows, err
+	}
+	selected := mapped(columns, func(c Column) string { return db.shortText(c, maxValueLength+1) })
+	return db.ask(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(selected, ", "), t.sqlName(db.dialect.quote), sampleRows))
+}
+
+// nested reports whether a column holds values that the dialect cannot simply cast to text.
+func (d *dialect) nested(c Column) bool {
+	kind := strings.ToLower(c.Type)
+	return d.nestedText != "" && slices.ContainsFunc([]string{"array", "map(", "row(", "struct", "json"},
+		func(prefix string) bool { return strings.HasPrefix(kind, prefix) })
+}
+
 // shortText is the SQL for a column's first n characters.
 func (db *DB) shortText(c Column, n int) string {
 	d := db.dialect
-	return fmt.Sprintf(d.prefix, fmt.Sprintf(d.asText, d.quote(c.Name)), n)
+	asText := d.asText
+	if d.nested(c) {
+		asText = d.nestedText
+	}
+	return fmt.Sprintf(d.prefix, fmt.Sprintf(asText, d.quote(c.Name)), n)
 }
 
 func (db *DB) ask(ctx context.Context, sql string) ([][]string, error) {
@@ -119,7 +138,7 @@ func (db *DB) FindValues(ctx context.Context, table, column, text string) ([]str
 	if err != nil {
 		return nil, err
 	}
-	t := findTable(schema.Tables, table)
+	t := schema.lookUp(table)
 	if t == nil {
 		return nil, fmt.Errorf("there is no table %q", table)
 	}
@@ -129,10 +148,21 @@ func (db *DB) FindValues(ctx context.Context, table, column, text string) ([]str
 			strings.Join(mapped(t.Columns, func(c Column) string { return c.Name }), ", "))
 	}
 	text = strings.ToLower(clip.Line(strings.ReplaceAll(textValue(text), "\x00", ""), 100))
-	found, err := db.valuesHolding(ctx, t, *c, text)
+	search, partial := func(parts ...string) ([]string, error) { return db.valuesHolding(ctx, t, *c, parts...) }, false
+	if db.Billed() {
+		rows, whole, err := db.previewed(ctx, *t, []Column{*c}, previewRows)
+		if err != nil {
+			return nil, err
+		}
+		search, partial = func(parts ...string) ([]string, error) { return holding(firstCells(rows), parts), nil }, !whole
+	}
+	found, err := search(text)
 	if err == nil && len(found) == 0 && text != "" {
-		found, err = db.valuesHolding(ctx, t, *c, fragments(text)...)
+		found, err = search(fragments(text)...)
 		found = slices.DeleteFunc(found, func(v string) bool { return Similarity(text, v) < 0.3 })
+	}
+	if len(found) == 0 && partial {
+		return nil, fmt.Errorf("the first rows have no such value, and the rest were not searched: %w", ErrBilled)
 	}
 	scores := map[string]float64{}
 	for _, v := range found {
@@ -152,6 +182,14 @@ func (db *DB) valuesHolding(ctx context.Context, t *Table, c Column, parts ...st
 		"SELECT v FROM (SELECT DISTINCT %s AS v FROM %s WHERE %s IS NOT NULL) AS found WHERE %s ORDER BY %s DESC, length(v), v LIMIT 200",
 		db.shortText(c, 300), t.sqlName(d.quote), d.quote(c.Name), strings.Join(tests, " OR "), strings.Join(counts, " + ")))
 	return mapped(rows, func(row []string) string { return row[0] }), err
+}
+
+// holding is valuesHolding among values that have been read.
+func holding(values, parts []string) []string {
+	values = slices.Compact(slices.Sorted(slices.Values(mapped(values, func(v string) string { return clip.Runes(v, 300) }))))
+	return slices.DeleteFunc(values, func(v string) bool {
+		return v == "" || !slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ToLower(v), part) })
+	})
 }
 
 // fragments returns the first pairs of neighbouring characters in text.
