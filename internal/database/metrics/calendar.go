@@ -51,6 +51,7 @@ type calendar struct {
 	clock
 	stored string // the column
 	local  string // its time in the reporting zone
+	isText bool   // the column is
 }
 
 func (p *part) timeColumn() (table, sql string, column database.Column) {
@@ -85,7 +86,7 @@ func (p *part) calendar(ctx context.Context) calendar {
 	case holds(kind, "datetime") && d.rezone != "":
 		cal.local = local(d.rezone, stored)
 	case holds(kind, "text", "char", "string") && d.parse != "":
-		cal.local = local(d.parse, stored)
+		cal.local, cal.isText = local(d.parse, stored), true
 	default:
 		cal.local = p.db.InZone(column, stored)
 	}
@@ -108,7 +109,7 @@ func (c *Catalog) clockOf(ctx context.Context, table string, column database.Col
 	numeric := holds(kind, "int", "num", "dec", "real", "float", "double")
 	unclear := fmt.Errorf("%s holds neither ISO dates nor Unix times that can be told; give it a unit, such as \"seconds\"", key)
 	switch {
-	case holds(kind, "date", "time") && c.db.Dialect() != "SQLite", !c.db.ShowsValues() && !numeric:
+	case holds(kind, "date", "time") && c.db.Dialect() != "SQLite", (!c.db.ShowsValues() || c.db.Billed()) && !numeric:
 		return datesClock, nil
 	case !c.db.ShowsValues():
 		return 0, unclear
@@ -126,8 +127,14 @@ func (c *Catalog) clockOf(ctx context.Context, table string, column database.Col
 	} else if c.db.Dialect() == "SQLite" {
 		given = "NOT IN ('', 0)"
 	}
-	result, err := c.db.Query(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s %[3]s LIMIT 1", name,
+	result, err := c.db.Query(database.Unasked(ctx), fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s %[3]s LIMIT 1", name,
 		c.db.TableName(c.tables[table]), given))
+	if errors.Is(err, database.ErrBilled) {
+		values, _ := c.previewed(ctx, table, column)
+		if err = unclear; len(values) > 0 {
+			result.Rows, err = [][]any{values}, nil
+		}
+	}
 	switch {
 	case err != nil:
 		return 0, err
@@ -178,13 +185,18 @@ func (c calendar) bound(op string, day time.Time) string {
 		}
 		return c.stored + op + strconv.FormatInt(start.Unix(), 10) + strconv.FormatInt(int64(c.clock), 10)[1:]
 	}
-	exact := c.local + op + "'" + day.Format(time.DateOnly) + "'"
+	typed := func(day string) string { return fmt.Sprintf(cmp.Or(c.dialect().date, "%s"), day) }
+	exact := c.local + op + typed("'"+day.Format(time.DateOnly)+"'")
 	if c.local == c.stored {
 		return exact
 	}
 	// No zone is a day from UTC.
 	margin := map[string]int{" >= ": -1, " < ": 1}[op]
-	return c.stored + op + "'" + day.AddDate(0, 0, margin).Format(time.DateOnly) + "' AND " + exact
+	near := "'" + day.AddDate(0, 0, margin).Format(time.DateOnly) + "'"
+	if !c.isText {
+		near = typed(near)
+	}
+	return c.stored + op + near + " AND " + exact
 }
 
 func (c calendar) within(p Period) string {

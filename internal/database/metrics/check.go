@@ -13,6 +13,7 @@ import (
 
 // Check runs every metric and dimension, and tests that no declared join repeats
 // rows. It is for the operator: it needs no approval, and returns no stored value.
+// Where scans are billed, it only has the server validate the statements.
 func (c *Catalog) Check(ctx context.Context) error {
 	var problems []error
 	report := func(origin, entry string, err error) {
@@ -46,7 +47,7 @@ func (c *Catalog) Check(ctx context.Context) error {
 		}
 	}
 	for _, j := range c.Joins {
-		if j.Origin != "" {
+		if j.Origin != "" && !c.db.Billed() {
 			report(j.Origin, "join to "+j.To, c.checkUnique(ctx, j.To, j.ToColumns))
 		}
 	}
@@ -55,14 +56,22 @@ func (c *Catalog) Check(ctx context.Context) error {
 
 func (c *Catalog) attempt(ctx context.Context, r Request) error {
 	q, err := c.Compile(ctx, r)
-	if err == nil {
+	switch {
+	case err != nil:
+	case c.db.Billed():
+		err = c.db.Weigh(database.Approved(ctx, q.SQL), q.SQL, nil)
+		if _, valid := errors.AsType[*database.ScanError](err); valid { // a question would narrow it
+			return nil
+		}
+	default:
 		_, err = c.db.Query(database.Approved(ctx, q.SQL), q.SQL)
 	}
 	return err
 }
 
 func (c *Catalog) checkUnique(ctx context.Context, table string, columns []string) error {
-	if slices.Equal(c.tables[table].PrimaryKey, columns) && c.db.Dialect() != "ClickHouse" { // whose keys only sort
+	enforced := !slices.Contains([]string{"ClickHouse", "BigQuery", "Snowflake"}, c.db.Dialect())
+	if enforced && slices.Equal(c.tables[table].PrimaryKey, columns) {
 		return nil
 	}
 	p := c.newPart(&definitions.Metric{Table: table})

@@ -14,6 +14,9 @@ type dialect struct {
 	// ISO text, and of a time with a zone of its own. ZONE is the reporting zone.
 	epoch, digits, parse, rezone string
 
+	// date writes a day, given in quotes, where a text is not compared with a time.
+	date string
+
 	text     string // casts to text
 	lower    string // for letters of any alphabet
 	contains string // takes a text and its part
@@ -72,6 +75,39 @@ var dialects = map[string]*dialect{
 		text: "toString(%s)", lower: "lowerUTF8(%s)", contains: "position(%s, %s) > 0", one: "1.0",
 		nullable: "toNullable(%s)", noNumber: "NULL",
 		openings: map[string]string{"sum": "sumOrNull(", "avg": "avgOrNull(", "min": "minOrNull(", "max": "maxOrNull("},
+	},
+	"Trino": {
+		grains: map[string]string{
+			"day": "date_format(%s, '%%Y-%%m-%%d')", "week": "date_format(date_trunc('week', %s), '%%Y-%%m-%%d')",
+			"month": "date_format(%s, '%%Y-%%m')", "quarter": "format('%%d-Q%%d', year(%[1]s), quarter(%[1]s))",
+			"year": "date_format(%s, '%%Y')",
+		},
+		epoch: "from_unixtime(%s, ZONE)", digits: "date_parse(CAST(%s AS varchar), '%%Y%%m%%d')", date: "DATE %s",
+		parse: "CAST(replace(substr(%s, 1, 19), 'T', ' ') AS timestamp)",
+		text:  "CAST(%s AS varchar)", lower: "lower(%s)", contains: "strpos(%s, %s) > 0", one: "1e0", decimals: true, noNumber: "NULL",
+		openings: map[string]string{"avg": "AVG(1e0 * "},
+	},
+	"BigQuery": {
+		grains: map[string]string{
+			"day":   "FORMAT_DATE('%%Y-%%m-%%d', DATE(%s))",
+			"week":  "FORMAT_DATE('%%Y-%%m-%%d', DATE_SUB(DATE(%[1]s), INTERVAL MOD(EXTRACT(DAYOFWEEK FROM DATE(%[1]s)) + 5, 7) DAY))",
+			"month": "FORMAT_DATE('%%Y-%%m', DATE(%s))", "year": "FORMAT_DATE('%%Y', DATE(%s))",
+			"quarter": "CONCAT(FORMAT_DATE('%%Y-Q', DATE(%[1]s)), CAST(EXTRACT(QUARTER FROM DATE(%[1]s)) AS STRING))",
+		},
+		epoch:  "DATETIME(TIMESTAMP_SECONDS(CAST(FLOOR(%s) AS INT64)), ZONE)",
+		digits: "PARSE_DATE('%%Y%%m%%d', CAST(%s AS STRING))", parse: "CAST(SUBSTR(%s, 1, 19) AS DATETIME)",
+		text: "CAST(%s AS STRING)", lower: "LOWER(%s)", contains: "STRPOS(%s, %s) > 0", one: "1.0", noNumber: "NULL",
+	},
+	"Snowflake": {
+		grains: map[string]string{
+			// DATE_TRUNC would follow the account's own start of the week.
+			"day": "TO_VARCHAR(TO_DATE(%s))", "week": "TO_VARCHAR(TO_DATE(DATEADD(day, 1 - DAYOFWEEKISO(%[1]s), %[1]s)))",
+			"month": "LEFT(TO_VARCHAR(TO_DATE(%s)), 7)", "quarter": "YEAR(%[1]s) || '-Q' || QUARTER(%[1]s)", "year": "TO_VARCHAR(YEAR(%s))",
+		},
+		epoch:  "convert_timezone('UTC', ZONE, DATEADD(second, FLOOR(%s), '1970-01-01'::TIMESTAMP_NTZ))",
+		digits: "TO_DATE(CAST(%s AS VARCHAR), 'YYYYMMDD')", parse: "CAST(LEFT(%s, 19) AS TIMESTAMP_NTZ)",
+		text: "CAST(%s AS VARCHAR)", lower: "LOWER(%s)", contains: "CONTAINS(%s, %s)", one: "1::FLOAT", decimals: true, noNumber: "NULL",
+		openings: map[string]string{"avg": "AVG(1::FLOAT * "},
 	},
 }
 

@@ -52,7 +52,7 @@ func (k *compiler) order() (string, error) {
 func (k *compiler) nullsLast(term, column string) string {
 	descending := strings.HasSuffix(term, "DESC")
 	switch dialect := k.db.Dialect(); {
-	case dialect == "PostgreSQL" && descending, dialect == "SQLite" && !descending:
+	case (dialect == "PostgreSQL" || dialect == "Snowflake") && descending, (dialect == "SQLite" || dialect == "BigQuery") && !descending:
 		return term + " NULLS LAST"
 	case dialect == "MySQL" && !descending:
 		return "(" + k.written[column] + ") IS NULL, " + term

@@ -93,6 +93,9 @@ func (c *Catalog) distinct(ctx context.Context, d *definitions.Dimension, condit
 	if !c.db.ShowsValues() {
 		return nil, false
 	}
+	if c.db.Billed() {
+		return c.unscanned(ctx, d)
+	}
 	for _, name := range definitions.Names(d.SQL) { // one of its tables leads to the others
 		p := c.newPart(&definitions.Metric{Table: c.Table(cmp.Or(name.Table, d.Home())).Name})
 		value := definitions.Write(p.qualify(d.Home(), d.SQL, nil))

@@ -7,7 +7,7 @@ import (
 	"github.com/pganalyze/pg_query_go/v6/parser"
 )
 
-// respell has the parser read what SQLite, MySQL and ClickHouse write in their
+// respell has the parser read what the other engines write in their
 // own ways as something of the same shape. It is never run, so only what the
 // checks look at has to keep its meaning.
 func (s *source) respell() {
@@ -27,6 +27,14 @@ func (s *source) respell() {
 		case "regexp", "rlike", "glob", "match":
 			if !s.is(i+1, "(", ",", ")", "from") && !s.is(i-1, "as", ",", "select", "(") {
 				t.spelt = "SIMILAR TO"
+			}
+		case "try_cast", "safe_cast":
+			if s.is(i+1, "(") {
+				t.spelt = "CAST"
+			}
+		case "qualify":
+			if !s.is(i-1, "as", ",", "select", "(", "by") { // it picks among finished rows, as a LIMIT does
+				s.blank(i, s.seek(i, "order", "limit", "union"))
 			}
 		case "is":
 			s.respellIs(i)

@@ -36,7 +36,8 @@ func (p *planner) mayBeNull(c column) bool {
 	for ; c.known() && !c.rel.optional; c = c.definition().column {
 		if c.rel.table != nil {
 			required := p.DB.Dialect() == "ClickHouse" && !strings.Contains(c.stored().Type, "Nullable")
-			return !required && !p.isKey(c) && (!p.Profile.Large(c.rel.tableName) || p.profiled(c).Nulls > 0)
+			sampled := p.Profile.Large(c.rel.tableName) && !p.DB.Billed() // a preview says nothing of the other rows
+			return !required && !p.isKey(c) && (!sampled || p.profiled(c).Nulls > 0)
 		}
 		if c.definition() == nil || c.definition().is(callExpr, "count", "coalesce", "ifnull") {
 			return false

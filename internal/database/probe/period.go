@@ -188,6 +188,8 @@ func (p *planner) conversion(column, stored string) string {
 	format := map[string]string{
 		"SQLite": "date(%s, 'unixepoch')", "PostgreSQL": "CAST(to_timestamp(%s) AS date)",
 		"MySQL": "DATE(FROM_UNIXTIME(%s))", "ClickHouse": "toDate(toDateTime(toInt64(%s)))",
+		"Trino": "date(from_unixtime(%s))", "BigQuery": "DATE(TIMESTAMP_SECONDS(CAST(FLOOR(%s) AS INT64)))",
+		"Snowflake": "TO_DATE(TO_TIMESTAMP_LTZ(%s))",
 	}[p.DB.Dialect()]
 	return "Read its day as " + fmt.Sprintf(format, column) + "."
 }

@@ -112,7 +112,7 @@ type doubt struct {
 // fifth of the database's time limit. Call Wait or Stop.
 func Start(ctx context.Context, r Request) *Check {
 	c := &Check{ctx: ctx, began: time.Now(), grace: r.DB.Timeout() / 20, done: make(chan struct{})}
-	ctx, c.stop = context.WithTimeout(ctx, r.DB.Timeout()/5)
+	ctx, c.stop = context.WithTimeout(database.Unasked(ctx), r.DB.Timeout()/5)
 	err := panics.Catch(func() (err error) {
 		c.probes, err = plan(c.ctx, r)
 		return err
@@ -147,7 +147,7 @@ func (p *probe) measure(ctx context.Context) {
 	})
 	if p.err != nil && ctx.Err() != nil {
 		p.err = ctx.Err()
-	} else if p.err != nil && !errors.Is(p.err, database.ErrNeedsApproval) {
+	} else if p.err != nil && !errors.Is(p.err, database.ErrNeedsApproval) && !errors.Is(p.err, database.ErrBilled) {
 		slog.DebugContext(ctx, "a probe failed", "kind", p.kind, "error", p.err)
 	}
 }
@@ -195,6 +195,8 @@ func (c *Check) unchecked() string {
 		}
 		if errors.Is(p.err, database.ErrNeedsApproval) {
 			reason = notice.ProbeUnapproved
+		} else if errors.Is(p.err, database.ErrBilled) {
+			reason = notice.ProbeBilled
 		} else if errors.Is(p.err, context.Canceled) || errors.Is(p.err, context.DeadlineExceeded) {
 			reason = notice.ProbeSlow
 		}

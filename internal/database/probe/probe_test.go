@@ -24,6 +24,7 @@ func labelledQueries(engine string) (all []labelled) {
 	day := map[string]string{
 		"sqlite": "date($1 / 1000, 'unixepoch')", "postgres": "CAST(to_timestamp($1 / 1000) AS date)",
 		"mysql": "DATE(FROM_UNIXTIME($1 / 1000))", "clickhouse": "toDate(toDateTime(intDiv($1, 1000)))",
+		"trino": "date(from_unixtime($1 / 1000))", "bigquery": "DATE(TIMESTAMP_MILLIS($1))", "snowflake": "TO_DATE(TO_TIMESTAMP_NTZ($1, 3))",
 	}[engine]
 	var question string
 	for line := range strings.Lines(queries) {

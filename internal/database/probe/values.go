@@ -33,6 +33,9 @@ type valueList struct {
 // valuesOf returns the way to get the values of a column that bear on a matcher.
 // A small table is read afresh. For a large one the profile serves where it can.
 func (p *planner) valuesOf(c column, m matcher) func(context.Context) (valueList, error) {
+	if p.DB.Billed() {
+		return p.unscanned(c, m)
+	}
 	known, large := p.profiled(c), p.Profile.Large(c.rel.tableName)
 	if p.values[c.String()] == nil {
 		p.values[c.String()] = once(func(ctx context.Context) (valueList, error) {

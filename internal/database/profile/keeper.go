@@ -49,7 +49,7 @@ type Keeper struct {
 // Keep returns the Keeper of db's profile, which it stores in the given file, if any.
 func Keep(db *database.DB, file string) *Keeper {
 	k := &Keeper{db: db, file: store(file)}
-	k.life, k.end = context.WithCancel(context.Background())
+	k.life, k.end = context.WithCancel(database.Unasked(context.Background()))
 	return k
 }
 
@@ -72,7 +72,7 @@ func (k *Keeper) Profile(ctx context.Context) Profile {
 		return nil
 	}
 	schema := k.db.Cached()
-	if schema == nil {
+	if schema == nil || !Possible(k.db, schema) {
 		return nil
 	}
 	k.mu.Lock()

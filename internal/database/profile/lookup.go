@@ -101,7 +101,7 @@ func (b *phrasebook) find(value string) (phrase, bool) {
 // that is part of a longer one that matches is left out.
 func (k *Keeper) Lookup(ctx context.Context, schema *database.Schema, question string) (matches []Match) {
 	p, book := k.Profile(ctx), newPhrasebook(question)
-	ctx, cancel := context.WithTimeout(ctx, searchTime)
+	ctx, cancel := context.WithTimeout(database.Unasked(ctx), searchTime)
 	defer cancel()
 	for i, table := range schema.Names() {
 		for _, column := range schema.Tables[i].Columns {

@@ -59,13 +59,14 @@ func (r reader) number(ctx context.Context, format string, args ...any) (int64, 
 
 // sketch describes a table from a random sample, which for a tiny one is all of it.
 func (r reader) sketch(ctx context.Context) (*Table, error) {
+	if r.db.Billed() {
+		return r.glance(ctx)
+	}
 	rows, source, err := r.sample(ctx)
 	if err != nil {
 		return nil, err
 	}
-	columns := slices.DeleteFunc(slices.Clone(r.table.Columns), func(c database.Column) bool {
-		return typeHas(c, "blob", "bytea", "binary", "geo", "vector", "aggregatefunction")
-	})
+	columns := slices.DeleteFunc(slices.Clone(r.table.Columns), opaque)
 	selected := []string{"1"}
 	for _, c := range columns {
 		selected = append(selected, r.db.Clipped(c, cellRunes))
@@ -95,7 +96,8 @@ func (r reader) sketch(ctx context.Context) (*Table, error) {
 func (r reader) random() string {
 	return map[string]string{
 		"SQLite": "(random() / 18446744073709551616.0 + 0.5)", "PostgreSQL": "random()",
-		"MySQL": "RAND()", "ClickHouse": "(rand() / 4294967296)",
+		"MySQL": "RAND()", "ClickHouse": "(rand() / 4294967296)", "Trino": "random()", "BigQuery": "RAND()",
+		"Snowflake": "(RANDOM() / 18446744073709551616 + 0.5)",
 	}[r.db.Dialect()]
 }
 
@@ -146,6 +148,7 @@ func (r reader) definition(ctx context.Context) string {
 		"PostgreSQL": "SELECT pg_get_viewdef(to_regclass(" + r.db.Literal(r.name) + "), true)",
 		"MySQL":      "SELECT view_definition FROM information_schema.views WHERE table_schema = DATABASE() AND table_name = " + name,
 		"ClickHouse": "SELECT as_select FROM system.tables WHERE database = currentDatabase() AND name = " + name,
+		"Trino":      "SELECT view_definition FROM information_schema.views WHERE table_schema = current_schema AND table_name = " + name,
 	}[r.db.Dialect()])
 	if err != nil {
 		return ""
@@ -156,6 +159,11 @@ func (r reader) definition(ctx context.Context) string {
 		return ""
 	}
 	return strings.Join(strings.Fields(text), " ")
+}
+
+// opaque reports whether a column's values are not worth reading as text.
+func opaque(c database.Column) bool {
+	return typeHas(c, "blob", "bytea", "bytes", "binary", "geo", "vector", "aggregatefunction", "struct<")
 }
 
 func typeHas(c database.Column, parts ...string) bool {
