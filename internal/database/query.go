@@ -102,7 +102,7 @@ func (db *DB) prepare(ctx context.Context, sql string, lists map[string][]any) (
 	p.timing = db.timingOf(p.asked, p.tables)
 	var typed []edit
 	if db.dialect.typedTimes {
-		typed = p.asked.typeTimes(p.tables)
+		typed = p.asked.standardEdits(p.tables)
 	}
 	p.edited = db.rewrite(p.asked, narrowed, p.timing, typed...)
 	p.stmt, err = parse(db.dialect, p.sql)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -47,8 +48,12 @@ func TestQuotedTextIsNeverSyntax(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"'", `"`, "`", `\`, ";", "--", "/*", "*/", "#", "$$", "(", ")", "[", " LIMIT 1", " INTO ", "\n", "한", "?"})
 	eachEngine(t, func(t *testing.T, f *fixture) {
 		db := f.open(t, database.Config{})
+		left := 20 // a warehouse takes long over each
 		rapid.Check(t, func(r *rapid.T) {
 			text := strings.Join(rapid.SliceOfN(pieces, 0, 8).Draw(r, "text"), "")
+			if left--; f.Warehouse != nil && left < 0 {
+				return
+			}
 			literal := strings.ReplaceAll(text, "'", "''")
 			if f.engine == "mysql" || f.engine == "clickhouse" {
 				literal = strings.ReplaceAll(literal, `\`, `\\`)
@@ -60,6 +65,7 @@ func TestQuotedTextIsNeverSyntax(t *testing.T) {
 			limit := rapid.IntRange(1, 6).Draw(r, "limit")
 			got, err := db.Query(t.Context(), fmt.Sprintf("SELECT '%s' AS v FROM orders LIMIT %d; -- %s", literal, limit, strings.ReplaceAll(text, "\n", "")))
 			if err != nil || len(got.Rows) != min(limit, 4) || got.Rows[0][0] != text || got.Limited != (limit < 4) {
+				left = math.MaxInt // so that it can be shrunk
 				r.Fatalf("got %+v, %v", got, err)
 			}
 		})

@@ -97,6 +97,7 @@ func TestADayBeginsInTheReportingZone(t *testing.T) {
 		"mysql": {"DATE(placed) = '2026-03-01'", "placed >= '2026-03-01' AND placed < '2026-03-02'",
 			"noted >= CONVERT_TZ('2026-03-01', 'Asia/Seoul', 'UTC') AND id < 3"},
 		"trino": {"date(placed) = DATE '2026-03-01'", "placed >= '2026-03-01' AND placed < '2026-03-02'", "due IN ('2026-03-01', '2026-03-02') AND id < 2",
+			"date(placed) BETWEEN '2026-03-01' AND '2026-03-01'", "'2026-03-01' <= placed AND '2026-03-02' > CAST(placed AS date)",
 			"noted BETWEEN '2026-02-28T23:00:00' AND '2026-03-01 06:00'"},
 		"bigquery":   {"DATE(placed, 'Asia/Seoul') = '2026-03-01'"},
 		"snowflake":  {"TO_DATE(placed) = '2026-03-01'", "placed >= '2026-03-01' AND placed < '2026-03-02'"},

@@ -96,6 +96,10 @@ func count(cell string) notice.Grouped {
 
 // ref writes a column as its block may name it.
 func (p *planner) ref(c column) string {
+	shared := func(r *relation) bool { return containsFold(r.using, c.name) }
+	if p.DB.Dialect() == "Trino" && !c.rel.optional && slices.ContainsFunc(c.rel.block.relations, shared) {
+		return p.DB.Ident(c.name) // there a column of USING belongs to neither side
+	}
 	return strings.TrimPrefix(c.rel.written+"."+p.DB.Ident(c.name), ".")
 }
 

@@ -77,8 +77,10 @@ func TestWrongQueriesAreWarnedOfAndRightOnesAreNot(t *testing.T) {
 			t.Parallel()
 			r := company(t, bikeshare.Create(t, engine))
 			for _, q := range labelledQueries(bikeshare.Family(engine)) {
-				if _, err := r.DB.Query(t.Context(), q.sql); engine == "clickhouse" && (err != nil || strings.Contains(q.sql, "JOIN")) {
-					continue // beyond so old a server
+				if engine == "clickhouse" {
+					if _, err := r.DB.Query(t.Context(), q.sql); err != nil || strings.Contains(q.sql, "JOIN") {
+						continue // beyond so old a server
+					}
 				}
 				report := check(t, r, q.question, q.sql)
 				warned := slices.ContainsFunc(report.Findings, func(f probe.Finding) bool { return string(f.Kind) == q.label })

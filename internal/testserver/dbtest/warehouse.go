@@ -6,10 +6,14 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -115,7 +119,19 @@ func request(t testing.TB, method, address, authorization string, body any) gjso
 	return gjson.Parse(reply)
 }
 
+// exchange has an emulator serve one request at a time, among all the test
+// processes. Requests side by side share a connection there, and mix up their rows.
 func exchange(r *http.Request) (status int, body string, err error) {
+	name := fmt.Sprintf("switchboard-emulator-%d-%s.lock", os.Getuid(), r.URL.Port())
+	turn, err := os.OpenFile(filepath.Join(os.TempDir(), name), os.O_CREATE, 0o600)
+	if err != nil {
+		return 0, "", err
+	}
+	defer turn.Close()
+	if err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX); err != nil {
+		return 0, "", err
+	}
+	r = r.WithContext(context.WithoutCancel(r.Context()))
 	r.Close = true
 	response, err := new(http.Transport).RoundTrip(r)
 	if err != nil {
