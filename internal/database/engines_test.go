@@ -35,7 +35,7 @@ func TestHarmlessReadsRun(t *testing.T) {
 		"clickhouse": {"WITH 742 AS n SELECT n", `SELECT [742][1] WHERE 'a\';?' != '{x:Int8}'`},
 	}
 	own["trino"] = []string{cte, "VALUES 742", `SELECT 742 AS "into" WHERE 'a\' <> '?'`,
-		"SELECT sum(total) FROM (SELECT sum(total) AS total, id % 2 AS odd FROM orders GROUP BY odd)",
+		"SELECT sum(total) FROM (SELECT sum(total) AS total, concat(CAST(id % 2 AS varchar), '') AS odd FROM orders GROUP BY odd)",
 		"SELECT 738 + count(*) FROM (SELECT id % 2 AS id FROM orders GROUP BY id)"}
 	own["bigquery"] = []string{cte, "SELECT 742 AS `into` # it's fine", `SELECT 742 FROM UNNEST([1]) WHERE '''a'; b''' <> "c\";"`}
 	own["snowflake"] = []string{cte, "SELECT 742 // it's fine", `SELECT 742 WHERE $$ '; $$ <> 'a\';'`}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"math"
 	"strings"
 	"testing"
 	"time"
