@@ -107,7 +107,13 @@ func (s statement) endsItem(i, depth int) bool {
 
 func (s statement) definesCTE(name string) bool {
 	for i, t := range s.tokens {
-		if t.text == name && s.at(i-1).is("with", "recursive", ",") && (s.at(i+1).is("(") || s.at(i+1).is("as") && s.at(i+2).is("(")) {
+		if t.text != name || !s.at(i-1).is("with", "recursive", ",") {
+			continue
+		}
+		if s.at(i + 1).is("(") { // its columns, or the arguments of a function
+			i = s.closing(i + 1)
+		}
+		if s.at(i+1).is("as") && s.at(i+2).is("(", "not", "materialized") {
 			return true
 		}
 	}

@@ -118,7 +118,7 @@ func (s statement) numberGroups(tables []Table) (edits []edit) {
 func (s statement) aliasesBefore(i int) map[string]int {
 	depth, start := s.at(i).depth, i
 	for ; start > 0 && (!s.at(start).is("select") || s.at(start).depth != depth); start-- {
-		if t := s.at(start); s.at(start-1).is("from", "join", ",") && (t.is("(", "unnest", "lateral") || t.isName() && s.definesCTE(t.text)) {
+		if t := s.at(start); s.at(start-1).is("from", "join", ",") && (t.is("(", "unnest", "lateral") || s.definesCTE(t.text)) {
 			return nil
 		}
 	}
