@@ -89,7 +89,9 @@ func (t target) weighOnce(ctx context.Context, sql string) (over database.ScanEr
 }
 
 func scanRejected(ctx context.Context, w agents.Work) bool {
-	return slices.ContainsFunc(w.Warnings, func(w agents.Warning) bool { return w.Kind == scanLimit && w.Text == notice.ScanRejected.Text(ctx) })
+	return slices.ContainsFunc(w.Warnings, func(w agents.Warning) bool {
+		return w.Kind == scanLimit && w.Text == notice.ScanRejected.Text(ctx)
+	})
 }
 
 // scanWarnings tells the person of a failure, if it is about what a query would scan.

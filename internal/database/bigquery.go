@@ -18,7 +18,8 @@ var bigqueryDialect = &dialect{
 	name:   "BigQuery",
 	starts: []string{"select", "with"},
 	banned: []string{"external_query"},
-	asText: "CAST(%s AS STRING)", nestedText: "TO_JSON_STRING(%s)", prefix: "SUBSTR(%s, 1, %d)", lower: "LOWER", contains: "STRPOS(%s, %s) > 0",
+	asText: "CAST(%s AS STRING)", nestedText: "TO_JSON_STRING(%s)", prefix: "SUBSTR(%s, 1, %d)",
+	lower: "LOWER", contains: "STRPOS(%s, %s) > 0",
 	quoting: "`", backticks: true, backslashes: true, nameEscapes: true, doubleIsString: true, hashComments: true, loneReturns: true,
 	googleQuotes: true, bind: bindUnnest,
 	keywords: ` assert_rows_modified at contains current define enum exclude extract following hash lookup merge new no nulls
@@ -72,7 +73,8 @@ func (e *bigqueryEngine) query(ctx context.Context, statement string, session *t
 	if err := e.check(ctx, e.inspect); err != nil {
 		return err
 	}
-	query := object{"query": statement, "useLegacySql": false, "connectionProperties": []object{{"key": "time_zone", "value": session.String()}}}
+	query := object{"query": statement, "useLegacySql": false,
+		"connectionProperties": []object{{"key": "time_zone", "value": session.String()}}}
 	if e.home != "" {
 		query["defaultDataset"] = object{"projectId": e.project, "datasetId": e.home}
 	}
@@ -83,7 +85,8 @@ func (e *bigqueryEngine) query(ctx context.Context, statement string, session *t
 	if e.location != "" {
 		reference["location"] = e.location
 	}
-	dry, err := e.api.call(ctx, http.MethodPost, jobs, nil, object{"jobReference": reference, "configuration": object{"query": query, "dryRun": true}})
+	dry, err := e.api.call(ctx, http.MethodPost, jobs, nil,
+		object{"jobReference": reference, "configuration": object{"query": query, "dryRun": true}})
 	if err != nil {
 		return err
 	}

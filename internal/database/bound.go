@@ -85,7 +85,8 @@ func (s statement) typeAt(i int, tables []Table) (kind string) {
 	if s.at(i - 1).is(".") {
 		first, owner = i-2, s.at(i-2).text
 	}
-	if before := s.at(first - 1); !s.at(i).isName() || s.isAlias(s.at(i).text) || before.kind == symbol && !before.is("(", ",", "=", "<", ">") {
+	before := s.at(first - 1)
+	if !s.at(i).isName() || s.isAlias(s.at(i).text) || before.kind == symbol && !before.is("(", ",", "=", "<", ">") {
 		return ""
 	}
 	uses := s.tableUses()

@@ -248,7 +248,8 @@ func (s *Schema) lookAlikes(name string, used []*Table) string {
 // blames reports whether the engine's error speaks of a column by this name.
 func (d diagnostician) blames(column string) bool {
 	about := strings.Contains(d.failure, "column") || strings.Contains(d.failure, "identifier")
-	return (about || strings.Contains(d.failure, "unrecognized name")) && slices.ContainsFunc([]string{": %s", `"%s"`, "'%s'", "`%s`"}, func(form string) bool {
+	about = about || strings.Contains(d.failure, "unrecognized name")
+	return about && slices.ContainsFunc([]string{": %s", `"%s"`, "'%s'", "`%s`"}, func(form string) bool {
 		return strings.Contains(d.failure+" ", fmt.Sprintf(form, column)+" ")
 	})
 }

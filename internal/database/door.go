@@ -191,8 +191,8 @@ func (d *door) excuse(sql string, err error) error {
 // ours reports whether err is in fixed words, which share a hidden name only by chance.
 func ours(err error) bool {
 	_, tooMuch := errors.AsType[*ScanError](err)
-	return tooMuch || errors.Is(err, errOnlyWeighed) || errors.Is(err, errReadOnly) || errors.Is(err, errTimeLimit) || errors.Is(err, context.Canceled) ||
-		errors.Is(err, context.DeadlineExceeded)
+	return tooMuch || errors.Is(err, errOnlyWeighed) || errors.Is(err, errReadOnly) || errors.Is(err, errTimeLimit) ||
+		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // Report says how a spreadsheet was last read, without quoting what is hidden

@@ -154,7 +154,8 @@ func (e *snowflakeEngine) describe(ctx context.Context, tables []Table) error {
 	index := byID(tables)
 	for _, row := range rows {
 		if t := index[tableID{row["fk_schema_name"], row["fk_table_name"]}]; t != nil && row["pk_database_name"] == row["fk_database_name"] {
-			t.addForeignKey(row["fk_name"], row["fk_column_name"], nameFrom(e.home, row["pk_schema_name"], row["pk_table_name"]), row["pk_column_name"])
+			to := nameFrom(e.home, row["pk_schema_name"], row["pk_table_name"])
+			t.addForeignKey(row["fk_name"], row["fk_column_name"], to, row["pk_column_name"])
 		}
 	}
 	return unlessRefused(ctx, err)

@@ -19,7 +19,8 @@ func (e *trinoEngine) inspect(ctx context.Context) error {
 	if e.home != "" {
 		where = "table_schema = " + d.literal(e.home)
 	}
-	rows, err := e.ask(ctx, "SELECT table_schema, table_name FROM information_schema.tables WHERE %s AND table_type = 'BASE TABLE' LIMIT 1", where)
+	rows, err := e.ask(ctx,
+		"SELECT table_schema, table_name FROM information_schema.tables WHERE %s AND table_type = 'BASE TABLE' LIMIT 1", where)
 	if err != nil || len(rows) == 0 {
 		return err
 	}

@@ -49,7 +49,8 @@ func (c *LargeCatalog) reply(r *http.Request) string {
 		for n := from; n < from+1000; n++ {
 			items = append(items, fmt.Sprintf(`{"type": "TABLE", "tableReference": {"tableId": %q}}`, largeName(n)))
 		}
-		return fmt.Sprintf(`{"tables": [%s], "nextPageToken": %q}`, strings.Join(items, ","), strings.Replace(fmt.Sprint(from+1000), "10000", "", 1))
+		next := strings.Replace(fmt.Sprint(from+1000), "10000", "", 1)
+		return fmt.Sprintf(`{"tables": [%s], "nextPageToken": %q}`, strings.Join(items, ","), next)
 	case name == "jobs":
 		return `{"statistics": {"query": {"statementType": "SELECT"}}}`
 	case strings.HasSuffix(folder, "/queries/"):
@@ -65,7 +66,8 @@ func (c *LargeCatalog) reply(r *http.Request) string {
 			items = append(items, fmt.Sprintf(`{"name": "%s_id", "type": "INTEGER", "description": "The %[1]s that it belongs to"}`, word),
 				fmt.Sprintf(`{"name": "%s_%s_amount", "type": "NUMERIC"}`, nameParts[0][i], strings.Split(name, "_")[1]))
 		}
-		return fmt.Sprintf(`{"description": "Rows of %s", "schema": {"fields": [%s]}}`, strings.ReplaceAll(name, "_", " "), strings.Join(items, ","))
+		return fmt.Sprintf(`{"description": "Rows of %s", "schema": {"fields": [%s]}}`,
+			strings.ReplaceAll(name, "_", " "), strings.Join(items, ","))
 	}
 	return "{}"
 }
