@@ -15,7 +15,7 @@ demo: bot
 
 test:
 	go test -shuffle=on -timeout 40m $(TESTFLAGS) ./...
-	@test -n "$$SWITCHBOARD_TEST_POSTGRES" || echo "The PostgreSQL, MySQL and ClickHouse tests were skipped: see CONTRIBUTING.md."
+	@test -n "$$SWITCHBOARD_TEST_POSTGRES" || echo "The tests of database servers were skipped: see CONTRIBUTING.md."
 
 lint:
 	go vet ./...

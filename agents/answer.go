@@ -100,7 +100,7 @@ func appendNew[T comparable](list, more []T) []T {
 // A Warning is a doubt that code has measured, in words for the person.
 type Warning struct {
 	// Kind is for programs: "spelling", "fan_out", "definition", "period",
-	// "null", "no_table", "figure", or a later addition.
+	// "null", "no_table", "figure", "scan_limit", or a later addition.
 	Kind string `json:"kind"`
 	Text string `json:"text"`
 }
@@ -119,6 +119,8 @@ type Query struct {
 	Rows     Rows     `json:"rows"`
 	// Truncated reports that the result reached a limit, the statement's or the bot's.
 	Truncated bool `json:"truncated"`
+	// ScannedBytes is what a warehouse read for it, or estimated that it would. It is zero if that is not known.
+	ScannedBytes int64 `json:"scanned_bytes,omitempty"`
 	// Meanings, unless empty, has one entry for each of the Columns.
 	Meanings []Meaning `json:"meanings,omitempty"`
 	// Doubts is nil unless the statement was checked against the data.

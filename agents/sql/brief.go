@@ -71,6 +71,8 @@ type view struct {
 	Today   string
 	// Metrics lists those that are defined, and MetricSQL defines those that the question touches.
 	Metrics, MetricSQL string
+	// Billed says that what a query scans is limited.
+	Billed bool
 	// Problem, if set, is why the database cannot be queried.
 	Problem string
 
@@ -154,7 +156,10 @@ func look(ctx context.Context, s *source, q agents.Question, hurry bool) *view {
 	db, release, err := s.open(ctx)
 	if err == nil {
 		defer release()
-		v.zone = db.Zone()
+		v.zone, v.Billed = db.Zone(), db.Billed()
+		if db.Shelved() {
+			ctx = database.About(ctx, q.Text, s.Definitions.Needs()...)
+		}
 		if v.Dialect = db.Dialect(); attached {
 			v.told = howRead(ctx, db.Report())
 		}

@@ -61,11 +61,14 @@ func (e *expert) fileOf(ctx context.Context, asked agents.Question, q agents.Que
 		format = "xlsx"
 	}
 	file := agents.File{Name: results.FileName(q, format), SQL: q.SQL}
-	if !afresh {
+	if afresh {
+		made.Warnings = e.tooCostlyToExport(ctx, q)
+	}
+	if !afresh || made.Warnings != nil {
 		remark, question := "", asked.Text
 		if q.Truncated {
 			remark = notice.ExportCutAtRows.Text(ctx, file.Name, notice.Grouped(len(q.Rows)))
-			made.Warnings = []agents.Warning{{Kind: "partial", Text: remark}}
+			made.Warnings = append(made.Warnings, agents.Warning{Kind: "partial", Text: remark})
 		}
 		if kept, found := results.Find(results.From(ctx), q.Name); found && kept.SQL == q.SQL {
 			question = kept.Question

@@ -93,6 +93,10 @@ func commentOf(schema *database.Schema, o probe.Output) string {
 
 // addSchemas lets an answer repeat what the model was told of the databases.
 func (e *expert) addSchemas(ctx context.Context, support *figures.Support) {
+	var written string // of a large catalog, only the tables in the queries count
+	for _, q := range support.Queries {
+		written += strings.ToLower(q.SQL)
+	}
 	for _, s := range e.sources(ctx) {
 		support.Texts = append(support.Texts, s.Glossary)
 		support.Words = append(support.Words, s.name, s.description)
@@ -104,6 +108,9 @@ func (e *expert) addSchemas(ctx context.Context, support *figures.Support) {
 		var widths []int
 		for _, table := range schema.Tables {
 			widths = append(widths, len(table.Columns))
+			if schema.Large() && !strings.Contains(written, strings.ToLower(table.Name)) {
+				continue
+			}
 			support.Words = append(support.Words, table.Name, table.Comment)
 			for _, column := range table.Columns {
 				support.Words = append(support.Words, column.Name, column.Comment, defined.Column(table.Name, column.Name).Description)

@@ -158,8 +158,8 @@ func (t target) absent(ctx context.Context, lookup, name string, values []any, f
 		key = func(value any) string { return strings.ToLower(fmt.Sprint(value)) }
 	}
 	stored := map[string]bool{}
-	_, err := t.db.Stream(database.Approved(ctx, lookup), lookup, map[string][]any{name: folded}, defaultExportRows, t.db.Timeout(),
-		func(_ []string, row []any) error {
+	_, err := t.db.Stream(database.Unasked(database.Approved(ctx, lookup)), lookup, map[string][]any{name: folded},
+		defaultExportRows, t.db.Timeout(), func(_ []string, row []any) error {
 			stored[key(row[0])] = true
 			return nil
 		})

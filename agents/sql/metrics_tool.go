@@ -212,7 +212,7 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	if err != nil {
 		return result, err
 	}
-	ctx, err = t.approve(ctx, notice.ApproveQuery, query.SQL)
+	ctx, err = t.allow(ctx, w, query.SQL)
 	if err != nil {
 		return result, err
 	}

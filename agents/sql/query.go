@@ -69,7 +69,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 	if t.bound, err = e.bind(ctx, t, w.Queries, sql); err != nil {
 		return result, err
 	}
-	ctx, err = t.approve(ctx, notice.ApproveQuery, sql)
+	ctx, err = t.allow(ctx, w, sql)
 	if err != nil {
 		return result, err
 	}
@@ -77,7 +77,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 	checking := t.startCheck(ctx, w.Question, sql, false)
 	defer checking.stop()
 	r := t.run(ctx, sql)
-	if e.Candidates > 1 && !t.needsApproval() && t.bound == nil && t.open != nil && !errors.Is(r.err, database.ErrUnavailable) {
+	if e.Candidates > 1 && !t.needsApproval() && !t.db.Billed() && t.bound == nil && t.open != nil && !errors.Is(r.err, database.ErrUnavailable) {
 		r = e.vote(ctx, t, w, r)
 	}
 	if r.err != nil && t.bound == nil {
@@ -100,6 +100,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Data += "\n\n" + strings.Join(doubts, "\n")
 	}
 	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
+	result.Queries[0].ScannedBytes = r.Scanned
 	result.Queries[0].Title, result.Queries[0].Meanings = args.Title, t.meanings(ctx, r)
 	attach(&result, report, w)
 	t.matches(ctx, &result)

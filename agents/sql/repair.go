@@ -23,7 +23,8 @@ var (
 // diagnose compares a statement with the schema, whether it failed or not.
 func (t target) diagnose(r run) database.Diagnosis {
 	schema := t.db.Cached()
-	if schema == nil || errors.Is(r.err, database.ErrUnavailable) {
+	_, tooMuch := errors.AsType[*database.ScanError](r.err)
+	if schema == nil || tooMuch || errors.Is(r.err, database.ErrUnavailable) {
 		return database.Diagnosis{}
 	}
 	if r.err == nil {

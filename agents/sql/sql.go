@@ -53,6 +53,8 @@ type Database struct {
 	// Approvers, if any, are the users of whom one must approve each query.
 	// The model then sees no stored value that an approved query did not return.
 	Approvers []string
+	// ScanApprovers may allow a query to pass a warehouse's scan limits. If there are Approvers, they do.
+	ScanApprovers []string
 	// MaxExportRows bounds the rows of an exported file. Zero means a million.
 	MaxExportRows int
 }
@@ -114,8 +116,11 @@ func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
 		}
 		offer.Words = append(offer.Words, s.name)
 		if schema := s.cached(); schema != nil {
+			offer.Whole = offer.Whole && !schema.Large()
 			for _, table := range schema.Tables {
-				offer.Words = append(append(offer.Words, table.Name), columnNames(table)...)
+				if offer.Words = append(offer.Words, table.Name); !schema.Large() {
+					offer.Words = append(offer.Words, columnNames(table)...)
+				}
 			}
 			line += " (tables: " + clip.Line(strings.Join(schema.Names(), ", "), offerRunes/len(sources)) + ")"
 		}
@@ -161,6 +166,7 @@ func (e *expert) check(ctx context.Context, w agents.Work, answer string) string
 
 func (e *expert) finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
 	dropCorrected(ctx, w.Question, &a)
+	noteScans(ctx, &a)
 	figures.Flag(ctx, &a, e.unsupported(ctx, w.Question, a.Evidence, a.Text))
 	switch {
 	case len(a.Queries) == 0 && (a.Unchecked || tries(w) > 0): // it may invent names, which no check finds

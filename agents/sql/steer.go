@@ -41,7 +41,7 @@ func (e *expert) steer(ctx context.Context, w agents.Work, spent bool) (move age
 	tried := tries(w)
 	// People may have rejected the query, and then it must not be pressed.
 	guarded := slices.ContainsFunc(e.sources(ctx), (*source).needsApproval)
-	mayPress := !spent && tried < maxForcedTries && !guarded
+	mayPress := !spent && tried < maxForcedTries && !guarded && !scanRejected(ctx, w)
 	again := agents.Move{Without: distractions(ctx, w.Question), MustCall: true, Varied: len(w.Queries) == 0, Vet: move.Vet}
 	if tried == 0 && !spent {
 		if call, fits := e.fitsMetrics(ctx, w); fits {

@@ -123,6 +123,7 @@ func databaseTool[A interface{ address() string }](
 			defer release()
 			result, err = run(ctx, target{source: s, db: db}, w, args)
 			label(ctx, w, result.Queries)
+			result.Warnings = append(result.Warnings, scanWarnings(ctx, s.name, err)...)
 		}
 		if errors.Is(err, database.ErrUnavailable) {
 			err = unavailable(ctx, s, err)
@@ -143,7 +144,7 @@ type valueSearch struct {
 
 func findValues(ctx context.Context, t target, _ agents.Work, args valueSearch) (agents.Result, error) {
 	agents.Status(ctx, "%s", notice.LookingUpValues.Text(ctx, t.name))
-	values, err := t.db.FindValues(ctx, args.Table, args.Column, args.Text)
+	values, err := t.db.FindValues(database.About(ctx, "", args.Table), args.Table, args.Column, args.Text)
 	if err != nil || len(values) == 0 {
 		return agents.Result{Text: "No stored value is like that."}, err
 	}
@@ -160,7 +161,7 @@ type tableFilter struct {
 }
 
 func listTables(ctx context.Context, t target, _ agents.Work, args tableFilter) (agents.Result, error) {
-	schema, err := t.schema(ctx, t.db)
+	schema, err := t.schema(database.About(ctx, args.Containing), t.db)
 	if err != nil {
 		return agents.Result{}, err
 	}
@@ -168,6 +169,9 @@ func listTables(ctx context.Context, t target, _ agents.Work, args tableFilter) 
 		return !strings.Contains(strings.ToLower(name), strings.ToLower(args.Containing))
 	})
 	count := fmt.Sprintf("%d of %d tables.", len(matching), len(schema.Tables))
+	if n := schema.Pending(); n > 0 {
+		count += fmt.Sprintf(" Another %d are still being read.", n)
+	}
 	return agents.Result{Text: count, Data: clip.Tokens(strings.Join(matching, ", "), maxLookupTokens),
 		Evidence: agents.Evidence{Facts: []string{count}}}, nil
 }
@@ -181,7 +185,7 @@ func describeTables(ctx context.Context, t target, _ agents.Work, args tableList
 	if len(args.Tables) == 0 {
 		return agents.Result{}, errors.New("name at least one table")
 	}
-	schema, err := t.schema(ctx, t.db)
+	schema, err := t.schema(database.About(ctx, "", args.Tables...), t.db)
 	if err != nil {
 		return agents.Result{}, err
 	}

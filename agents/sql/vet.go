@@ -86,7 +86,7 @@ func (e *expert) namesData(ctx context.Context, w agents.Work, answer string, st
 		names = properNames(answer)
 	}
 	for _, s := range e.sources(ctx) {
-		said = append(said, s.description, s.Glossary, "SQLite PostgreSQL MySQL ClickHouse")
+		said = append(said, s.description, s.Glossary, "SQLite PostgreSQL MySQL ClickHouse Trino BigQuery Snowflake")
 		for _, table := range s.tables(ctx) {
 			for _, c := range table.Columns {
 				// A value in lower case, such as "open", may be a word like any other.

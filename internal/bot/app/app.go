@@ -52,6 +52,7 @@ type App struct {
 	unread      []documents.Problem // as last logged
 	profiles    []*profile.Keeper   // one for each database
 	definitions []*definitions.Set  // one for each database, or nil
+	scans       scanBook
 }
 
 // Additions are what a program that embeds the bot brings to it.
@@ -91,6 +92,7 @@ func (a *App) Close() (err error) {
 	for _, db := range a.Databases {
 		err = errors.Join(err, db.Close())
 	}
+	err = errors.Join(err, a.scans.close())
 	for _, server := range a.Servers {
 		server.Close()
 	}
@@ -148,6 +150,7 @@ func (a *App) modelConfig(m config.Model) model.Config {
 }
 
 func (a *App) openDatabases() error {
+	a.scans.config.URL, a.scans.config.Logger = a.Config.Memory.URL, a.Logger
 	for _, d := range a.Config.Databases {
 		zone, err := time.LoadLocation(cmp.Or(d.TimeZone, a.Config.Bot.TimeZone))
 		if err != nil {
@@ -155,7 +158,8 @@ func (a *App) openDatabases() error {
 		}
 		db, err := database.Open(database.Config{Name: d.Name, URL: d.URL, Description: d.Description, Timeout: d.Timeout.Duration,
 			MaxRows: d.MaxRows, MaxBytes: d.MaxBytes, AllowPrivileged: d.AllowPrivileged, Hide: d.Hide,
-			Zone: zone, StoredTimes: d.StoredTimes,
+			Zone: zone, StoredTimes: d.StoredTimes, Credentials: d.Credentials, Include: d.Include,
+			MaxScanBytes: d.MaxScanBytes.Bytes, MaxScanBytesPerDay: d.MaxScanBytesPerDay.Bytes, Ledger: ledger{&a.scans, d.Name},
 			Sheet: sheet.Options{Decimal: d.Decimal, DateOrder: d.DateOrder, Encoding: d.Encoding}})
 		if err != nil {
 			return err

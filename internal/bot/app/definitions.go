@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/switchboard/switchboard/internal/bot/record"
+	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/metrics"
 	"github.com/switchboard/switchboard/internal/expert/lessons"
@@ -36,7 +37,11 @@ func (a *App) checkDefinitions(ctx context.Context, i int) error {
 	for _, name := range slices.Sorted(maps.Keys(set.Unsupported)) {
 		a.Logger.Warn("a metric of dbt's is not supported", "database", db.Name(), "metric", name, "because", set.Unsupported[name])
 	}
-	schema, err := db.Schema(ctx)
+	needed := set.Needs()
+	for _, t := range set.Tables {
+		needed = append(needed, t.Name)
+	}
+	schema, err := db.Schema(database.About(ctx, "", needed...))
 	if err != nil {
 		return err
 	}

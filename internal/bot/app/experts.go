@@ -132,7 +132,7 @@ func (a *App) sqlConfig() sql.Config {
 	cfg.Zone, _ = time.LoadLocation(c.Bot.TimeZone) // the config has been checked
 	for i, d := range c.Databases {
 		cfg.Databases = append(cfg.Databases, sql.Database{DB: a.Databases[i], Glossary: d.Glossary, Definitions: a.definitions[i],
-			Profile: a.profiles[i], Approvers: d.Approvers, MaxExportRows: d.MaxExportRows})
+			Profile: a.profiles[i], Approvers: d.Approvers, ScanApprovers: d.ScanApprovers, MaxExportRows: d.MaxExportRows})
 	}
 	return cfg
 }

@@ -62,7 +62,8 @@ func (c *Config) checkSources(k *checker) {
 	for i, db := range c.Databases {
 		key := fmt.Sprintf("databases[%d]", i)
 		k.name(key, db.Name, &names)
-		k.need(db.URL != "", key+".url", "give a file, or a postgres://, mysql:// or clickhouse:// URL")
+		k.need(db.URL != "", key+".url", "give a file, or a server's URL such as postgres://…")
+		k.need(len(db.Approvers) == 0 || len(db.ScanApprovers) == 0, key+".scan_approvers", "remove it: approvers also allow scans")
 		_, err := time.LoadLocation(db.TimeZone)
 		k.need(err == nil, key+".time_zone", "%q is not a zone such as Asia/Seoul", db.TimeZone)
 	}

@@ -199,6 +199,12 @@ type Database struct {
 	Decimal         string   `toml:"decimal"`
 	DateOrder       string   `toml:"date_order"`
 	Encoding        string   `toml:"encoding"`
+
+	Credentials        string   `toml:"credentials"`
+	Include            []string `toml:"include"`
+	MaxScanBytes       Size     `toml:"max_scan_bytes"`
+	MaxScanBytesPerDay Size     `toml:"max_scan_bytes_per_day"`
+	ScanApprovers      []string `toml:"scan_approvers"`
 }
 
 // Documents is one of [[documents]].

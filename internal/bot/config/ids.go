@@ -82,6 +82,7 @@ func (c *Config) eachIDList(visit func(key string, kind idKind, ids ...string)) 
 		visit(key+"channels", channelIDs, db.Channels...)
 		visit(key+"users", userIDs, db.Users...)
 		visit(key+"approvers", userIDs, db.Approvers...)
+		visit(key+"scan_approvers", userIDs, db.ScanApprovers...)
 		visit(key+"reviewers", userIDs, db.Reviewers...)
 	}
 	for i, set := range c.Documents {

@@ -212,6 +212,9 @@ func (c *Config) locate(dir string) {
 	paths := []*string{&c.Bot.Prompts, &c.Bot.Font, &c.Memory.URL, &c.Memory.Index}
 	for i := range c.Databases {
 		paths = append(paths, &c.Databases[i].URL, &c.Databases[i].Definitions, &c.Databases[i].DBT)
+		if c.Databases[i].Credentials != "default" {
+			paths = append(paths, &c.Databases[i].Credentials)
+		}
 	}
 	for i := range c.Documents {
 		paths = append(paths, &c.Documents[i].Path)

@@ -22,6 +22,8 @@ type Set struct {
 	Dimensions []*Dimension
 	// Unsupported says, for each of dbt's metrics that is not among Metrics, why. It is for the operator.
 	Unsupported map[string]string
+
+	places map[string]int // of Tables by name, in a fitted Set, which may have thousands
 }
 
 // A Table describes a table or a view.
@@ -114,6 +116,9 @@ type Dimension struct {
 func (s *Set) Table(name string) *Table {
 	if s == nil {
 		return nil
+	}
+	if i, ok := s.places[name]; ok {
+		return s.Tables[i]
 	}
 	i := indexTable(len(s.Tables), name, func(i int) string { return s.Tables[i].Name })
 	if i < 0 {

@@ -18,14 +18,14 @@ import (
 // The error lists what was left out. It is for the operator alone, and the
 // Set is usable all the same.
 func (s *Set) For(schema *database.Schema) (*Set, error) {
-	f := &fitter{schema: schema, names: schema.Names(), out: &Set{}}
+	f := &fitter{schema: schema, names: schema.Names(), out: &Set{places: map[string]int{}}}
 	s = cmp.Or(s, &Set{})
 	for i, t := range schema.Tables {
 		entry := &Table{Name: f.names[i]}
 		if len(t.PrimaryKey) == 1 {
 			entry.Key = t.PrimaryKey[0]
 		}
-		f.out.Tables = append(f.out.Tables, entry)
+		f.out.Tables, f.out.places[entry.Name] = append(f.out.Tables, entry), i
 	}
 	for _, t := range s.Tables {
 		f.fitTable(t)
@@ -55,6 +55,9 @@ func (f *fitter) report(origin, entry string, err error) {
 }
 
 func (f *fitter) table(name string) (int, error) {
+	if i, ok := f.out.places[name]; ok {
+		return i, nil
+	}
 	i := indexTable(len(f.names), name, func(i int) string { return f.names[i] })
 	if i < 0 {
 		return i, fmt.Errorf("there is no table %s, or it is hidden", name)

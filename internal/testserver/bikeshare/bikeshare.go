@@ -11,8 +11,10 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
@@ -24,7 +26,7 @@ import (
 
 // Engines are those that [Create] knows.
 // The ClickHouse of the test servers is too old for CTEs and for most joins.
-var Engines = []string{"sqlite", "postgres", "mysql", "mariadb", "clickhouse"}
+var Engines = []string{"sqlite", "postgres", "mysql", "mariadb", "clickhouse", "trino", "bigquery", "snowflake"}
 
 //go:embed definitions.toml
 var definitionsText string
@@ -55,12 +57,27 @@ func Open(t testing.TB, cfg database.Config) (*database.DB, *database.Schema, *d
 // Create makes the company's database on one of the Engines, for as long as the test lasts.
 func Create(t testing.TB, engine string) database.Config {
 	t.Helper()
+	if slices.Contains(dbtest.Warehouses, engine) {
+		cfg, _ := Warehouse(t, engine)
+		cfg.MaxScanBytes, cfg.MaxScanBytesPerDay = -1, -1
+		return cfg
+	}
 	address, admin := empty(t, engine)
 	for _, table := range tables() {
 		exec(t, admin, table.create(Family(engine)))
 		exec(t, admin, table.insert(Family(engine)))
 	}
 	return database.Config{Name: "bikes", URL: address, AllowPrivileged: true}
+}
+
+// Warehouse is Create for one of [dbtest.Warehouses], with its usual limits on scans.
+func Warehouse(t testing.TB, engine string) (database.Config, *dbtest.Warehouse) {
+	t.Helper()
+	w := dbtest.NewWarehouse(t, engine)
+	for _, table := range tables() {
+		w.Exec(t, table.create(engine), table.insert(engine))
+	}
+	return database.Config{Name: "bikes", URL: w.Reader, Timeout: 5 * time.Minute}, w
 }
 
 // Family returns the engine whose SQL one of the Engines speaks.
@@ -104,6 +121,9 @@ var types = map[string]map[string]string{
 		"date": "DATE", "time": "DATETIME", "bool": "BOOL",
 	},
 	"clickhouse": {"int": "Int32", "bigint": "Int64", "text": "String", "date": "Date", "time": "DateTime('UTC')", "bool": "UInt8"},
+	"trino":      {"int": "integer", "bigint": "bigint", "text": "varchar", "date": "date", "time": "timestamp", "bool": "boolean"},
+	"bigquery":   {"int": "INT64", "bigint": "INT64", "text": "STRING", "date": "DATE", "time": "DATETIME", "bool": "BOOL"},
+	"snowflake":  {"int": "INTEGER", "bigint": "BIGINT", "text": "VARCHAR", "date": "DATE", "time": "TIMESTAMP_NTZ", "bool": "BOOLEAN"},
 }
 
 func (t *table) create(engine string) string {
@@ -131,8 +151,12 @@ func (t *table) insert(engine string) string {
 	var rows []string
 	for _, row := range t.rows {
 		var cells []string
-		for _, cell := range row {
-			cells = append(cells, literal(cell, engine))
+		for i, cell := range row {
+			text := literal(cell, engine)
+			if kind := strings.TrimSuffix(strings.Fields(t.columns[i])[1], "?"); engine == "trino" && cell != nil {
+				text = map[string]string{"date": "DATE ", "time": "TIMESTAMP "}[kind] + text
+			}
+			cells = append(cells, text)
 		}
 		rows = append(rows, "("+strings.Join(cells, ", ")+")")
 	}

@@ -31,7 +31,7 @@ func Write(ctx context.Context, db *database.DB) (string, error) {
 	keeper := profile.Keep(db, "")
 	defer keeper.Close()
 	d := &drafter{schema: schema, profile: keeper.Profile(ctx), taken: slices.Clone(definitions.Grains)}
-	for end := time.Now().Add(patience); db.ShowsValues() && len(d.profile) < len(schema.Tables) && time.Now().Before(end); {
+	for end := time.Now().Add(patience); profile.Possible(db, schema) && len(d.profile) < len(schema.Tables) && time.Now().Before(end); {
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
