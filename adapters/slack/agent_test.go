@@ -16,7 +16,9 @@ func TestAnAgentsSessionLastsAsLongAsItsWork(t *testing.T) {
 	dm := w.DM(w.ada)
 	p := w.ask(dm)
 	equal(t, "thread", p.To.Conversation.Thread, p.To.ID)
-	equal(t, "Typing", w.bot.Typing(t.Context(), p.To) && w.bot.Typing(t.Context(), p.To), true)
+	for range 2 {
+		equal(t, "Typing", w.bot.Typing(t.Context(), p.To), true)
+	}
 	equal(t, "session", [...]any{w.Session(dm), w.Calls("agents.sessions.setStatus")}, [...]any{"processing", 1})
 	w.draft(p, "See")
 	w.draft(p, "See https://example.com") // which ends the stream

@@ -192,7 +192,7 @@ func (b breakdown) report(ctx context.Context, runs []run, result *agents.Result
 	for _, warning := range result.Warnings {
 		result.Data += "\n" + warning.Text
 	}
-	result.Queries = append(queries, total, ranking)
+	result.Queries = slices.Concat(queries, []agents.Query{total, ranking})
 	result.Facts = append(result.Facts, b.inWords(ctx, ranking, whole))
 }
 

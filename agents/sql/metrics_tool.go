@@ -147,7 +147,8 @@ func (s *source) read(ctx context.Context, c *metrics.Catalog, w agents.Work) re
 			earlier = nil
 		}
 	}
-	texts := append(earlier, strings.Join(append([]string{results.ReadWish(w.Question.Text).Rest}, w.Heard...), "\n"))
+	own := strings.Join(append([]string{results.ReadWish(w.Question.Text).Rest}, w.Heard...), "\n")
+	texts := slices.Concat(earlier, []string{own})
 	lastListed := -1
 	for i, text := range texts {
 		if len(spreadsheets(ctx)) > 0 && listPhrase().MatchString(text) {

@@ -47,7 +47,7 @@ func fitPie(d *data) error {
 	}
 	if small := values[keep:]; len(small) > 1 {
 		d.labels = append(d.labels[:keep], notice.ChartOthers.Text(d.ctx, len(small)))
-		d.series[0].values = append(values[:keep], sum(small))
+		d.series[0].values = slices.Concat(values[:keep], []float64{sum(small)})
 		d.note(notice.ChartSmallestJoined, len(small))
 	}
 	return nil
