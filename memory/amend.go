@@ -16,6 +16,6 @@ func (s *Store) Amend(ctx context.Context, kind, id string, change func(old []by
 		if err != nil {
 			return err
 		}
-		return put(ctx, tx, []Item{{Kind: kind, ID: id, Value: change(old), Lasting: true}})
+		return put(ctx, tx, "", []Item{{Kind: kind, ID: id, Value: change(old), Lasting: true}})
 	})
 }
