@@ -33,7 +33,7 @@ func upload(name, data string) testserver.File {
 	return testserver.File{Name: name, Data: []byte(data)}
 }
 
-func searching(query string) plot {
+func quoting(query string) plot {
 	return plot{route: "search", text: "it is so [1].", calls: calling("", call("search_documents", "query", query)).calls}
 }
 
@@ -42,7 +42,7 @@ func TestUploadsOfEveryFormat(t *testing.T) {
 		w.start()
 		for i, f := range formats() {
 			word := fmt.Sprint("format", i)
-			w.on(word, searching("Oslo"))
+			w.on(word, quoting("Oslo"))
 			w.contains("the answer", w.ask(w.Channel(), word, upload(f.name, f.data)).Text, f.name, f.place)
 			w.contains("what the model was sent", w.sent(word), f.row)
 		}
@@ -83,7 +83,7 @@ func TestScansAndPicturesGoToTheModelThatSees(t *testing.T) {
 	web := w.web()
 	scan := samples.PDF("", samples.Page{Content: samples.At(20, 300, "Cover")}, samples.Page{Content: samples.Scan})
 	link := web.Page("/scan", "application/pdf", scan)
-	w.on("scans", searching("door code"))
+	w.on("scans", quoting("door code"))
 	w.on("links", plot{route: "search", text: "it is so [1].", calls: calling("", call("read_page", "url", link)).calls})
 	w.start()
 
@@ -126,7 +126,7 @@ func TestVoiceClips(t *testing.T) {
 		w.Say(room, w.ada, "", upload("clip.ogg", "Tell me about speech"))
 		w.contains("the answer", w.answer(room, "speech").Text, "A model heard this in clip.ogg")
 
-		w.on("minutes", searching("launch"))
+		w.on("minutes", quoting("launch"))
 		w.contains("the answer", w.ask(room, "minutes", upload("meeting.m4a", "The launch moves to June.")).Text, "meeting.m4a")
 		w.contains("what the model was sent", w.sent("minutes"), "The launch moves to June.")
 		w.contains("the answer", w.ask(room, "faults", upload("odd.mp3", "x"), upload("quiet.wav", " ")).Text,
@@ -144,7 +144,7 @@ func TestAFolderOfEveryFormat(t *testing.T) {
 	for _, f := range all {
 		w.write("handbook/"+f.name, f.data)
 	}
-	w.on("cities", searching("Oslo"))
+	w.on("cities", quoting("Oslo"))
 	w.ok("index")
 	w.start()
 	w.ask(w.Channel(), "cities")

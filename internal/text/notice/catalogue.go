@@ -55,9 +55,6 @@ func open(fsys fs.FS) (c catalogue, err error) {
 	}
 	for _, name := range names {
 		base := strings.TrimSuffix(path.Base(name), ".toml")
-		if strings.Contains(base, ".") {
-			continue // a further part of a language
-		}
 		t := &tongue{}
 		if t.tag, err = language.Parse(base); err != nil {
 			return nil, fmt.Errorf("name of %s: %w", name, err)
@@ -86,27 +83,17 @@ func decode(fsys fs.FS, name string, into any) error {
 	return nil
 }
 
-// readEntries returns what TAG.toml and any TAG.PART.toml hold beside the head.
+// readEntries returns what a language's file holds beside its head.
 func readEntries(fsys fs.FS, tag language.Tag) (map[ID]any, error) {
-	names, err := fs.Glob(fsys, "languages/"+tag.String()+".*toml")
-	if err != nil {
+	var sections map[string]map[string]any
+	if err := decode(fsys, "languages/"+tag.String()+".toml", &sections); err != nil {
 		return nil, err
 	}
+	delete(sections, headSection)
 	entries := map[ID]any{}
-	for _, name := range names {
-		var sections map[string]map[string]any
-		if err := decode(fsys, name, &sections); err != nil {
-			return nil, err
-		}
-		delete(sections, headSection)
-		for section, keys := range sections {
-			for key, entry := range keys {
-				id := ID(section + "." + key)
-				if entries[id] != nil {
-					return nil, fmt.Errorf("notices in %s: %s is in another file too", name, id)
-				}
-				entries[id] = entry
-			}
+	for section, keys := range sections {
+		for key, entry := range keys {
+			entries[ID(section+"."+key)] = entry
 		}
 	}
 	return entries, nil
