@@ -89,7 +89,7 @@ func (s *spec) check(route string, call discordsim.Recorded) error {
 	return s.validate(call.Method+" "+route+" body", op.RequestBody.Content["application/json"].Schema, body)
 }
 
-// TestRecordedCallsMeetTheSpec is run as docs/discord.md says.
+// TestRecordedCallsMeetTheSpec is run as CONTRIBUTING.md says.
 func TestRecordedCallsMeetTheSpec(t *testing.T) {
 	if os.Getenv("DISCORD_API_SPEC") == "" {
 		t.Skip("DISCORD_API_SPEC does not name a copy of Discord's openapi.json")
