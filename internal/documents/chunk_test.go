@@ -52,7 +52,11 @@ func FuzzSplit(f *testing.F) {
 		text := strings.Repeat(unit, 3*int(times))
 		missing := []rune(strings.Join(strings.Fields(text), ""))
 		for _, p := range split(text) {
-			if len(p.Text) > 1600 && !strings.Contains(p.Text, "|") || len(p.Text) > 10_000 || strings.TrimSpace(p.Text) == "" || !utf8.ValidString(p.Text) {
+			most := 1600
+			if strings.Contains(p.Text, "|") {
+				most = 10_000 // a header and a row are kept whole
+			}
+			if len(p.Text) > most || strings.TrimSpace(p.Text) == "" || !utf8.ValidString(p.Text) {
 				t.Fatalf("passage of %d bytes: %q", len(p.Text), p.Text)
 			}
 			for _, r := range p.Text {
