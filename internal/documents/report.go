@@ -141,7 +141,7 @@ func (f *folder) try(ctx context.Context, path string) storedFile {
 	if err == nil {
 		doc, err = extract.Read(ctx, path, data)
 	}
-	if len(doc.Unread) > 0 && f.reader.Supported("page.png") {
+	if len(doc.Unread)+len(doc.Pictures) > 0 && f.reader.Supported("page.png") {
 		return storedFile{}
 	}
 	return outcome(ctx, doc, err)
