@@ -100,7 +100,8 @@ func appendNew[T comparable](list, more []T) []T {
 // A Warning is a doubt that code has measured, in words for the person.
 type Warning struct {
 	// Kind is for programs: "spelling", "fan_out", "definition", "period",
-	// "null", "no_table", "figure", "scan_limit", or a later addition.
+	// "null", "no_table", "figure", "question", "unit", "partial", "spreadsheet",
+	// "scan_limit", or a later addition.
 	Kind string `json:"kind"`
 	Text string `json:"text"`
 }
@@ -119,6 +120,10 @@ type Query struct {
 	Rows     Rows     `json:"rows"`
 	// Truncated reports that the result reached a limit, the statement's or the bot's.
 	Truncated bool `json:"truncated"`
+	// Limited reports that the limit was the statement's own. If the question asked for it, the result is not Truncated.
+	Limited bool `json:"limited,omitempty"`
+	// Inputs, unless empty, stands for the uploads, or the values of other results, that the statement read.
+	Inputs string `json:"inputs,omitempty"`
 	// ScannedBytes is what a warehouse read for it, or estimated that it would. It is zero if that is not known.
 	ScannedBytes int64 `json:"scanned_bytes,omitempty"`
 	// Meanings, unless empty, has one entry for each of the Columns.
@@ -195,4 +200,6 @@ type File struct {
 	// SQL is that of the query whose rows the file shows, if any. With no Data, the
 	// file is yet to be written from all of those rows: see [Profile.Stream].
 	SQL string `json:"sql,omitempty"`
+	// Database is that query's.
+	Database string `json:"database,omitempty"`
 }

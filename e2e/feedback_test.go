@@ -76,6 +76,9 @@ func TestTheFeedbackChannelIsToldOnlyWhatItMaySee(t *testing.T) {
 	}
 	w.lacks("the prompt", complain(finance, w.ask(finance, "revenue")), "is told")
 	complain(finance, w.ask(finance, "that")) // it may repeat the turn before
+	beside := &place{Channel: finance.Channel}
+	w.Say(beside, w.ada, "Tell me about linked "+w.linkTo(finance, w.showing(finance, "Re revenue")[0].ID))
+	complain(beside, w.answer(beside, "linked"))
 	room := w.Channel()
 	complain(room, w.ask(room, "notes", testserver.File{Name: "notes.txt", Data: []byte("Some notes.")}))
 	w.times(0, desk, "👎")

@@ -116,7 +116,7 @@ func TestAResultIsReusedAcrossAKillWithNoModelAndNoDatabase(t *testing.T) {
 
 		w.Say(room, w.ada, "only the top five")
 		top := w.sees(room, "r2 · 5 rows", "CityK", "121000")
-		w.lacks("the top five", top.Text, "CityA")
+		w.lacks("the top five", top.Text, "CityA", "partial")
 		if n := len(w.server.Requests()) - asked; n != 0 {
 			w.Errorf("the model was asked %d times", n)
 		}

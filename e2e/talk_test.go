@@ -165,17 +165,18 @@ func TestAnEarlierFileIsReadOnlyWhenNeeded(t *testing.T) {
 		w.start()
 		thread := w.Thread(w.Channel())
 		w.share(thread, w.minjun, testserver.File{Name: "sales.csv", Data: []byte("item,boxes\ntea,400\nrice,531\n")})
-		w.share(thread, w.minjun, testserver.File{Name: "clip.xyz", Data: []byte("?")})
+		w.share(thread, w.minjun, testserver.File{Name: "clip.zip", Data: []byte("?")})
 		w.Say(thread, w.ada, "general: Tell me about jokes")
-		w.contains("the answer", w.answer(thread, "jokes").Text, "clip.xyz was not read")
+		w.contains("the answer", w.answer(thread, "jokes").Text, "clip.zip was not read")
 		if n := w.count(`SELECT count(*) FROM items WHERE kind = 'upload'`); n != 0 {
 			w.Errorf("%d files are stored that no question needed", n)
 		}
 		answer := w.ask(thread, "boxes")
 		w.contains("the answer", answer.Text, "931")
-		w.lacks("the answer", answer.Text, "clip.xyz")
+		w.lacks("the answer", answer.Text, "clip.zip")
 		w.Say(thread, w.ada, "memory")
 		w.sees(thread, "File:", "sales.csv")
+		w.contains("what its poster could have erased", w.ok("forget", "--dry-run", w.minjun), "upload 1")
 	})
 }
 

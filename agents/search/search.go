@@ -73,6 +73,7 @@ func New(cfg Config) (*agents.Expert, error) {
 	return agents.New(agents.Config{
 		Profile: agents.Profile{
 			Name: "search", Kind: "fact",
+			Help:        notice.AboutSearch.Plain,
 			Description: "Looks up facts about people, companies, products, places, events and news, and reads documents and policies.",
 			Examples: []string{
 				"Who is the current mayor of Lyon?",

@@ -80,7 +80,7 @@ func (e *expert) draw(ctx context.Context, d drawing, q agents.Query) (drawn age
 	if err != nil {
 		return drawn, err
 	}
-	return agents.Evidence{Files: []agents.File{{Name: chartFile, Data: png, SQL: q.SQL}}, Notes: notes}, nil
+	return agents.Evidence{Files: []agents.File{{Name: chartFile, Data: png, SQL: q.SQL, Database: q.Database}}, Notes: notes}, nil
 }
 
 // makeEarlyFiles makes the charts and exports that were asked for beside their queries.
@@ -107,7 +107,7 @@ func (e *expert) makeEarlyFiles(ctx context.Context, w agents.Work, a *agents.An
 			} else if calls[m.CallID].Name == chartTool {
 				made, err = e.draw(ctx, args.drawing, q)
 			} else {
-				made, err = e.fileOf(ctx, w.Question, q, args.Format, e.mayRunAgain(ctx, q))
+				made, err = e.fileOf(ctx, w.Question, q, args.Format, e.mayRunAgain(ctx, a.Queries, q))
 			}
 			if err == nil {
 				break
@@ -125,9 +125,10 @@ func (e *expert) settleFiles(ctx context.Context, a *agents.Answer) {
 	standing := results.Standing(a.Queries)
 	var files []agents.File
 	for _, f := range a.Files {
-		stands := f.SQL == "" || slices.ContainsFunc(standing, func(i int) bool { return a.Queries[i].SQL == f.SQL })
+		stands := f.SQL == "" || slices.ContainsFunc(standing, func(i int) bool { return results.Shows(f, a.Queries[i]) })
 		repeats := slices.ContainsFunc(files, func(kept agents.File) bool {
-			return kept.Name == f.Name && kept.SQL == f.SQL && (f.Name != chartFile || slices.Equal(kept.Data, f.Data))
+			same := kept.Name == f.Name && kept.SQL == f.SQL && kept.Database == f.Database
+			return same && (f.Name != chartFile || slices.Equal(kept.Data, f.Data))
 		})
 		if stands && !repeats {
 			files = append(files, f)

@@ -33,8 +33,8 @@ func (e *expert) exportResult(ctx context.Context, w agents.Work, args exporting
 	if err != nil {
 		return agents.Result{}, err
 	}
-	afresh := q.Truncated && results.Keeping(ctx)
-	if afresh && !e.mayRunAgain(ctx, q) { // an approver has allowed only the rows that were returned
+	afresh := e.hasMore(ctx, w.Queries, q)
+	if afresh && e.isGuarded(ctx, q) { // an approver has allowed only the rows that were returned
 		t, release, err := e.targetOf(ctx, w.Queries, q)
 		if err != nil {
 			return agents.Result{}, err
@@ -49,10 +49,30 @@ func (e *expert) exportResult(ctx context.Context, w agents.Work, args exporting
 	return agents.Result{Text: "The file is attached. Do not link to it, and do not say how many rows it has.", Evidence: evidence}, err
 }
 
+// hasMore reports whether running a partial result's query again would give the rest of its rows.
+// It would not if the limit is the statement's own, or if an upload that it read has been replaced.
+func (e *expert) hasMore(ctx context.Context, own []agents.Query, q agents.Query) bool {
+	if !q.Truncated || q.Limited || !results.Keeping(ctx) {
+		return false
+	}
+	if q.Inputs == "" {
+		return true
+	}
+	t, release, err := e.targetOf(ctx, own, q)
+	if err != nil {
+		return false
+	}
+	defer release()
+	return t.inputs() == q.Inputs
+}
+
+func (e *expert) isGuarded(ctx context.Context, q agents.Query) bool {
+	return slices.ContainsFunc(e.sources(ctx), func(s *source) bool { return s.name == q.Database && s.needsApproval() })
+}
+
 // mayRunAgain reports whether the rest of a partial result can be had without anyone's approval.
-func (e *expert) mayRunAgain(ctx context.Context, q agents.Query) bool {
-	guarded := slices.ContainsFunc(e.sources(ctx), func(s *source) bool { return s.name == q.Database && s.needsApproval() })
-	return q.Truncated && results.Keeping(ctx) && !guarded
+func (e *expert) mayRunAgain(ctx context.Context, own []agents.Query, q agents.Query) bool {
+	return !e.isGuarded(ctx, q) && e.hasMore(ctx, own, q)
 }
 
 // fileOf makes a file of a result. With afresh it leaves the writing to the bot, which calls [expert.stream] for all the rows.
@@ -60,7 +80,7 @@ func (e *expert) fileOf(ctx context.Context, asked agents.Question, q agents.Que
 	if format = strings.ToLower(format); format != "csv" {
 		format = "xlsx"
 	}
-	file := agents.File{Name: results.FileName(q, format), SQL: q.SQL}
+	file := agents.File{Name: results.FileName(q, format), SQL: q.SQL, Database: q.Database}
 	if afresh {
 		made.Warnings = e.tooCostlyToExport(ctx, q)
 	}
@@ -125,7 +145,7 @@ func (e *expert) exportIfForgotten(ctx context.Context, w agents.Work, a *agents
 	}
 	for _, i := range slices.Backward(results.Standing(a.Queries)) {
 		if q := a.Queries[i]; !q.Aside {
-			made, err := e.fileOf(ctx, w.Question, q, format, e.mayRunAgain(ctx, q))
+			made, err := e.fileOf(ctx, w.Question, q, format, e.mayRunAgain(ctx, a.Queries, q))
 			if a.Add(made); err != nil {
 				a.Notes = append(a.Notes, notice.FileNotMade.Text(ctx, err.Error()))
 			}

@@ -24,7 +24,7 @@ func asAsked(ctx context.Context, q agents.Question, r database.Result) database
 		asked = append(asked, turn.Question)
 	}
 	if r.Limited && slices.ContainsFunc(asked, func(text string) bool { return figures.AsksFor(text, len(r.Rows)) }) {
-		r.Limited, r.Truncated = false, false
+		r.Truncated = false
 	}
 	return r
 }

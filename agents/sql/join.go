@@ -44,7 +44,7 @@ func (e *expert) uploadedTables(ctx context.Context) (tables []uploaded) {
 // A workspace is a database of the results and uploaded tables that one statement reads.
 type workspace struct {
 	target
-	inputs []agents.Query
+	reads []agents.Query
 	// told are the doubts that its tables bring along.
 	told agents.Evidence
 	// asOf, unless zero, is when the oldest input was read for an earlier answer.
@@ -63,6 +63,7 @@ func (e *expert) workspaceFor(ctx context.Context, own []agents.Query, sql strin
 			}
 			defer release()
 			lent = append(lent, database.Lent{Name: uploads[i].name, From: db, Table: uploads[i].Name})
+			ws.copied = append(ws.copied, uploads[i].source.upload.ID)
 			ws.told.Add(target{source: uploads[i].source, db: db}.howReadFor(ctx, uploads[i].Name))
 			continue
 		}
@@ -81,12 +82,12 @@ func (e *expert) workspaceFor(ctx context.Context, own []agents.Query, sql strin
 	}
 	// One row more than a list may have shows that it is too long.
 	db, err := database.FromTables(ctx, database.Config{Name: results.Joined, MaxRows: maxList + 1}, lent)
-	ws.target = target{source: &source{name: results.Joined}, db: db}
+	ws.source, ws.db = &source{name: results.Joined}, db
 	return ws, err
 }
 
 func (ws *workspace) take(ctx context.Context, q agents.Query, loaded agents.Evidence) {
-	ws.inputs, loaded.Queries = append(ws.inputs, q), nil
+	ws.reads, loaded.Queries = append(ws.reads, q), nil
 	ws.told.Add(loaded)
 	if q.Truncated {
 		ws.told.Add(agents.Evidence{Warnings: []agents.Warning{{Kind: "partial", Text: notice.ResultPartialInput.Text(ctx, q.Name, len(q.Rows))}}})
@@ -108,7 +109,8 @@ func (e *expert) queryResults(ctx context.Context, w agents.Work, args joining) 
 	}
 	defer ws.db.Close()
 	// The period that the question names was the business of the queries behind the results.
-	w.Question.Text = ""
+	// A number of rows that it asks for is read from Original too.
+	w.Question.Text, w.Question.Original = "", w.Question.Text+"\n"+w.Question.Original
 	result, err := e.runSQL(ctx, ws.target, w, statement{Query: args.Query, Title: args.Title})
 	if err != nil {
 		return result, err
@@ -132,7 +134,7 @@ func (ws *workspace) passMeanings(ctx context.Context, q *agents.Query) {
 		return
 	}
 	for i, o := range outputs {
-		for _, input := range ws.inputs {
+		for _, input := range ws.reads {
 			column := slices.Index(database.DistinctNames(input.Columns), o.Column)
 			if input.Name == o.Table && column >= 0 && column < len(input.Meanings) && o.Factor > 0 {
 				q.Meanings[i] = input.Meanings[column]

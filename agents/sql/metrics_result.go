@@ -18,7 +18,7 @@ import (
 func (t target) metricsResult(ctx context.Context, c *metrics.Catalog, s asked.Settled, q metrics.Query, r run,
 	again bool) agents.Result {
 	rows, shown := table(r.Result)
-	query := agents.Query{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated, ScannedBytes: r.Scanned}
+	query := t.query(r)
 	var notes []string
 	for _, column := range q.Columns {
 		meaning := agents.Meaning{Names: column.Synonyms}

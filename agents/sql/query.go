@@ -12,6 +12,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/probe"
+	"github.com/switchboard/switchboard/internal/expert/approval"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
@@ -37,6 +38,12 @@ func (t target) run(ctx context.Context, sql string) run {
 	return run{sql, result, err}
 }
 
+// query returns a run as an answer's evidence.
+func (t target) query(r run) agents.Query {
+	return agents.Query{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows,
+		Truncated: r.Truncated, Limited: r.Limited, Inputs: t.inputs(), ScannedBytes: r.Scanned}
+}
+
 // statement returns sql as the database is given it, and the lists that go beside it.
 func (t target) statement(sql string) (string, map[string][]any) {
 	if t.bound == nil {
@@ -55,7 +62,7 @@ func (t target) approve(ctx context.Context, asking notice.ID, sql string) (cont
 	if t.bound != nil {
 		action += t.bound.forApprover(ctx)
 	}
-	if err := agents.Approve(ctx, action, t.Approvers); err != nil {
+	if err := approval.Ask(ctx, sql+t.inputs(), action, t.Approvers); err != nil {
 		return ctx, err
 	}
 	return database.Approved(ctx, sql), nil
@@ -99,8 +106,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 		result.Text += " " + inDoubt + " read what follows the rows, and correct the query if it applies."
 		result.Data += "\n\n" + strings.Join(doubts, "\n")
 	}
-	result.Queries = []agents.Query{{Database: t.name, SQL: r.sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}
-	result.Queries[0].ScannedBytes = r.Scanned
+	result.Queries = []agents.Query{t.query(r)}
 	result.Queries[0].Title, result.Queries[0].Meanings = args.Title, t.meanings(ctx, r)
 	attach(&result, report, w)
 	t.matches(ctx, &result)
@@ -145,7 +151,7 @@ func table(r database.Result) (text string, shown int) {
 func account(r run, shown int) string {
 	text := fmt.Sprintf("%d rows.", len(r.Rows))
 	switch {
-	case r.Limited:
+	case r.Limited && r.Truncated:
 		text = fmt.Sprintf("Partial: the first %d of the rows, as the query's LIMIT asked. More may match, so this is not a count.", len(r.Rows))
 	case r.Truncated:
 		text = fmt.Sprintf("Partial: more than %d rows match. Say so, or count and sum in SQL.", len(r.Rows))

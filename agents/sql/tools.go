@@ -2,6 +2,7 @@ package sql
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -99,6 +100,20 @@ type target struct {
 	db *database.DB
 	// bound, if set, is how the call's statement runs.
 	bound *binding
+	// copied has the ids of the uploads that a workspace holds.
+	copied []string
+}
+
+// inputs is the [agents.Query.Inputs] of the call's statement.
+func (t target) inputs() string {
+	var lists map[string][]any
+	if t.bound != nil {
+		lists = t.bound.values
+	}
+	if lists == nil && t.copied == nil && t.upload.ID == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", t.upload.ID, t.copied, lists)))
 }
 
 // addressed is the argument that every tool on a database takes. The model is

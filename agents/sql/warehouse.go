@@ -9,6 +9,7 @@ import (
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/graph"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/expert/approval"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
@@ -50,7 +51,7 @@ func (t target) allow(ctx context.Context, w agents.Work, sql string) (context.C
 	if t.bound != nil {
 		action += t.bound.forApprover(ctx)
 	}
-	if err = agents.Approve(ctx, action, t.scanDeciders()); errors.Is(err, graph.ErrPaused) {
+	if err = approval.Ask(ctx, sql+t.inputs(), action, t.scanDeciders()); errors.Is(err, graph.ErrPaused) {
 		return ctx, err
 	} else if err != nil {
 		return ctx, fmt.Errorf("%w: %w", errScanRejected, err)
@@ -74,17 +75,10 @@ func (t target) weigh(ctx context.Context, sql string) (database.ScanError, erro
 // weighOnce is weigh as a saved step. A tool starts again after a pause, and an
 // approver's answer has to meet the estimate that they were shown.
 func (t target) weighOnce(ctx context.Context, sql string) (over database.ScanError, failure error) {
-	b := graph.New(func(s *database.ScanError, updates []database.ScanError) error { *s = updates[0]; return nil })
-	b.Node("weigh", func(ctx context.Context, _ database.ScanError) (database.ScanError, error) {
+	over, err := approval.Once(ctx, "scan", func(ctx context.Context) (over database.ScanError) {
 		over, failure = t.weigh(ctx, sql)
-		return over, nil
+		return over
 	})
-	b.Edge(graph.Start, "weigh")
-	b.Edge("weigh", graph.End)
-	g, err := b.Compile(graph.Config{})
-	if err == nil {
-		over, err = graph.Call(ctx, "scan", g, database.ScanError{})
-	}
 	return over, errors.Join(err, failure)
 }
 

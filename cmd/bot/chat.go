@@ -103,7 +103,8 @@ func printAnswer(r dispatch.Report, files []string) error {
 	}
 	var ran, derived []agents.Query
 	for _, q := range r.Answer.Queries {
-		if q.Meanings, q.Doubts, q.Metric = nil, nil, nil; q.Derived {
+		q.Meanings, q.Doubts, q.Metric, q.Limited, q.Inputs = nil, nil, nil, false, ""
+		if q.Derived {
 			derived = append(derived, q)
 		} else {
 			ran = append(ran, q)

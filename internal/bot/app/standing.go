@@ -64,5 +64,6 @@ func (p pinned) Query(ctx context.Context, name, sql string, approved bool) (age
 		p.Logger.WarnContext(ctx, "database unavailable", "database", name, "error", err)
 		err = notice.DatabaseUnavailable.Err(ctx, name)
 	}
-	return agents.Query{Database: name, SQL: sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated && !r.Limited}, r.Notes, err
+	q := agents.Query{Database: name, SQL: sql, Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated, Limited: r.Limited}
+	return q, r.Notes, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/metrics"
+	"github.com/switchboard/switchboard/internal/expert/approval"
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/expert/lessons"
 	"github.com/switchboard/switchboard/internal/text/markdown"
@@ -53,7 +54,7 @@ func (e *expert) measure(ctx context.Context, s state) (state, error) {
 	if err == nil && len(d.Approvers) > 0 {
 		action := notice.ApproveQuery.Text(ctx, d.Name()) + "\n\n" +
 			markdown.Code("sql", strings.TrimPrefix(t.before.SQL+";\n\n"+t.after.SQL, ";\n\n"))
-		if err := agents.Approve(ctx, action, d.Approvers); errors.Is(err, graph.ErrPaused) {
+		if err := approval.Ask(ctx, t.before.SQL+t.after.SQL, action, d.Approvers); errors.Is(err, graph.ErrPaused) {
 			return s, err
 		} else if err != nil {
 			return saying(notice.LessonUntried.Text(ctx)), ctx.Err()

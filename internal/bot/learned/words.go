@@ -29,7 +29,7 @@ var patterns = sync.OnceValue(func() (p struct{ remember, onward, defines, objec
 
 // statementOf returns what a message wants remembered, and whether it wants that. "Remember that" alone means the message before it.
 func statementOf(ctx context.Context, text string) (statement string, asked bool) {
-	const mostRunes = 300
+	const mostRunes = 2000
 	p := patterns()
 	asked = p.remember.MatchString(text) || p.onward.MatchString(text) && p.defines.MatchString(text)
 	tidy := func(text string) string {

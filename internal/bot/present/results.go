@@ -43,7 +43,7 @@ func tablesOf(ctx context.Context, a agents.Answer) (sections []string, files []
 		}
 		text, whole := t.rows()
 		caption := t.caption(ctx)
-		exported := slices.ContainsFunc(a.Files, func(f agents.File) bool { return f.SQL == q.SQL && results.Format(f.Name) != "png" })
+		exported := slices.ContainsFunc(a.Files, func(f agents.File) bool { return results.Shows(f, q) && results.Format(f.Name) != "png" })
 		if !whole && !exported {
 			file := adapters.File{Name: "result.csv"}
 			if len(files) > 0 {

@@ -25,6 +25,8 @@ type earlierFile struct {
 	request *handler.Request
 	id      string
 	file    adapters.Attachment
+	// owner is who posted it, and not who asks about it.
+	owner string
 
 	mu      sync.Mutex
 	saved   bool
@@ -48,7 +50,8 @@ func (f *earlierFile) read(ctx context.Context) ([]byte, error) {
 	if f.problem = problem; problem != "" {
 		return nil, errors.New(problem)
 	}
-	err := r.Job.Put(ctx, memory.Item{Kind: record.UploadKind, ID: f.id, Key: r.Job.Key, Value: []byte(f.file.Name), Content: content})
+	err := r.Job.Put(ctx, memory.Item{Kind: record.UploadKind, ID: f.id, Key: r.Job.Key, Asker: f.owner,
+		Value: []byte(f.file.Name), Content: content})
 	f.saved = err == nil
 	return content, err
 }
@@ -79,6 +82,9 @@ func (s *sight) offerFiles(ctx context.Context, e chat.Entry, fresh, pointedTo b
 			continue
 		default:
 			f := &earlierFile{request: s.request, id: id, file: file}
+			if !e.Own && e.Writer != "" {
+				f.owner = record.AskerOf(adapters.Message{Conversation: s.request.Conversation, From: adapters.User{ID: e.Writer}})
+			}
 			s.earlier = append(s.earlier, f)
 			// The question's own files stay the newest.
 			upload := agents.Upload{ID: id, Name: file.Name, Kind: kind, Read: f.read}

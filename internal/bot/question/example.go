@@ -15,10 +15,16 @@ import (
 func (a *asking) sourcesUsed(answer agents.Answer, open []string) []string {
 	used := []string{}
 	for _, q := range answer.Queries {
-		if q.Database == results.Joined {
-			used = append(used, a.memory.Used...)
-		} else {
+		if q.Database != results.Joined {
 			used = append(used, q.Database)
+		}
+		if q.Database == results.Joined || q.Inputs != "" {
+			used = append(used, a.memory.Used...)
+		}
+		if q.Inputs != "" {
+			for _, upload := range a.scope.Uploads {
+				used = append(used, upload.ID)
+			}
 		}
 	}
 	if slices.ContainsFunc(answer.Sources, func(s agents.Source) bool { return s.URL == "" }) {
@@ -31,6 +37,7 @@ func (a *asking) sourcesUsed(answer agents.Answer, open []string) []string {
 	if len(used) == 0 && answer.Private {
 		used = append(used, open...)
 	}
+	used = append(used, a.carried.Drawn...)
 	slices.Sort(used)
 	return slices.Compact(used)
 }
@@ -53,6 +60,9 @@ func (a *asking) example(ended router.Result, used []string) *record.Example {
 		question = record.FollowUp(turns[len(turns)-1].Question, question)
 	}
 	needs := []string{}
+	if last.Inputs != "" { // no other conversation has the tables of its lists
+		needs = append(needs, results.Joined)
+	}
 	for _, source := range slices.Concat(a.memory.Used, used) {
 		if source != last.Database && !slices.Contains(needs, source) {
 			needs = append(needs, source)

@@ -38,7 +38,7 @@ func (a *asking) writeExports(ctx context.Context, asked agents.Question, answer
 			}
 			release = func() { _ = folder.Remove() } // its janitor deletes what is left
 		}
-		file, err := a.writeExport(ctx, filepath.Join(folder.Path, filepath.Base(f.Name)), f.SQL, asked, answer)
+		file, err := a.writeExport(ctx, filepath.Join(folder.Path, filepath.Base(f.Name)), f, asked, answer)
 		switch {
 		case ctx.Err() != nil:
 			release()
@@ -53,16 +53,18 @@ func (a *asking) writeExports(ctx context.Context, asked agents.Question, answer
 	return files, release, nil
 }
 
-func (a *asking) writeExport(ctx context.Context, path, sql string, asked agents.Question, answer *agents.Answer) (adapters.File, error) {
+func (a *asking) writeExport(ctx context.Context, path string, f agents.File, asked agents.Question, answer *agents.Answer) (
+	adapters.File, error,
+) {
 	r, file := a.request, adapters.File{Name: filepath.Base(path), Path: path}
-	place := slices.IndexFunc(answer.Queries, func(q agents.Query) bool { return q.SQL == sql })
+	place := slices.IndexFunc(answer.Queries, func(q agents.Query) bool { return results.Shows(f, q) })
 	expert := slices.IndexFunc(r.Experts, func(e *agents.Expert) bool { return e.Stream != nil })
 	if place < 0 || expert < 0 {
 		return file, errors.New("no expert can run its query")
 	}
 	q, scoped := answer.Queries[place], a.scoped(ctx)
 	q.AsOf = time.Time{}
-	if kept, found := results.Find(results.From(scoped), q.Name); found && kept.SQL == sql {
+	if kept, found := results.Find(results.From(scoped), q.Name); found && kept.SQL == q.SQL {
 		asked.Text = kept.Question
 	}
 	out, err := os.Create(path)

@@ -60,6 +60,7 @@ func (a *asking) adopt(ctx context.Context, ids ...string) (bool, error) {
 // drawOn makes the answer as private as a turn of another conversation is.
 func (a *asking) drawOn(turn *history.Turn) {
 	a.scope.Private, a.memory.Used = a.scope.Private || turn.Private, append(a.memory.Used, turn.Used...)
+	a.carried.Drawn = append(a.carried.Drawn, turn.Used...)
 }
 
 // recallPost gives a run that resumes the turn that its question was asked under.

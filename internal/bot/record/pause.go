@@ -35,6 +35,8 @@ type Question struct {
 	Sources []agents.Source `json:"sources,omitempty"`
 	// Under is the id of the message whose turn the question follows up.
 	Under string `json:"under,omitempty"`
+	// Drawn names the sources behind the turns of other conversations that the question was given.
+	Drawn []string `json:"drawn,omitempty"`
 }
 
 // A Pause is a run that waits for people.

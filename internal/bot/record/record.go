@@ -1,7 +1,7 @@
 // Package record gives meaning to what the bot keeps in its store: messages in
 // the inbox (envelope.go), paused questions and the decisions on them
-// (pause.go), thumbs and verified examples (vote.go), and a conversation's
-// files and choice of model (setting.go).
+// (pause.go), thumbs and verified examples (vote.go), a conversation's files and
+// choice of model (setting.go), and its results, feedback, follows and lessons.
 //
 // It reads records, and makes the items that hold them, but writes nothing.
 // Every type here is stored as JSON, and a later release must be able to read

@@ -53,9 +53,15 @@ func RulesOf(cfg *config.Config, sources []string) string {
 }
 
 // Open reports whether the result may be used where the given sources are closed.
-// One that was read before a database's hide list changed may hold what is hidden now.
+// One that was read before a database's hide list changed may hold what is hidden now,
+// and nothing says who may use a source that has left the config or been renamed.
 func (r *Result) Open(cfg *config.Config, closed []string) bool {
-	return r.Rules == RulesOf(cfg, r.Behind) && !slices.ContainsFunc(r.Behind, func(name string) bool { return slices.Contains(closed, name) })
+	barred := func(name string) bool {
+		configured := slices.ContainsFunc(cfg.Databases, func(d config.Database) bool { return d.Name == name }) ||
+			slices.ContainsFunc(cfg.Documents, func(d config.Documents) bool { return d.Name == name })
+		return !configured || slices.Contains(closed, name)
+	}
+	return r.Rules == RulesOf(cfg, r.Behind) && !slices.ContainsFunc(r.Behind, barred)
 }
 
 // DecodeResult reads an item of [ResultKind]. Its rows stay in the store until they are wanted.

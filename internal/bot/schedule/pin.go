@@ -21,6 +21,8 @@ type Pin struct {
 	// Warnings were shown with the confirmation, and are shown with every post.
 	Warnings []agents.Warning `json:"warnings,omitempty"`
 	Form     Form             `json:"form,omitzero"`
+	// Ranked reports that the statement's LIMIT was asked for, so that reaching it leaves nothing out.
+	Ranked bool `json:"ranked,omitempty"`
 	// Approved reports that one of the database's approvers allowed every run.
 	Approved bool `json:"approved,omitempty"`
 	// Condition, unless nil, makes the pin an alert.

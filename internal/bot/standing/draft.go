@@ -42,7 +42,7 @@ func (e *expert) draft(ctx context.Context, s state) (state, error) {
 		return state{Answer: instead}, err
 	}
 	zone := e.Databases.Zone(r.Database)
-	if zone == nil {
+	if zone == nil || r.Inputs != "" {
 		return s.saying(notice.WatchNeedsDatabase.Text(ctx)), nil
 	}
 	b, lost := bind(r.SQL, r.Question, earlier(ctx, r), cmp.Or(r.AsOf, r.Time).In(zone))
@@ -51,6 +51,7 @@ func (e *expert) draft(ctx context.Context, s state) (state, error) {
 	}
 	d := &draft{Title: titleOf(r, b), Pin: schedule.Pin{
 		Database: r.Database, SQL: r.SQL, Slots: b.slots, Periods: b.periods, Meanings: r.Meanings, Warnings: r.Warnings,
+		Ranked: r.Limited && !r.Truncated,
 	}}
 	s.Draft = d
 	now := cmp.Or(s.Question.Time, time.Now()).In(zone)

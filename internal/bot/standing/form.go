@@ -65,7 +65,7 @@ func (d Due) chart(ctx context.Context, r run) (made agents.Evidence, err error)
 	}
 	spec.Font = d.Font
 	png, notes, err := chart.Draw(ctx, spec, r.Columns, rows)
-	return agents.Evidence{Files: []agents.File{{Name: "chart.png", Data: png, SQL: r.SQL}}, Notes: notes}, err
+	return agents.Evidence{Files: []agents.File{{Name: "chart.png", Data: png, SQL: r.SQL, Database: r.Database}}, Notes: notes}, err
 }
 
 // export makes the file that was asked for. One of more rows than a result holds is left
@@ -76,7 +76,7 @@ func (d Due) export(ctx context.Context, r run) (made agents.Evidence, err error
 		return made, nil
 	}
 	r.Title = d.Title
-	made.Files = []agents.File{{Name: results.FileName(r.Query, format), SQL: r.SQL}}
+	made.Files = []agents.File{{Name: results.FileName(r.Query, format), SQL: r.SQL, Database: r.Database}}
 	remark := ""
 	if r.Truncated {
 		if !d.Pin.Approved {

@@ -116,6 +116,8 @@ type binding struct {
 	strays int
 	// ends holds, by a period's index, whether the statement has its last day (true) and its first.
 	ends map[int]map[bool]bool
+	// unsure is a period that shares a date with another, where nothing tells whose it is.
+	unsure string
 }
 
 // offsets are the days by which a bound may differ from its period's first or
@@ -124,8 +126,13 @@ var offsets = map[bool][]int{false: {0, -1}, true: {1, 0, 2}}
 
 func match(literals []literal, periods []period.Span, now time.Time) binding {
 	b := binding{ends: map[int]map[bool]bool{}}
-	for _, l := range literals {
+	for n, l := range literals {
 		slot, i := place(l, periods, now)
+		if owners := ownersOf(literals, n, slot, periods, now); len(owners) == 1 {
+			i, slot.Period = owners[0], periods[owners[0]].Text
+		} else if len(owners) > 1 {
+			b.unsure = cmp.Or(b.unsure, periods[owners[0]].Text, periods[owners[1]].Text)
+		}
 		if i < 0 && !strings.Contains(l.text, "-") { // it may be any number
 			continue
 		}
@@ -149,6 +156,32 @@ func match(literals []literal, periods []period.Span, now time.Time) binding {
 		}
 	}
 	return b
+}
+
+// ownersOf returns the differently worded periods that give the nth literal in its slot. Of
+// several, such as a month and the quarter that it ends, it keeps those that have the range's other end.
+func ownersOf(literals []literal, n int, slot schedule.Slot, periods []period.Span, now time.Time) (owners []int) {
+	for i, p := range periods {
+		repeated := slices.ContainsFunc(owners, func(j int) bool { return periods[j].Text == p.Text })
+		if slot.Form != "" && fill(slot, p) == literals[n].text && !repeated {
+			owners = append(owners, i)
+		}
+	}
+	other := n + 1
+	if literals[n].upper {
+		other = n - 1
+	}
+	if len(owners) < 2 || other < 0 || other == len(literals) || literals[other].upper == literals[n].upper {
+		return owners
+	}
+	whole := slices.DeleteFunc(slices.Clone(owners), func(i int) bool {
+		_, found := place(literals[other], periods[i:i+1], now)
+		return found < 0
+	})
+	if len(whole) == 0 {
+		return owners
+	}
+	return whole
 }
 
 // place finds the period that a literal is an end of, and its index or -1.
@@ -203,7 +236,7 @@ func bind(sql, question string, earlier []string, now time.Time) (b binding, los
 			lost = cmp.Or(lost, p.Text)
 		}
 	}
-	return b, lost
+	return b, cmp.Or(lost, b.unsure)
 }
 
 // isWhole reports whether a slot stands for all of its period: something equals its one day or its one month.

@@ -53,6 +53,20 @@ func TestDatesMoveWithTheirPeriod(t *testing.T) {
 	}
 }
 
+func TestPeriodsThatShareADateKeepTheirOwn(t *testing.T) {
+	january, march := time.Date(2027, 1, 12, 9, 0, 0, 0, time.UTC), time.Date(2027, 3, 3, 9, 0, 0, 0, time.UTC)
+	const ranges = "sum(iif(at >= '%s' AND at < '%s', n, 0)), sum(iif(at >= '2026-10-01' AND at < '2027-01-01', n, 0))"
+	sql := fmt.Sprintf(ranges, "2026-12-01", "2027-01-01")
+	b, lost := bind(sql, "sales last month and last quarter", nil, january)
+	if got, want := moved(t, sql, b, march), fmt.Sprintf(ranges, "2027-02-01", "2027-03-01"); got != want || lost != "" {
+		t.Errorf("got %s, lost %q\nwant %s", got, lost, want)
+	}
+	sql = "sum(iif(at >= '2026-12-01', n, 0)), sum(iif(at >= '2026-10-01', n, 0)) FROM t WHERE n > 0 OR at >= '2020-01-01' AND at < '2027-01-01'"
+	if _, lost := bind(sql, "sales last month and last quarter", nil, january); lost == "" {
+		t.Error("an end that may be either period's was given to one")
+	}
+}
+
 func TestAPeriodThatCannotMoveIsReported(t *testing.T) {
 	for sql, want := range map[string]string{
 		"strftime('%Y', at) = '2026' AND strftime('%m', at) = '10'": "last month",

@@ -39,6 +39,9 @@ func execute(ctx context.Context, databases schedule.Databases, pin *schedule.Pi
 		return r, err
 	}
 	r.Query, r.notes, err = databases.Query(ctx, pin.Database, sql, pin.Approved)
+	if pin.Ranked && r.Limited {
+		r.Truncated = false
+	}
 	if r.covered = covered; len(r.Columns) == len(pin.Meanings) {
 		r.Meanings = pin.Meanings
 	}

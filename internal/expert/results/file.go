@@ -52,3 +52,8 @@ func Write(ctx context.Context, q agents.Query, format string, about export.Abou
 	}
 	return b.Bytes(), w.Changes(), nil
 }
+
+// Shows reports whether a file was made from a query's rows, or is to be.
+func Shows(f agents.File, q agents.Query) bool {
+	return f.SQL != "" && f.SQL == q.SQL && f.Database == q.Database
+}

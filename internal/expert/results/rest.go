@@ -53,7 +53,7 @@ func Rest(a *agents.Answer, support figures.Support, setAside bool) {
 		needed := slices.Clone(shown)
 		for _, i := range shown {
 			rest := slices.DeleteFunc(slices.Clone(needed), func(j int) bool { return j == i })
-			inAFile := slices.ContainsFunc(a.Files, func(f agents.File) bool { return f.SQL != "" && f.SQL == a.Queries[i].SQL })
+			inAFile := slices.ContainsFunc(a.Files, func(f agents.File) bool { return Shows(f, a.Queries[i]) })
 			if len(rest) >= least && !inAFile && suffice(rest) {
 				needed, a.Queries[i].Aside = rest, true
 			}
