@@ -193,11 +193,12 @@ func (c *Check) unchecked() string {
 		if subject := subjects[p.kind].Text(c.ctx); !slices.Contains(missed, subject) {
 			missed = append(missed, subject)
 		}
-		if errors.Is(p.err, database.ErrNeedsApproval) {
+		switch {
+		case errors.Is(p.err, database.ErrNeedsApproval):
 			reason = notice.ProbeUnapproved
-		} else if errors.Is(p.err, database.ErrBilled) {
+		case errors.Is(p.err, database.ErrBilled):
 			reason = notice.ProbeBilled
-		} else if errors.Is(p.err, context.Canceled) || errors.Is(p.err, context.DeadlineExceeded) {
+		case errors.Is(p.err, context.Canceled), errors.Is(p.err, context.DeadlineExceeded):
 			reason = notice.ProbeSlow
 		}
 	}

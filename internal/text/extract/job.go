@@ -62,7 +62,7 @@ func (j job) run(ctx context.Context, data []byte) (Document, error) {
 		if err != nil {
 			return Document{}, sandbox.ErrUnavailable
 		}
-		defer folder.Remove()
+		defer func() { _ = folder.Remove() }() // its janitor deletes what is left
 		j.Folder = folder.Path
 	}
 	got, err := j.reader().Read(ctx, j, sandbox.Bytes(data))

@@ -58,7 +58,7 @@ func unitOf(format string) string {
 	format, _, _ = strings.Cut(format, ";")
 	unit, last := "", ""
 	for _, m := range formatParts().FindAllStringSubmatch(format, 40) {
-		if strings.Contains("0#?,", m[0]) {
+		if strings.Trim(m[0], "0#?,") == "" {
 			last = m[0]
 			if !strings.Contains(unit, "#") {
 				unit += "#"

@@ -181,7 +181,7 @@ func Pictures(data []byte, pages []int) ([][]byte, error) {
 			continue
 		}
 		var picture bytes.Buffer
-		shown := onWhite(drawn.Result.Image, f.frame(f.page(number-1), drawn.Result.Image.Bounds()))
+		shown := onWhite(drawn.Result.RenderedImage, f.frame(f.page(number-1), drawn.Result.RenderedImage.Bounds()))
 		if jpeg.Encode(&picture, shown, &jpeg.Options{Quality: 85}) == nil {
 			all[i] = picture.Bytes()
 		}
