@@ -139,6 +139,7 @@ func TestItSpeaksTheAskersLanguage(t *testing.T) {
 		w.Say(room, w.ada, "요약")
 		w.sees(room, "요약입니다", "요약 대상: 이 대화")
 		w.ask(room, "English")
+		w.idle()
 		w.Say(room, w.ada, "중지")
 		w.sees(room, "처리 중인 것이 없습니다")
 		w.Say(room, w.ada, "초기화")

@@ -75,8 +75,9 @@ func openSnowflake(u *url.URL, cfg Config) (engine, error) {
 	c := gosnowflake.Config{
 		Account: name, Host: host + ".snowflakecomputing.com", User: u.User.Username(), Database: database, Schema: schema,
 		Warehouse: u.Query().Get("warehouse"), Role: u.Query().Get("role"), Application: "switchboard",
-		// With a transport of ours, the driver asks nobody about certificates.
-		Transporter: newTransport(), DisableOCSPChecks: true,
+		// With a transport of ours, the driver asks nobody about certificates. It is wrapped,
+		// since each new connection would write to a bare one while others use it.
+		Transporter: struct{ http.RoundTripper }{newTransport()}, DisableOCSPChecks: true,
 		LoginTimeout: 2 * connectTimeout, CleanupTimeout: connectTimeout, MaxRetryCount: 1,
 		Params: map[string]*string{
 			"CLIENT_TELEMETRY_ENABLED": new("false"), "MULTI_STATEMENT_COUNT": new("1"), "QUERY_TAG": new("switchboard"),
