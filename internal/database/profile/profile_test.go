@@ -88,6 +88,9 @@ func TestTheModelIsToldWhatBearsOnTheQuestion(t *testing.T) {
 				"Does r7@post.example have an account?": "",
 			} {
 				got := k.Hints(t.Context(), schema, defs, profile.Asked{Question: question, Tokens: 200})
+				if engine == "snowflake" { // its names are in capitals
+					got, want = strings.ToUpper(got), strings.ToUpper(want)
+				}
 				if !strings.HasPrefix(got, want) || strings.Count(got, "\n") != strings.Count(want, "\n") || want == "" && got != "" {
 					t.Errorf("%s:\n got %q\nwant %q", question, got, want)
 				}

@@ -53,10 +53,9 @@ func TestUnalias(t *testing.T) {
 
 func TestAFurtherLanguageIsOneFileAndIsReadOnlyWhenUsed(t *testing.T) {
 	c := must(open(fstest.MapFS{
-		"languages/en.toml":      {Data: []byte("[language]\nwords = ['how', 'many']\n[a]\nhi = 'Hello'")},
-		"languages/de.toml":      {Data: []byte("[language]\nwords = ['wie', 'viele']\ncommands.help = ['hilfe']\n[a]\nhi = 'Hallo'")},
-		"languages/fr.toml":      {Data: []byte("[a]\nhi = 'Salut'")},
-		"languages/fr.more.toml": {Data: []byte("reading this would fail")},
+		"languages/en.toml": {Data: []byte("[language]\nwords = ['how', 'many']\n[a]\nhi = 'Hello'")},
+		"languages/de.toml": {Data: []byte("[language]\nwords = ['wie', 'viele']\ncommands.help = ['hilfe']\n[a]\nhi = 'Hallo'")},
+		"languages/fr.toml": {Data: []byte("stray = 'reading the texts would fail'\n[a]\nhi = 'Salut'")},
 	}))
 	command, tag, _ := c.unalias("Hilfe")
 	if got := detected(c, "Wie viele Bestellungen?"); got != "de" || command != "help" || tag != language.German {
