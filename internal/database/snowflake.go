@@ -55,8 +55,9 @@ var quietSnowflake = sync.OnceValue(func() error {
 type snowflakeEngine struct {
 	*shelf
 	account
-	config  gosnowflake.Config
-	keyFile string
+	config    gosnowflake.Config
+	keyFile   string
+	transport *http.Transport
 
 	poolMu sync.Mutex
 	pool   *sql.DB // made on first use
@@ -72,12 +73,13 @@ func openSnowflake(u *url.URL, cfg Config) (engine, error) {
 	}
 	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".snowflakecomputing.com")
 	name, _, _ := strings.Cut(host, ".") // the rest is a region
+	transport := newTransport()
 	c := gosnowflake.Config{
 		Account: name, Host: host + ".snowflakecomputing.com", User: u.User.Username(), Database: database, Schema: schema,
 		Warehouse: u.Query().Get("warehouse"), Role: u.Query().Get("role"), Application: "switchboard",
 		// With a transport of ours, the driver asks nobody about certificates. It is wrapped,
 		// since each new connection would write to a bare one while others use it.
-		Transporter: struct{ http.RoundTripper }{newTransport()}, DisableOCSPChecks: true,
+		Transporter: struct{ http.RoundTripper }{transport}, DisableOCSPChecks: true,
 		LoginTimeout: 2 * connectTimeout, CleanupTimeout: connectTimeout, MaxRetryCount: 1,
 		Params: map[string]*string{
 			"CLIENT_TELEMETRY_ENABLED": new("false"), "MULTI_STATEMENT_COUNT": new("1"), "QUERY_TAG": new("switchboard"),
@@ -107,7 +109,7 @@ func openSnowflake(u *url.URL, cfg Config) (engine, error) {
 	default:
 		return nil, errors.New("snowflake:// takes auth=token|oauth")
 	}
-	e := &snowflakeEngine{account: account{allowPrivileged: cfg.AllowPrivileged}, config: c, keyFile: cfg.Credentials}
+	e := &snowflakeEngine{account: account{allowPrivileged: cfg.AllowPrivileged}, config: c, keyFile: cfg.Credentials, transport: transport}
 	e.shelf = newShelf(e, snowflakeName(schema), cfg)
 	return e, nil
 }
@@ -270,7 +272,7 @@ func (e *snowflakeEngine) close() error {
 	e.stop()
 	e.poolMu.Lock()
 	defer e.poolMu.Unlock()
-	defer e.config.Transporter.(*http.Transport).CloseIdleConnections()
+	defer e.transport.CloseIdleConnections()
 	if e.pool == nil {
 		return nil
 	}
