@@ -109,3 +109,14 @@ func TestThinkAndTheQuiz(t *testing.T) {
 		w.sees(room, "budget of 9", "think expert")
 	})
 }
+
+func TestASmallModelsFirstQuestionIsRoutedOnTheSchemaAndSetsNoSchedule(t *testing.T) {
+	w := atTerminal(t)
+	w.modelKeys = "tools = 'schema'"
+	w.shop("")
+	w.ok("ask", "Tell me about totals for each customer")
+	w.contains("the requests", w.sent("totals"), "ours has data on")
+	w.lacks("the requests", w.sent("totals"), "cron")
+	w.ok("ask", "Tell me about news each second Monday")
+	w.contains("the requests", w.sent("news"), "cron")
+}

@@ -16,7 +16,8 @@ var cues = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"calculate": regexp.MustCompile(`(?s)\d\D+\d|\d{3}`),
 		"summarize": regexp.MustCompile(`(?i)summar|recap|tl;?dr|catch .*up|missed|thread|channel|https?://|\.\pL{2,4}\b|` +
 			`요약|정리|스레드|채널|要約|まとめ|总结|摘要|zusammen|r[eé]sum`),
-		"schedule": regexp.MustCompile(`(?i)schedul|remind|recurr|\b(every|each|daily|weekly|monthly|hourly|weekdays|cancel|stop)\b|` +
+		"schedule": regexp.MustCompile(`(?i)schedul|remind|recurr|\b(daily|weekly|monthly|hourly|weekdays|cancel|stop)\b|` +
+			`\b(every|each) (\w+ ){0,2}(\w*day|week\w*|fortnight|month|quarter|year|hour|min\w*|morning|afternoon|evening|night|\d\w*)s?\b|` +
 			`매일|매주|매달|매월|마다|예약|알림|일정|취소|毎|每|\b(jede[nrs]?|täglich|chaque|tous les|cada|todos)\b`),
 	}
 })

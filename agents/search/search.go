@@ -12,11 +12,14 @@ import (
 	"context"
 	_ "embed" // for the prompt
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/text/language"
+	"golang.org/x/text/language/display"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/documents"
@@ -86,6 +89,11 @@ func New(cfg Config) (*agents.Expert, error) {
 		Brief: func(ctx context.Context, q agents.Question, tokens int) (agents.Brief, error) {
 			brief, err := tools.Brief(ctx, q, tokens)
 			brief.MustCall = len(brief.Tools) > 0
+			if tag, sure := notice.Detect(q.Text); sure && tag != language.English && agents.ScopeOf(ctx).ModelOr(cfg.Model).Info().Held {
+				// A small model otherwise answers in the language of its instructions.
+				name := display.English.Tags().Name(tag)
+				brief.Hints = strings.TrimSpace(fmt.Sprintf("%s\nWrite the answer in %s (%s).", brief.Hints, name, display.Self.Name(tag)))
+			}
 			return brief, err
 		},
 	})
@@ -149,7 +157,14 @@ func resolve(ctx context.Context, w agents.Work, a agents.Answer) agents.Answer 
 // figures that the sources lack, and says so when nothing supports it.
 func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
 	read := a.Sources
-	switch a = resolve(ctx, w, a); {
+	if a = resolve(ctx, w, a); len(a.Sources) == 0 && len(a.Queries) == 0 {
+		if text, ok := attribute(ctx, w.Question, a.Text, read); ok {
+			a.Text, a.Sources = text, read
+			a = resolve(ctx, w, a)
+			a.Add(agents.Evidence{Notes: []string{notice.CitedByCode.Text(ctx)}})
+		}
+	}
+	switch {
 	case len(a.Sources) > 0:
 		quote(&a)
 	case len(read) > 0:

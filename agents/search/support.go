@@ -83,6 +83,29 @@ func pick(sources []agents.Source, numbers []int) (picked []agents.Source) {
 	return picked
 }
 
+// attribute cites documents for a text that cites nothing, as a small model's often does. It
+// does so only if, for each sentence with a figure, one sentence or row of a source holds all its figures.
+func attribute(ctx context.Context, q agents.Question, text string, read []agents.Source) (cited string, ok bool) {
+	for _, claim := range cite.Claims(text) {
+		written := text[claim.Start:claim.End]
+		if !strings.ContainsAny(claim.Text, "0123456789") {
+			cited += written
+			continue
+		}
+		n := 1 + slices.IndexFunc(read, func(s agents.Source) bool {
+			bearing := agents.Evidence{Sources: []agents.Source{{Text: documents.Quote(claim.Text, s.Text)}}}
+			return s.URL == "" && bearing.Sources[0].Text != "" &&
+				len(figures.Unsupported(claim.Text, figures.SupportFor(agents.Scope{}, q, bearing))) == 0
+		})
+		words := strings.TrimRight(written, ".!?。 \n")
+		if n == 0 || strings.ContainsAny(words, "`|") { // a citation would break code or a table
+			return text, false
+		}
+		cited, ok = fmt.Sprintf("%s%s [%d]%s", cited, words, n, written[len(words):]), true
+	}
+	return cited, ok
+}
+
 // quote gives each cited document the sentences of its own that bear out what is said of it.
 func quote(a *agents.Answer) {
 	claims := cite.Claims(a.Text)

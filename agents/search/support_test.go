@@ -35,6 +35,20 @@ func TestFiguresAreCheckedAgainstWhatTheirSentenceCites(t *testing.T) {
 	}
 }
 
+func TestCodeCitesForATextThatDoesNot(t *testing.T) {
+	w := newWorld(t)
+	w.scope = agents.Scope{Closed: []string{"board", "handbook"}, Uploads: []agents.Upload{
+		upload("lease.md", "# Rent\nThe rent is $1,900 a month.\n# Deposit\nThe deposit on the rent is 450."),
+	}}
+	a := w.ask("What is the deposit?", "The deposit is 450. Pay it soon.", call("search_documents", "rent"))
+	if a.Text != "The deposit is 450 [1]. Pay it soon." || len(a.Sources) != 1 || a.Sources[0].Quote != "The deposit on the rent is 450." {
+		t.Errorf("answer = %+v", a)
+	}
+	if a = w.ask("What is the deposit?", "The deposit is 460.", call("search_documents", "rent")); strings.Contains(a.Text, "[1]") {
+		t.Errorf("a wrong figure was given a source: %+v", a)
+	}
+}
+
 func TestTheSectionAroundAHitIsShown(t *testing.T) {
 	w := newWorld(t)
 	var text strings.Builder

@@ -107,6 +107,12 @@ const offerRunes = 600
 
 func (e *expert) offer(ctx context.Context) (offer agents.Offer, open bool) {
 	sources := e.sources(ctx)
+	for _, s := range sources {
+		// A small model routes by the names that a question shares with a schema, also just after a start.
+		if s.DB != nil && s.cached() == nil && e.held(ctx) {
+			_, _ = s.schemaSoon(ctx, s.DB) // without it the offer is only not Whole
+		}
+	}
 	offer.Whole = !slices.ContainsFunc(sources, func(s *source) bool { return s.cached() == nil })
 	var lines []string
 	for _, s := range sources {

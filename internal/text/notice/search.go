@@ -3,6 +3,7 @@ package notice
 // What the search expert says.
 const (
 	NothingCited       ID = "search.nothing_cited"
+	CitedByCode        ID = "search.cited_by_code"
 	NoSourceFound      ID = "search.no_source_found"
 	SearchWithheld     ID = "search.search_withheld"
 	SearchingWeb       ID = "search.searching_web"
