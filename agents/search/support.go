@@ -84,7 +84,7 @@ func pick(sources []agents.Source, numbers []int) (picked []agents.Source) {
 }
 
 // attribute cites documents for a text that cites nothing, as a small model's often does. It
-// does so only if, for each sentence with a figure, one sentence or row of a source holds all its figures.
+// does so only if, for each sentence with a figure, one passage has words of it and all its figures.
 func attribute(ctx context.Context, q agents.Question, text string, read []agents.Source) (cited string, ok bool) {
 	for _, claim := range cite.Claims(text) {
 		written := text[claim.Start:claim.End]
@@ -93,9 +93,8 @@ func attribute(ctx context.Context, q agents.Question, text string, read []agent
 			continue
 		}
 		n := 1 + slices.IndexFunc(read, func(s agents.Source) bool {
-			bearing := agents.Evidence{Sources: []agents.Source{{Text: documents.Quote(claim.Text, s.Text)}}}
-			return s.URL == "" && bearing.Sources[0].Text != "" &&
-				len(figures.Unsupported(claim.Text, figures.SupportFor(agents.Scope{}, q, bearing))) == 0
+			support := figures.SupportFor(agents.Scope{}, q, agents.Evidence{Sources: []agents.Source{s}})
+			return s.URL == "" && documents.Quote(claim.Text, s.Text) != "" && len(figures.Unsupported(claim.Text, support)) == 0
 		})
 		words := strings.TrimRight(written, ".!?。 \n")
 		if n == 0 || strings.ContainsAny(words, "`|") { // a citation would break code or a table
