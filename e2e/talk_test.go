@@ -321,3 +321,24 @@ func (w *canaryWorld) surroundings() {
 	w.Say(whole, w.ada, "What did we say of the staff? Tell me about "+word)
 	w.contains("the answer", w.answer(whole, word).Text, "I read this channel")
 }
+
+func TestALongThreadIsNotReadFromItsStart(t *testing.T) {
+	w, slack := onSlack(t)
+	w.configure("[limits]\nquestions_per_user_per_minute = 0")
+	w.start()
+	thread := w.Channel()
+	w.ask(thread, "first")
+	for range 450 {
+		w.Chat(thread, w.minjun, "ok")
+	}
+	for i := range 26 {
+		w.ask(thread, "turn"+string(rune('a'+i)))
+	}
+	before := slack.Calls("conversations.replies")
+	w.Chat(thread, w.minjun, "now I get error ZEBRA-42")
+	w.ask(thread, "last")
+	w.contains("the request", w.sent("last"), "ZEBRA-42")
+	if n := slack.Calls("conversations.replies") - before; n != 1 {
+		t.Errorf("%d pages were read, want 1", n)
+	}
+}

@@ -61,7 +61,9 @@ func (d *Dispatcher) attempt(ctx context.Context, job *memory.Job) error {
 	ctx = speaking(ctx, request)
 	a.courier = present.NewCourier(request.Platform, job, job.Receipt, job.Attempt > 1, d.cfg.Logger)
 	if completer, ok := request.Platform.(chat.Completer); ok {
+		done := request.Waiting(ctx)
 		request.Message = completer.Complete(ctx, request.Message)
+		done()
 	}
 	a.target = present.Target{To: request.Message, Name: job.Key.Channel + "/" + job.ID}
 	err = panics.Catch(func() error { return a.handle(ctx) })

@@ -36,12 +36,14 @@ func (a *asking) see(ctx context.Context, q *agents.Question) (err error) {
 	if len(r.Unread) > 0 {
 		s.add("These parts of the message could not be read: " + strings.Join(r.Unread, ", "))
 	}
+	done := r.Waiting(ctx)
 	if s.browser, _ = r.Platform.(chat.Browser); s.browser == nil {
 		err = s.readContext(ctx)
 	} else if err = s.openLinks(ctx); err == nil {
 		s.lookBack(ctx)
 		err = s.catchUp(ctx)
 	}
+	done()
 	s.perceiveFiles(ctx)
 	if len(s.missed) > 0 {
 		a.note(partsUnread(ctx, s.missed))

@@ -75,7 +75,11 @@ func (s *sight) catchUp(ctx context.Context) (err error) {
 	default:
 		return nil
 	}
-	entries, more, err := s.browser.Before(ctx, m, after, limit)
+	from := after
+	if start := s.recentFrom(); root != "" && start.After(from) {
+		from = start
+	}
+	entries, more, err := s.browser.Before(ctx, m, from, limit)
 	if err != nil && root+target != "" {
 		s.note(notice.TalkUnread.Text(ctx, err.Error()))
 	}
@@ -88,6 +92,22 @@ func (s *sight) catchUp(ctx context.Context) (err error) {
 		s.note(notice.OlderUnread.Text(ctx))
 	}
 	return err
+}
+
+// recentFrom returns when the recent part of a long thread begins, or zero for a short one. Slack
+// lists a thread from its start, so without this each question would cost more than the last.
+func (s *sight) recentFrom() time.Time {
+	const turns = maxThreadTalk / 2 // each is two messages
+	stored := s.memory.Stored
+	if len(stored) < turns && s.memory.Summary == "" {
+		return time.Time{}
+	}
+	for _, turn := range stored[max(0, len(stored)-turns):] {
+		if !turn.Read.IsZero() { // a command or a schedule reads no talk
+			return turn.Read
+		}
+	}
+	return time.Time{}
 }
 
 func (s *sight) isNew(e chat.Entry) bool { return e.Time.After(s.memory.Read) }
