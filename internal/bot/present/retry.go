@@ -82,6 +82,9 @@ func final(err error) bool {
 		errors.Is(err, adapters.ErrUndeliverable) || errors.Is(err, adapters.ErrGone)
 }
 
+// slowCall is how long a call may take before the platform is what holds the message up.
+const slowCall = 100 * time.Millisecond
+
 // persist repeats try until it works or never can. It fails with
 // [adapters.ErrUndeliverable] when its patience runs out.
 func (c *Courier) persist(ctx context.Context, wait patience, try func() error) error {
@@ -90,7 +93,10 @@ func (c *Courier) persist(ctx context.Context, wait patience, try func() error) 
 	}
 	deadline := time.Now().Add(wait.limit)
 	for failures := 0; ; {
+		// An adapter may wait out a crowded limit inside the call.
+		slow := time.AfterFunc(slowCall, func() { _ = c.ledger.Acquit(ctx) })
 		err := try()
+		slow.Stop()
 		switch {
 		case err == nil:
 			return nil

@@ -105,7 +105,9 @@ func (a *asking) prepare(ctx context.Context) (agents.Question, error) {
 	if r.Late > 0 {
 		a.note(notice.ScheduleWasLate.Text(ctx, r.Late+1))
 	}
+	done := r.Waiting(ctx)
 	asker := r.Writer(ctx)
+	done()
 	q := agents.Question{
 		Text: r.Text, Speaker: asker.Name, Time: r.Time, Zone: cmp.Or(asker.TimeZone, r.Zone.String()),
 		Original: r.Original, Private: r.Private, Uploads: a.uploadIDs,
