@@ -129,6 +129,20 @@ func TestAKillWhileThePlatformFailsIsNotTheQuestionsFault(t *testing.T) {
 	})
 }
 
+func TestAKillDuringASlowCallIsNotTheQuestionsFault(t *testing.T) {
+	each(t, []fault{{}}, []fault{{}}, func(s *scene, f fault) {
+		f.After = func() {
+			for end := time.Now().Add(10 * time.Second); !s.acquitted.Load() && time.Now().Before(end); {
+				time.Sleep(10 * time.Millisecond)
+			}
+		}
+		s.fail(f, holding("Answer"))
+		if s.answer("Answer"); !s.acquitted.Load() {
+			s.Error("the wait for the post counts as a stall")
+		}
+	})
+}
+
 func TestAnUploadThatHangsEndsTheUploads(t *testing.T) {
 	each(t, []fault{{Hang: true}}, []fault{{Hang: true}}, func(s *scene, f fault) {
 		tries := s.fail(f, holding("1,2,3"))
