@@ -158,7 +158,7 @@ func resolve(ctx context.Context, w agents.Work, a agents.Answer) agents.Answer 
 func (t *toolbox) Finish(ctx context.Context, w agents.Work, a agents.Answer) (agents.Answer, error) {
 	read := a.Sources
 	if a = resolve(ctx, w, a); len(a.Sources) == 0 && len(a.Queries) == 0 {
-		if text, ok := attribute(ctx, w.Question, a.Text, read); ok {
+		if text, ok := attribute(w.Question, a.Text, read); ok {
 			a.Text, a.Sources = text, read
 			a = resolve(ctx, w, a)
 			a.Add(agents.Evidence{Notes: []string{notice.CitedByCode.Text(ctx)}})

@@ -85,7 +85,7 @@ func pick(sources []agents.Source, numbers []int) (picked []agents.Source) {
 
 // attribute cites documents for a text that cites nothing, as a small model's often does. It
 // does so only if, for each sentence with a figure, one passage has words of it and all its figures.
-func attribute(ctx context.Context, q agents.Question, text string, read []agents.Source) (cited string, ok bool) {
+func attribute(q agents.Question, text string, read []agents.Source) (cited string, ok bool) {
 	for _, claim := range cite.Claims(text) {
 		written := text[claim.Start:claim.End]
 		if !strings.ContainsAny(claim.Text, "0123456789") {
