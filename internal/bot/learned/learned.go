@@ -81,7 +81,7 @@ func New(cfg Config) (*agents.Expert, error) {
 	}
 	return agents.FromGraph(agents.Profile{
 		Name: Name, Delegates: true, Offer: e.offer, Claims: e.claims,
-		Help: func(ctx context.Context) string { return notice.AboutLearn.Text(ctx) },
+		Help: notice.AboutLearn.Plain,
 	}, g, func(q agents.Question) state { return state{Question: q} }, func(s state) agents.Answer { return *s.Answer }), nil
 }
 

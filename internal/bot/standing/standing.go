@@ -82,7 +82,7 @@ func New(cfg Config) (*agents.Expert, error) {
 	}
 	return agents.FromGraph(agents.Profile{
 		Name: Name, Delegates: true, Offer: e.offer, Claims: claims,
-		Help: func(ctx context.Context) string { return notice.AboutWatch.Text(ctx) },
+		Help: notice.AboutWatch.Plain,
 	}, g, func(q agents.Question) state { return state{Question: q} }, func(s state) agents.Answer { return *s.Answer }), nil
 }
 
