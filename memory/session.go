@@ -5,7 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
+	"regexp"
+	"sync"
 )
 
 // A session runs statements written with PostgreSQL's $1 placeholders on
@@ -33,7 +34,23 @@ func (s session) adapt(ctx context.Context, query string) (context.Context, stri
 	}
 	// The driver spends a goroutine on each step of a statement that can be
 	// cancelled, and cancelling one would roll back its whole batch.
-	return context.Background(), strings.ReplaceAll(query, "$", "?")
+	return context.Background(), forSQLite(query)
+}
+
+var (
+	placeholder = regexp.MustCompile(`\$(\d+)`)
+	translated  sync.Map // of this package's statements, which are few
+)
+
+// forSQLite hides each placeholder from the planner. A plan that looks at a
+// bound value is made anew at every use, in spite of the statement cache.
+func forSQLite(query string) string {
+	known, ok := translated.Load(query)
+	if !ok {
+		known = placeholder.ReplaceAllString(query, `ifnull(?$1, NULL)`)
+		translated.Store(query, known)
+	}
+	return known.(string)
 }
 
 // exec returns the number of rows changed.
