@@ -94,11 +94,11 @@ func Subgraph[S, U, CS, CU any](b *Builder[S, U], name string, child *Graph[CS, 
 
 func decoding[T, U any](fn Node[T, U]) func(context.Context, []byte) (U, error) {
 	return func(ctx context.Context, input []byte) (u U, _ error) {
-		v, err := decode[T](input)
-		if err != nil {
+		v := new(T) // off the stack, which a waiting node holds
+		if err := decodeInto(v, input); err != nil {
 			return u, err
 		}
-		return fn(ctx, v)
+		return fn(ctx, *v)
 	}
 }
 

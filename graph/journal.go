@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 )
@@ -234,9 +235,14 @@ func encode(v any) ([]byte, error) {
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), nil
 }
 
-func decode[T any](data []byte) (v T, _ error) {
-	if err := json.Unmarshal(data, &v); err != nil {
-		return v, fmt.Errorf("decode %T: %w", v, err)
+func decode[T any](data []byte) (v T, err error) {
+	err = decodeInto(&v, data)
+	return v, err
+}
+
+func decodeInto(v any, data []byte) error {
+	if err := json.Unmarshal(data, v); err != nil {
+		return fmt.Errorf("decode %s: %w", reflect.TypeOf(v).Elem(), err)
 	}
-	return v, nil
+	return nil
 }

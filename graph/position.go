@@ -110,13 +110,13 @@ func (p *position[S, U]) absorb(entries []entry) error {
 }
 
 // fold reduces updates as they were saved, so a live run and a replay agree.
-func (g *Graph[S, U]) fold(s *S, entries []entry) (err error) {
+func (g *Graph[S, U]) fold(s *S, entries []entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
 	updates := make([]U, len(entries))
 	for i, e := range entries {
-		if updates[i], err = decode[U](e.Update); err != nil {
+		if err := decodeInto(&updates[i], e.Update); err != nil {
 			return err
 		}
 	}

@@ -33,12 +33,16 @@ func (p *pipe[S]) send(e Event[S]) {
 }
 
 // announce waits for the reader, so that one who leaves at a checkpoint leaves the thread there.
-func (p *pipe[S]) announce(c Checkpoint[S]) error {
-	p.send(Event[S]{Checkpoint: &c})
+func (p *position[S, U]) announce(j *journal, out *pipe[S]) error {
+	c, err := p.checkpoint(j)
+	if err != nil {
+		return err
+	}
+	out.send(Event[S]{Checkpoint: &c})
 	select {
-	case <-p.read:
+	case <-out.read:
 		return nil
-	case <-p.left:
+	case <-out.left:
 		return context.Canceled
 	}
 }
@@ -80,13 +84,7 @@ func (g *Graph[S, U]) drive(ctx context.Context, thread string, begin opening[S,
 		return err
 	}
 	r := &run{journal: j, ctx: ctx, emit: func(node string, data any) { out.send(Event[S]{Node: node, Data: data}) }}
-	announce := func() error {
-		c, err := p.checkpoint(j)
-		if err != nil {
-			return err
-		}
-		return out.announce(c)
-	}
+	announce := func() error { return p.announce(j, out) }
 	first, err := begin(p, r)
 	if err == nil && first {
 		err = announce()
