@@ -16,7 +16,7 @@ type headStart struct {
 
 	mu    sync.Mutex
 	spent bool           // adopted or abandoned
-	held  Progress       // the draft so far, until adopted
+	held  []byte         // the draft so far, until adopted
 	show  func(Progress) // set once adopted
 }
 
@@ -53,9 +53,9 @@ func (h *headStart) progress(p Progress) {
 	case h.show != nil:
 		h.show(p)
 	case p.Restart:
-		h.held = p
+		h.held = append(h.held[:0], p.Text...)
 	default:
-		h.held.Text += p.Text
+		h.held = append(h.held, p.Text...)
 	}
 }
 
@@ -67,9 +67,10 @@ func (h *headStart) adopt(show func(Progress)) bool {
 		return false
 	}
 	h.spent, h.show = true, show
-	if show != nil && h.held.Text != "" {
-		show(h.held)
+	if show != nil && len(h.held) > 0 {
+		show(Progress{Restart: true, Text: string(h.held)})
 	}
+	h.held = nil
 	return true
 }
 

@@ -58,7 +58,7 @@ func (r *Router) request(ctx context.Context, q agents.Question, open []candidat
 		req.Purpose = routerNode
 		return req, err
 	}
-	if req.System, err = describe(ctx, q, open, share); err != nil {
+	if req.System, err = r.describe(ctx, q, open, share); err != nil {
 		return req, err
 	}
 	text, err := questionPrompt.Render(ctx, asked)
@@ -81,19 +81,34 @@ func (c candidate) shownExamples() (shown []string) {
 
 // describe writes the system message. The examples come first because they are
 // the same in every conversation, and so stay in a server's cache.
-func describe(ctx context.Context, q agents.Question, open []candidate, share int) (string, error) {
-	examples := make([]exampleData, len(open))
+func (r *Router) describe(ctx context.Context, q agents.Question, open []candidate, share int) (string, error) {
 	for i, c := range open {
 		open[i].Detail = clip.Tokens(c.Detail, share)
-		examples[i] = exampleData{c.Name, c.shownExamples()}
 	}
-	shown, err := examplesPrompt.Render(ctx, examples)
+	shown, err := r.listExamples(ctx, open)
 	if err != nil {
 		return "", err
 	}
 	today := q.Local().Format("Monday 2006-01-02 ") + q.Local().Location().String()
 	task, err := routerPrompt.Render(ctx, routerData{open, today})
 	return shown + "\n\n" + task, err
+}
+
+// listExamples renders the examples once for each set of experts. A change of prompts comes with a new Router.
+func (r *Router) listExamples(ctx context.Context, open []candidate) (string, error) {
+	names := oneOf(open, nameOf)
+	if list, ok := r.listed.Load(names); ok {
+		return list.(string), nil
+	}
+	examples := make([]exampleData, len(open))
+	for i, c := range open {
+		examples[i] = exampleData{c.Name, c.shownExamples()}
+	}
+	list, err := examplesPrompt.Render(ctx, examples)
+	if err == nil {
+		r.listed.Store(names, list)
+	}
+	return list, err
 }
 
 // outline gathers what the router's model needs of a question.

@@ -43,6 +43,7 @@ type Router struct {
 	cfg      Config
 	graph    *graph.Graph[state, update]
 	examples map[string]string // the expert whose examples alone hold a word
+	listed   sync.Map          // the examples as the prompt shows them, by the experts on offer
 	semantic *semantic
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	slackgo "github.com/slack-go/slack"
+	"github.com/tidwall/gjson"
 
 	"github.com/switchboard/switchboard/adapters"
 )
@@ -65,16 +66,13 @@ func (a *Adapter) invoke(ctx context.Context, method string, arguments args, out
 		if err != nil {
 			return err
 		}
-		verdict := decode[struct {
-			OK            bool
-			Error, Needed string
-		}](body)
+		problem := gjson.GetBytes(body, "error").Str
 		switch {
-		case status >= http.StatusInternalServerError, status != http.StatusOK && verdict.Error == "":
+		case status >= http.StatusInternalServerError, status != http.StatusOK && problem == "":
 			return statusError(status)
-		case verdict.Error != "":
-			return slackgo.SlackErrorResponse{Err: verdict.Error, Needed: verdict.Needed}
-		case !verdict.OK:
+		case problem != "":
+			return slackgo.SlackErrorResponse{Err: problem, Needed: gjson.GetBytes(body, "needed").Str}
+		case gjson.GetBytes(body, "ok").Type != gjson.True || !gjson.ValidBytes(body):
 			return errGarbled
 		case out != nil:
 			_ = json.Unmarshal(body, out) // it is JSON, and a field of another type is only left empty
