@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // Open models write a call in one of three ways, whatever markers they put round it:
@@ -18,9 +18,7 @@ import (
 //	[TOOL_CALLS]run_sql[ARGS]{"query": "…"}                     Mistral, DeepSeek, Llama
 //	<function=run_sql><parameter=query>…</parameter></function> Qwen Coder, GLM
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+var lazyRegexp = lazy.Regexp
 
 var (
 	toolName    = lazyRegexp(`[A-Za-z][\w-]*`)

@@ -3,13 +3,12 @@ package search
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -42,9 +41,7 @@ func addresses(scope agents.Scope, w agents.Work) (list []string) {
 	return list
 }
 
-var addressPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?i)(?:https?://|\\bwww\\.)[^\\s<>\"`|\\]。、，「」（）]+")
-})
+var addressPattern = lazy.Regexp("(?i)(?:https?://|\\bwww\\.)[^\\s<>\"`|\\]。、，「」（）]+")
 
 // addressesIn finds the addresses in prose. Where one runs into the words or
 // punctuation after it, each reading is given.

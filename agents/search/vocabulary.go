@@ -1,13 +1,12 @@
 package search
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -149,7 +148,7 @@ type word struct {
 	script terms.Script
 }
 
-var numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d+(?:[.,:/-]\d+)+\b`) })
+var numberPattern = lazy.Regexp(`\b\d+(?:[.,:/-]\d+)+\b`)
 
 // wordsOf keeps a number such as 1,204.50 or 2026-03-01 as one word.
 func wordsOf(text string) (words []word) {

@@ -5,11 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // An order is what a person asked for.
@@ -28,10 +28,8 @@ type order struct {
 const longestWish = 300
 
 var (
-	linkPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)(?:https?://|\\bwww\\.)[^\\s<>\"`|\\]。、，「」（）]+")
-	})
-	namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\S+\.[A-Za-z]{2,8}(/\S*)?$`) })
+	linkPattern = lazy.Regexp("(?i)(?:https?://|\\bwww\\.)[^\\s<>\"`|\\]。、，「」（）]+")
+	namePattern = lazy.Regexp(`^\S+\.[A-Za-z]{2,8}(/\S*)?$`)
 )
 
 // parse reads a command's arguments.

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // maxBound bounds the values of one statement's lists. SQLite takes 32,766 placeholders.
@@ -23,10 +23,9 @@ type list struct {
 }
 
 var (
-	numberType = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(nullable\()?((u|big|small|tiny|medium)?int(eger|\d*)|float\d*|double|real|decimal\d*|(big)?numeric|number)\b[^\[]*$`)
-	})
-	numberText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d{1,3})?$`) })
+	numberType = lazy.Regexp(`^(nullable\()?((u|big|small|tiny|medium)?int(eger|\d*)|float\d*|` +
+		`double|real|decimal\d*|(big)?numeric|number)\b[^\[]*$`)
+	numberText = lazy.Regexp(`^-?\d+(\.\d+)?([eE][-+]?\d{1,3})?$`)
 )
 
 // bind puts the lists into text, and returns the arguments that go with it.

@@ -7,21 +7,19 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // undecodable matches the types that the driver reads wrongly: it takes a time in
 // a Dynamic for a date, gives raw bytes for one's overflow, and hangs on a JSON's.
-var undecodable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[( ])(JSON|Dynamic|Variant|Time|Time64)($|[(),])`)
-})
+var undecodable = lazy.Regexp(`(^|[( ])(JSON|Dynamic|Variant|Time|Time64)($|[(),])`)
 
 // withTextColumns has the server write the columns of such types as text. It
 // returns the statement to run, and which of its columns those are.

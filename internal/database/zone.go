@@ -3,11 +3,11 @@ package database
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A clock says what the time of day in a column means.
@@ -46,9 +46,7 @@ func (db *DB) clockOf(c Column) clock {
 	return utcClock
 }
 
-var dateAndTime = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\d{4}-\d\d-\d\d[ T]\d\d:[\d:.]+ ?(Z|[+-]\d\d:\d\d)?$`)
-})
+var dateAndTime = lazy.Regexp(`^\d{4}-\d\d-\d\d[ T]\d\d:[\d:.]+ ?(Z|[+-]\d\d:\d\d)?$`)
 
 func isUTC(zone *time.Location) bool { return zone.String() == "UTC" || zone.String() == "Etc/UTC" }
 

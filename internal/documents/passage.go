@@ -2,11 +2,10 @@ package documents
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/switchboard/switchboard/internal/text/extract"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -84,7 +83,7 @@ func (p Passage) forModel() string {
 	return strings.ReplaceAll(heading, extract.Separator, ": ") + "\n" + withoutAddresses(p.Text)
 }
 
-var link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!?\[([^\[\]\n]*)\]\((?:[^()\n]|\([^()\n]*\))*\)`) })
+var link = lazy.Regexp(`!?\[([^\[\]\n]*)\]\((?:[^()\n]|\([^()\n]*\))*\)`)
 
 // withoutAddresses leaves of each link the words that a reader sees.
 func withoutAddresses(text string) string {

@@ -12,13 +12,12 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // Wikipedia blocks clients that do not say whom to contact.
@@ -163,9 +162,7 @@ func shorten(query string, n int) string {
 	return string(letters[:min(len(letters), n)])
 }
 
-var tags = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)</?(a|b|i|u|p|em|strong|span|div|mark|br|sup|sub|font|img)(\s[^<>]*)?/?>`)
-})
+var tags = lazy.Regexp(`(?i)</?(a|b|i|u|p|em|strong|span|div|mark|br|sup|sub|font|img)(\s[^<>]*)?/?>`)
 
 func plain(text string, n int) string {
 	return clip.Line(html.UnescapeString(tags().ReplaceAllString(text, "")), n)

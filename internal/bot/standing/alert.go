@@ -16,6 +16,7 @@ import (
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/terms"
@@ -84,7 +85,7 @@ func unitOf(q agents.Query, column int) string {
 	return " " + unit
 }
 
-var isDate = lazy(`^\d{4}-(?:\d\d|Q\d|W\d)`)
+var isDate = lazy.AnyCase(`^\d{4}-(?:\d\d|Q\d|W\d)`)
 
 // labels names each row by its cells that are neither measures nor dates.
 func labels(q agents.Query) []string {

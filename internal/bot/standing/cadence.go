@@ -7,14 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-)
 
-// lazy compiles a pattern, which ignores case, when it is first used.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) })
-}
+	"github.com/switchboard/switchboard/internal/text/lazy"
+)
 
 // cut returns the groups of a pattern's first match, and takes that match out of the text.
 func cut(text *string, pattern func() *regexp.Regexp) []string {
@@ -56,28 +52,29 @@ const (
 )
 
 var (
-	byMinutes = lazy(every + `(\d+) min(?:ute)?s?\b|(?:매 ?)?(\d+) ?분 ?(?:마다|간격으로)|` + every + `minute\b|매분`)
-	byHours   = lazy(every + `(\d+) hours?\b|(?:매 ?)?(\d+) ?시간 ?(?:마다|간격으로)|` + every + `hour\b|\bonce an hour\b|매 ?시간?(?:마다)?|(?:한 )?시간마다`)
-	byDate    = lazy(`\b(?:on )?the (\d\d?|first)(?:st|nd|rd|th)?(?: day)? of (?:every|each|the) month\b|` +
+	byMinutes = lazy.AnyCase(every + `(\d+) min(?:ute)?s?\b|(?:매 ?)?(\d+) ?분 ?(?:마다|간격으로)|` + every + `minute\b|매분`)
+	byHours   = lazy.AnyCase(every + `(\d+) hours?\b|(?:매 ?)?(\d+) ?시간 ?(?:마다|간격으로)|` +
+		every + `hour\b|\bonce an hour\b|매 ?시간?(?:마다)?|(?:한 )?시간마다`)
+	byDate = lazy.AnyCase(`\b(?:on )?the (\d\d?|first)(?:st|nd|rd|th)?(?: day)? of (?:every|each|the) month\b|` +
 		`(?:` + every + `month|\bmonthly),? on the (\d\d?|first)(?:st|nd|rd|th)?\b|매[달월] ?(\d\d?) ?일(?:에|마다)?`)
-	byWeekday = lazy(`(?:` + every + `(?:week,? on )?|\bweekly,? on |\bon )` + weekday + `(?:(?:,? and |, ?| ?& ?)` + weekday + `)*|` +
+	byWeekday = lazy.AnyCase(`(?:` + every + `(?:week,? on )?|\bweekly,? on |\bon )` + weekday + `(?:(?:,? and |, ?| ?& ?)` + weekday + `)*|` +
 		`(?:매주 ?)?` + dayOfWeek + `(?:(?:과|와|이랑|하고|,)? ?` + dayOfWeek + `)*(?:마다|에)?`)
-	weekdayName = lazy(`\b` + weekday + `|` + dayOfWeek)
+	weekdayName = lazy.AnyCase(`\b` + weekday + `|` + dayOfWeek)
 	byUnit      = []struct {
 		words func() *regexp.Regexp
 		days  string
 	}{
-		{lazy(every + `(?:week|work(?:ing)? ?|business )day\b|\bon weekdays\b|(?:매일? ?)?평일(?:마다|에)?`), "* * 1-5"},
-		{lazy(every + `day\b|\bonce a day\b|매일|날마다`), everyDay},
-		{lazy(every + `week\b|\bonce a week\b|매주|주마다`), everyWeek},
-		{lazy(every + `month\b|\bonce a month\b|매[달월]|달마다`), everyMonth},
-		{lazy(every + `quarter\b|매 ?분기|분기마다`), "1 1,4,7,10 *"},
+		{lazy.AnyCase(every + `(?:week|work(?:ing)? ?|business )day\b|\bon weekdays\b|(?:매일? ?)?평일(?:마다|에)?`), "* * 1-5"},
+		{lazy.AnyCase(every + `day\b|\bonce a day\b|매일|날마다`), everyDay},
+		{lazy.AnyCase(every + `week\b|\bonce a week\b|매주|주마다`), everyWeek},
+		{lazy.AnyCase(every + `month\b|\bonce a month\b|매[달월]|달마다`), everyMonth},
+		{lazy.AnyCase(every + `quarter\b|매 ?분기|분기마다`), "1 1,4,7,10 *"},
 	}
-	adverb    = lazy(`\b(hour|dai|week|month|quarter)ly\b`)
-	partOfDay = lazy(`(` + every + `|\bin the |\bat )?\b(` + dayPart + `|noon\b|midnight\b)|(아침|새벽|오전|오후|저녁|밤|정오|자정)(마다|에)?`)
-	clockTime = lazy(`\bat (\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.?m\b\.?|o'clock)?|\b(\d\d?)(?::(\d\d))? ?([ap])\.?m\b\.?|` +
+	adverb    = lazy.AnyCase(`\b(hour|dai|week|month|quarter)ly\b`)
+	partOfDay = lazy.AnyCase(`(` + every + `|\bin the |\bat )?\b(` + dayPart + `|noon\b|midnight\b)|(아침|새벽|오전|오후|저녁|밤|정오|자정)(마다|에)?`)
+	clockTime = lazy.AnyCase(`\bat (\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.?m\b\.?|o'clock)?|\b(\d\d?)(?::(\d\d))? ?([ap])\.?m\b\.?|` +
 		`(\d\d?) ?시(?: ?(\d\d?) ?분| ?(반))?(?:에|으?로|\s|$)|\b(\d\d?):(\d\d)\b에?`)
-	zoneName = lazy(`\(?\b(?:(?-i:[A-Z][a-z]+/[A-Z][\w/-]+)|UTC|KST)\b\)?(?: time)?|(?:한국|서울) ?시간(?:으로)?`)
+	zoneName = lazy.AnyCase(`\(?\b(?:(?-i:[A-Z][a-z]+/[A-Z][\w/-]+)|UTC|KST)\b\)?(?: time)?|(?:한국|서울) ?시간(?:으로)?`)
 )
 
 // readCadence takes the times of a recurrence out of a text. "Daily" and its like

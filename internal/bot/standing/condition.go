@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/internal/expert/figures"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/period"
 )
 
@@ -19,38 +20,39 @@ var comparisons = []struct {
 	op            string
 	before, after func() *regexp.Regexp
 }{
-	{"<=", lazy(`\b` + moves + `(?:at most|no (?:more|higher) than|(?:at|to) or (?:below|under))\s*$|` +
+	{"<=", lazy.AnyCase(`\b` + moves + `(?:at most|no (?:more|higher) than|(?:at|to) or (?:below|under))\s*$|` +
 		`(?:\b(?:falls?|drops?|dips?) to|<=|≤)\s*$`),
-		lazy(`^\s*(?:or (?:less|fewer|lower|below)\b|이하` + verbKo + `)`)},
-	{">=", lazy(`\b` + moves + `(?:at least|no (?:less|fewer|lower) than|at or (?:above|over))\s*$|` +
+		lazy.AnyCase(`^\s*(?:or (?:less|fewer|lower|below)\b|이하` + verbKo + `)`)},
+	{">=", lazy.AnyCase(`\b` + moves + `(?:at least|no (?:less|fewer|lower) than|at or (?:above|over))\s*$|` +
 		`(?:\b(?:reach(?:es)?|(?:rises?|climbs?) to)|>=|≥)\s*$`),
-		lazy(`^\s*(?:or (?:more|higher|above)\b|이상` + verbKo + `|에 (?:도달|이르)\S*)`)},
-	{"<", lazy(`\b` + moves + `(?:below|under|beneath|(?:less|fewer|lower) than|short of)\s*$|<\s*$`),
-		lazy(`^\s*(?:미만|아래|밑|보다 ?(?:적|낮|작|떨어|아래)|[을를] ?밑돌|[이가]? ?안 ?되|에 ?못 ?미치)` + verbKo)},
-	{">", lazy(`\b` + moves + `(?:above|over|beyond|past|(?:more|greater|higher) than)\s*$|(?:\b(?:exceeds?|tops|passes|surpasses)|>)\s*$`),
-		lazy(`^\s*(?:[을를이가]? ?(?:초과|넘|웃돌|돌파)|위로|보다 ?(?:많|높|크|커))` + verbKo)},
+		lazy.AnyCase(`^\s*(?:or (?:more|higher|above)\b|이상` + verbKo + `|에 (?:도달|이르)\S*)`)},
+	{"<", lazy.AnyCase(`\b` + moves + `(?:below|under|beneath|(?:less|fewer|lower) than|short of)\s*$|<\s*$`),
+		lazy.AnyCase(`^\s*(?:미만|아래|밑|보다 ?(?:적|낮|작|떨어|아래)|[을를] ?밑돌|[이가]? ?안 ?되|에 ?못 ?미치)` + verbKo)},
+	{">", lazy.AnyCase(`\b` + moves + `(?:above|over|beyond|past|(?:more|greater|higher) than)\s*$|` +
+		`(?:\b(?:exceeds?|tops|passes|surpasses)|>)\s*$`),
+		lazy.AnyCase(`^\s*(?:[을를이가]? ?(?:초과|넘|웃돌|돌파)|위로|보다 ?(?:많|높|크|커))` + verbKo)},
 }
 
 var (
-	asksAlertOutright = lazy(`alert|notify|warn|ping|page|알림|알람|경고`)
-	compares          = lazy(`\b(?:below|under|beneath|above|over|beyond|than|least|most|exceeds?|tops|passes|surpasses|reach(?:es)?|hits?|` +
-		`falls?|drops?|dips?|rises?|climbs?|grows?|or (?:more|less|fewer))\b|[<>≤≥]|미만|이하|이상|초과|아래|밑|넘|보다|도달|떨어|돌파|안 ?되`)
+	asksAlertOutright = lazy.AnyCase(`alert|notify|warn|ping|page|알림|알람|경고`)
+	compares          = lazy.AnyCase(`\b(?:below|under|beneath|above|over|beyond|than|least|most|exceeds?|tops|passes|surpasses|` +
+		`reach(?:es)?|hits?|falls?|drops?|dips?|rises?|climbs?|grows?|or (?:more|less|fewer))\b|[<>≤≥]|미만|이하|이상|초과|아래|밑|넘|보다|도달|떨어|돌파|안 ?되`)
 	// intricate are the signs of a change, a streak or a second condition, which the model must put as one figure.
-	intricate = lazy(`\b(?:falls?|drops?|dips?|rises?|climbs?|grows?|jumps?|(?:in|de)creases?|changes?|down|up) (?:by|more than|at least)\b|` +
-		`%.*\b(?:of|from|compared|versus|vs|than|over)\b|\bin a row\b|\bconsecutive|\b(?:not|never|\w+n't)\b|` +
+	intricate = lazy.AnyCase(`\b(?:falls?|drops?|dips?|rises?|climbs?|grows?|jumps?|(?:in|de)creases?|changes?|down|up) ` +
+		`(?:by|more than|at least)\b|%.*\b(?:of|from|compared|versus|vs|than|over)\b|\bin a row\b|\bconsecutive|\b(?:not|never|\w+n't)\b|` +
 		`연속|대비|않|이상 ?(?:떨어|감소|줄|하락|증가|늘|오르|상승)`)
-	copula   = lazy(`\s(?:is|are|hits?)\s*$`)
-	checking = lazy(`[,;.(]?\s*(?:and )?\bcheck(?:ing|ed)?(?: (?:it|this|that))?\b(?: (\w+ly)\b)?|(?:확인|체크)(?:해서|하고|해)`)
-	tailKo   = lazy(`^\s*(?:때|경우에?)?\s*` + tellKo)
+	copula   = lazy.AnyCase(`\s(?:is|are|hits?)\s*$`)
+	checking = lazy.AnyCase(`[,;.(]?\s*(?:and )?\bcheck(?:ing|ed)?(?: (?:it|this|that))?\b(?: (\w+ly)\b)?|(?:확인|체크)(?:해서|하고|해)`)
+	tailKo   = lazy.AnyCase(`^\s*(?:때|경우에?)?\s*` + tellKo)
 	// grains turn "daily revenue" into that of the last whole day.
 	grains = []struct {
 		words           func() *regexp.Regexp
 		english, korean string
 		days            string
 	}{
-		{lazy(`\b(?:daily|(?:in |on |for )?(?:a|per|any) day(?:'s)?)\b|(?:^| )(?:일일|일간|일별|하루에?|일 |일(매출))`), "yesterday", "어제", everyDay},
-		{lazy(`\b(?:weekly|(?:in |for )?(?:a|per|any) week(?:'s)?)\b|(?:^| )(?:주간|주별|주 |주(매출))`), "last week", "지난주", everyWeek},
-		{lazy(`\b(?:monthly|(?:in |for )?(?:a|per|any) month(?:'s)?)\b|(?:^| )(?:월간|월별|월 |월(매출))`), "last month", "지난달", everyMonth},
+		{lazy.AnyCase(`\b(?:daily|(?:in |on |for )?(?:a|per|any) day(?:'s)?)\b|(?:^| )(?:일일|일간|일별|하루에?|일 |일(매출))`), "yesterday", "어제", everyDay},
+		{lazy.AnyCase(`\b(?:weekly|(?:in |for )?(?:a|per|any) week(?:'s)?)\b|(?:^| )(?:주간|주별|주 |주(매출))`), "last week", "지난주", everyWeek},
+		{lazy.AnyCase(`\b(?:monthly|(?:in |for )?(?:a|per|any) month(?:'s)?)\b|(?:^| )(?:월간|월별|월 |월(매출))`), "last month", "지난달", everyMonth},
 	}
 )
 

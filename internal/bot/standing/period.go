@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/internal/bot/schedule"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/period"
 )
 
@@ -21,10 +22,10 @@ const (
 )
 
 var (
-	timeLiteral = lazy(`\b(?:19|20)\d\d(?:-\d\d(?:-\d\d)?|-Q[1-4]|\d{4}\b|\b)|\b\d{10}(?:000)*\b`)
-	upperBound  = lazy(`(?:<=?|\band)\s*(?:\w+\s*\(?\s*)?'?$`)
-	equals      = lazy(`[^<>!]=\s*'$`)
-	readsClock  = lazy(`\b(?:now|today|yesterday|current_(?:date|timestamp)|curdate|sysdate|localtimestamp)\b|\bunixepoch\(\)`)
+	timeLiteral = lazy.AnyCase(`\b(?:19|20)\d\d(?:-\d\d(?:-\d\d)?|-Q[1-4]|\d{4}\b|\b)|\b\d{10}(?:000)*\b`)
+	upperBound  = lazy.AnyCase(`(?:<=?|\band)\s*(?:\w+\s*\(?\s*)?'?$`)
+	equals      = lazy.AnyCase(`[^<>!]=\s*'$`)
+	readsClock  = lazy.AnyCase(`\b(?:now|today|yesterday|current_(?:date|timestamp)|curdate|sysdate|localtimestamp)\b|\bunixepoch\(\)`)
 )
 
 // A literal is a place in a statement that names a time.

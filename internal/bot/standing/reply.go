@@ -5,16 +5,17 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 var (
-	agrees = lazy(`^[\pP\s]*(?:(?:y|yes|yep|yeah|ok|okay|sure|confirm|go ahead|do it|(?:set|pin) it(?: up)?|sounds good|please|` +
+	agrees = lazy.AnyCase(`^[\pP\s]*(?:(?:y|yes|yep|yeah|ok|okay|sure|confirm|go ahead|do it|(?:set|pin) it(?: up)?|sounds good|please|` +
 		`네|예|응|좋아요?|그래|확인|(?:설정|고정|그렇게 ?)?해 ?(?:줘|주세요)|ja|oui|s[ií]m?|はい|是|好|👍)(?:[\pP\s]+|$))+(?:thanks\pP*)?$`)
-	declines = lazy(`^[\pP\s]*(?:(?:n|no|nope|cancel|never ?mind|forget it|don['’]t|` +
+	declines = lazy.AnyCase(`^[\pP\s]*(?:(?:n|no|nope|cancel|never ?mind|forget it|don['’]t|` +
 		`아니[요오]?|아뇨|취소(?:해 ?(?:줘|주세요))?|됐어요?|nein|non|não|いいえ|不)(?:[\pP\s]+|$))+(?:thanks\pP*)?$`)
 	// changes are the words that may stand around another time or level: "make it 2,500", "8시로 바꿔줘".
-	changes = lazy(`\b(?:no|yes|but|make|change|set|check|it|that|to|instead|rather|please)\b|아니|으?로|바꿔|변경|해|줘|주세요|[\pP\s]`)
+	changes = lazy.AnyCase(`\b(?:no|yes|but|make|change|set|check|it|that|to|instead|rather|please)\b|아니|으?로|바꿔|변경|해|줘|주세요|[\pP\s]`)
 )
 
 // Confirms reports whether a pause, made in the language that ctx carries, is the expert's question whether to go ahead.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/expert/results"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A wish is what a message asks for: a pin of the last answer or, with an Op, an alert.
@@ -32,31 +33,31 @@ const (
 )
 
 var (
-	asksAlert = lazy(opening + `(?:` + alerts + `|(` + tells + `))(?: here| right away)?,? ` + onceThat + `|` +
+	asksAlert = lazy.AnyCase(opening + `(?:` + alerts + `|(` + tells + `))(?: here| right away)?,? ` + onceThat + `|` +
 		`^\W*` + onceThat + `(.*?),? (?:then )?` + polite + `(?:` + alerts + `|(` + tells + `))\W*$|` + `(?:면|때|경우에?) ?` + tellKo)
-	asksAlertAbroad = lazy(`(?:benachrichtige|warne|alarmiere) (?:mich|uns),? (?:wenn|sobald|falls)|` +
+	asksAlertAbroad = lazy.AnyCase(`(?:benachrichtige|warne|alarmiere) (?:mich|uns),? (?:wenn|sobald|falls)|` +
 		`sag \w+ bescheid,? (?:wenn|sobald|falls)|` +
 		`(?:préviens|prévenez|avertis|avertissez|alerte|alertez)-(?:moi|nous) (?:quand|si|lorsque|dès)|` +
 		`(?:avísa|avise|avisa|alérta|notifíca)-?(?:me|nos) (?:cuando|quando|si|se)\b|` +
 		`(?:たら|れば|場合).{0,4}(?:知らせて|通知して|アラート)|(?:时|就|時).{0,2}(?:通知|提醒)我`)
-	asksPin = lazy(`\b(?:send|post|share|run|rerun|give|pin|schedule|repeat|do|show|deliver|refresh)(?: ` + people + `)? ` + thisOne +
+	asksPin = lazy.AnyCase(`\b(?:send|post|share|run|rerun|give|pin|schedule|repeat|do|show|deliver|refresh)(?: ` + people + `)? ` + thisOne +
 		`(?: again| here| to ` + people + `| for ` + people + `)*(?:\W*$|,? (?:every|each|once an?|on|at|\w+ly)\b)|` +
 		`(?:^| )(?:이거|이걸|이것|그거|그걸|그것|[이그위] ?(?:결과|보고서|리포트|차트|그래프|표|쿼리|내용))[을를도]? .*` + sendsKo)
-	asksPinAbroad = lazy(`(?:schick|sende|poste)\w* (?:mir |uns )?(?:das|dies\w*) (?:jede|täglich|wöchentlich|monatlich)|` +
+	asksPinAbroad = lazy.AnyCase(`(?:schick|sende|poste)\w* (?:mir |uns )?(?:das|dies\w*) (?:jede|täglich|wöchentlich|monatlich)|` +
 		`envo(?:ie|yez)(?:-moi|-nous)? (?:ça|ceci|cela) (?:chaque|tous|toutes)|(?:env[ií]a|manda|mánda)\w* (?:esto|isto|isso) (?:cada|tod[oa])|` +
 		`これを毎|毎.{1,8}これを|每.{1,8}(?:发|發)(?:送|给我)?这个`)
-	recurs = lazy(`\b(?:every|each|once an?|hourly|daily|weekly|monthly|quarterly|\w+days|mornings|evenings)\b|` +
+	recurs = lazy.AnyCase(`\b(?:every|each|once an?|hourly|daily|weekly|monthly|quarterly|\w+days|mornings|evenings)\b|` +
 		`매[일주달월시분]|(?:요일|아침|저녁|밤|시간|분|분기|날|일|주|달) ?마다|평일|간격으로`)
 	// "Show this monthly" asks for a breakdown, unless it names a day or an hour.
-	maySplit = lazy(`\b(?:show|give|do)\b|보여|알려`)
-	isTimed  = lazy(`\b(?:` + weekday + `|` + dayPart + `|weekdays?|at \d)|요일|매일|평일|아침|저녁|\d ?시`)
-	pinWords = lazy(`\b(?:please|pls|hey|ok|okay|and|now|also|great|thanks|can|could|would|will|you|send|post|share|run|rerun|give|pin|` +
-		`schedule|repeat|do|show|deliver|refresh|again|here|to|for|from now on|` + people + `|` + thisOne + `)\b|` +
+	maySplit = lazy.AnyCase(`\b(?:show|give|do)\b|보여|알려`)
+	isTimed  = lazy.AnyCase(`\b(?:` + weekday + `|` + dayPart + `|weekdays?|at \d)|요일|매일|평일|아침|저녁|\d ?시`)
+	pinWords = lazy.AnyCase(`\b(?:please|pls|hey|ok|okay|and|now|also|great|thanks|can|could|would|will|you|send|post|share|run|rerun|` +
+		`give|pin|schedule|repeat|do|show|deliver|refresh|again|here|to|for|from now on|` + people + `|` + thisOne + `)\b|` +
 		`앞으로|여기에?|(?:나|저|우리)(?:한테|에게)|(?:이거|이걸|이것|그거|그걸|그것|[이그위] ?(?:결과|보고서|리포트|차트|그래프|표|쿼리|내용))[을를도]?|` +
 		sendsKo + `|[\pP\s]`)
-	isThis = lazy(`^(?:` + thisOne + `|이게|이거|그게|이것|그것|[이그] ?(?:값|수치|숫자))?$`)
+	isThis = lazy.AnyCase(`^(?:` + thisOne + `|이게|이거|그게|이것|그것|[이그] ?(?:값|수치|숫자))?$`)
 	// A question about the past is no alert, though it may open like one.
-	looksBack = lazy(`\b(?:fell|dropped|dipped|rose|went|was|were|did|had|exceeded|passed|crossed|reached|ever|first|last time)\b|` +
+	looksBack = lazy.AnyCase(`\b(?:fell|dropped|dipped|rose|went|was|were|did|had|exceeded|passed|crossed|reached|ever|first|last time)\b|` +
 		`\btell \w+ if\b.*\b(?:is|are|has|have)\b|[았었였했졌렸]`)
 )
 

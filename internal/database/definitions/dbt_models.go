@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 const semanticFile = "semantic_manifest.json"
@@ -63,9 +63,7 @@ func (e element) column() string {
 	return ""
 }
 
-var dayOf = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:date_trunc\(\s*'day',\s*(\S+?)\s*\)|cast\(\s*(\S+) as date\s*\)|date\(\s*(\S+?)\s*\)|(\S+)::date)$`)
-})
+var dayOf = lazy.Regexp(`(?i)^(?:date_trunc\(\s*'day',\s*(\S+?)\s*\)|cast\(\s*(\S+) as date\s*\)|date\(\s*(\S+?)\s*\)|(\S+)::date)$`)
 
 func find(elements []element, name string) (element, bool) {
 	i := slices.IndexFunc(elements, func(e element) bool { return e.Name == name })
@@ -195,8 +193,8 @@ func (sm semanticManifest) addDimensions(s *Set) {
 }
 
 var (
-	template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{\s*(\w*)(.*?)\}\}`) })
-	argument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`entity_path|['"]\w+['"]`) })
+	template = lazy.Regexp(`(?s)\{\{\s*(\w*)(.*?)\}\}`)
+	argument = lazy.Regexp(`entity_path|['"]\w+['"]`)
 )
 
 // condition turns a filter's template into SQL, and returns the tables that it passes through.

@@ -2,12 +2,13 @@ package definitions
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A Kind is a class of [Token].
@@ -41,11 +42,9 @@ func (t Token) Is(texts ...string) bool { return slices.Contains(texts, strings.
 const namePart = `(?:[\pL_][\pL\pM\pN_$]*|"(?:[^"]|"")+"|` + "`[^`]+`)"
 
 var (
-	tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(--[^\n]*|/\*(?s:.*?)\*/)|('(?:[^']|'')*')|((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(` +
-			namePart + `(?:\.` + namePart + `)*)|::|[^\s\pZ]`)
-	})
-	partPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(namePart) })
+	tokenPattern = lazy.Regexp(`(--[^\n]*|/\*(?s:.*?)\*/)|('(?:[^']|'')*')|((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(` +
+		namePart + `(?:\.` + namePart + `)*)|::|[^\s\pZ]`)
+	partPattern = lazy.Regexp(namePart)
 
 	keywords = sync.OnceValue(func() []string {
 		return strings.Fields(`all and any array as asc at between binary both by case collate cross current_date current_time

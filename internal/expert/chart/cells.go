@@ -4,27 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	yearColumn = lazy(`(?i)year|yr|jahr|année|año|년|연도|年`)
-	quarter    = lazy(`^(\d{4})[- ]?Q([1-4])$`)
-	currency   = lazy(`[A-Z]{0,2}\p{Sc}|원|円|kr\.?|zł|Kč|CHF`)
-	amount     = lazy(`^(\d+|\d{1,3}(?:[,.' \x{A0}\x{202F}]\d{2,3})*?[,.' \x{A0}\x{202F}]\d{3})(?:[.,](\d{1,2}))?$`)
+	yearColumn = lazy.Regexp(`(?i)year|yr|jahr|année|año|년|연도|年`)
+	quarter    = lazy.Regexp(`^(\d{4})[- ]?Q([1-4])$`)
+	currency   = lazy.Regexp(`[A-Z]{0,2}\p{Sc}|원|円|kr\.?|zł|Kč|CHF`)
+	amount     = lazy.Regexp(`^(\d+|\d{1,3}(?:[,.' \x{A0}\x{202F}]\d{2,3})*?[,.' \x{A0}\x{202F}]\d{3})(?:[.,](\d{1,2}))?$`)
 	layouts    = []string{time.DateOnly, "2006-01", time.RFC3339, time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
 		"2006-01-02T15:04:05", "2006-01-02 15:04", "2006/01/02", "2006/01", "2006.01.02", "Jan 2006", "January 2006", "2006년 1월"}
 )

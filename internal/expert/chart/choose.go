@@ -7,12 +7,14 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 var (
-	idColumn     = lazy(`(?i:(^|[_ ])(id|no|code|key|sku|zip|rank)|번호|코드|순위)$|[a-z]I[dD]$`)
-	periodColumn = lazy(`(?i:(^|[_ ])(year|quarter|month|week|day|weekday|dow|hour)|연도|년도|분기|주차|요일|^[년월일])$`)
-	periodFigure = lazy(`(?i)(^|[_ ])(per|this|last|prev|previous|prior|next|to)[_ ]`) // "orders_per_day" is no period
+	idColumn     = lazy.Regexp(`(?i:(^|[_ ])(id|no|code|key|sku|zip|rank)|번호|코드|순위)$|[a-z]I[dD]$`)
+	periodColumn = lazy.Regexp(`(?i:(^|[_ ])(year|quarter|month|week|day|weekday|dow|hour)|연도|년도|분기|주차|요일|^[년월일])$`)
+	periodFigure = lazy.Regexp(`(?i)(^|[_ ])(per|this|last|prev|previous|prior|next|to)[_ ]`) // "orders_per_day" is no period
 )
 
 // A column is what a result's column can be in a chart.

@@ -3,13 +3,12 @@ package cite
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // Resolve keeps the citations ([2], [1, 3], [1][3], [1-3]) of sources that
@@ -96,11 +95,11 @@ func (r *resolver) cite(numbers ...int) string {
 	return out
 }
 
-var sourceHeading = lazy(`(?im)^[#*_ ]*(?:sources?|references?|citations?|quellen?|fuentes?|fontes?|références?|источники|` +
+var sourceHeading = lazy.Regexp(`(?im)^[#*_ ]*(?:sources?|references?|citations?|quellen?|fuentes?|fontes?|références?|источники|` +
 	`출처|참고 ?(?:자료|문헌)?|出典|参考(?:文献|资料|資料)?|来源)[*_ ]*(?:[:：].*|$)`)
 
 // sourceEntry matches a line that begins with a citation, or is a list item or a link.
-var sourceEntry = lazy(`^\s*(?:$|\[|[-*+•] |\d+[.)] |<?https?://)`)
+var sourceEntry = lazy.Regexp(`^\s*(?:$|\[|[-*+•] |\d+[.)] |<?https?://)`)
 
 // cutSourceList separates a source list from the text around it.
 func cutSourceList(text string) (body, list string) {
@@ -126,7 +125,7 @@ func cutSourceList(text string) (body, list string) {
 	return body, list
 }
 
-var footnotes = lazy(`\n(?:\n+\[\^?\d+\](?::|[^\n]*https?://)[^\n]*)+\s*$`)
+var footnotes = lazy.Regexp(`\n(?:\n+\[\^?\d+\](?::|[^\n]*https?://)[^\n]*)+\s*$`)
 
 // cutFootnotes separates closing lines such as "[1]: address" from the text.
 func cutFootnotes(text string) (body, list string) {
@@ -134,8 +133,4 @@ func cutFootnotes(text string) (body, list string) {
 		return strings.TrimSpace(text[:at[0]]), text[at[0]:]
 	}
 	return text, ""
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

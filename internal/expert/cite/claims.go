@@ -3,6 +3,8 @@ package cite
 import (
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A Claim is one sentence, item or row of an answer.
@@ -15,7 +17,7 @@ type Claim struct {
 }
 
 // claimEnd takes in the citations that follow a full stop.
-var claimEnd = lazy(`(?:[.!?](?: *` + citePattern + `)?(?:\s+|$)|[。！？](?: *` + citePattern + `)?\s*|\n+)`)
+var claimEnd = lazy.Regexp(`(?:[.!?](?: *` + citePattern + `)?(?:\s+|$)|[。！？](?: *` + citePattern + `)?\s*|\n+)`)
 
 // Claims cuts a text into claims, which add up to it.
 func Claims(text string) (claims []Claim) {

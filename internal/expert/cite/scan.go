@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	gtext "github.com/yuin/goldmark/text"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A reference is a run of citations, or else a link.
@@ -25,14 +27,14 @@ const (
 )
 
 var (
-	address    = lazy(addressPattern)
-	references = lazy(linkPattern + `|<(` + addressPattern + `)>|(` + addressPattern + `)|` + citePattern)
-	numberSpan = lazy(`(\d+)(?: *[–-] *(\d+))?`)
+	address    = lazy.Regexp(addressPattern)
+	references = lazy.Regexp(linkPattern + `|<(` + addressPattern + `)>|(` + addressPattern + `)|` + citePattern)
+	numberSpan = lazy.Regexp(`(\d+)(?: *[–-] *(\d+))?`)
 	// citedAside matches what only looks like a link, as "[2](2024)" does: its target is no address.
-	citedAside = lazy(`^!?` + citePattern + `\((?:[\pL\d,–-]|\.\d)+\.?\)$`)
+	citedAside = lazy.Regexp(`^!?` + citePattern + `\((?:[\pL\d,–-]|\.\d)+\.?\)$`)
 	// variable matches the end of a text that names one. Models also write
 	// "reopened[1]", so an ordinary word does not count.
-	variable = lazy(`(?:(?:^|[^\w'’.])[a-z]|[a-zA-Z]_\w+|\b(?:arr|array|args|argv|nums|vec|xs))$`)
+	variable = lazy.Regexp(`(?:(?:^|[^\w'’.])[a-z]|[a-zA-Z]_\w+|\b(?:arr|array|args|argv|nums|vec|xs))$`)
 )
 
 // rewrite replaces each reference outside code with what replace makes of it.

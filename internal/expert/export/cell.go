@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // An Excel number has 15 digits. A longer one stays text, unless all that it loses is a tail of decimals, as an average does.
@@ -144,9 +144,7 @@ func timeCell(text string) (cell, bool) {
 	return c, ok
 }
 
-var clockText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d(\.\d{1,9})?))? ?(Z|[+-][01]\d(?::?[034][05])?)?$`)
-})
+var clockText = lazy.Regexp(`^([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d(\.\d{1,9})?))? ?(Z|[+-][01]\d(?::?[034][05])?)?$`)
 
 func clockOf(text string) (seconds float64, format string, ok bool) {
 	parts := clockText().FindStringSubmatch(text)

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 var (
 	// The calculator takes commas for grouping only where there is no function, whose arguments they would part.
-	groupedOperand = lazy(`\b[1-9]\d{0,2}(?:,\d{3})+\b(?:\.\d+)?|\b\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+`)
-	plainOperand   = lazy(`\b\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+`)
-	functionCall   = lazy(`[a-z]\w*\s*\(`)
+	groupedOperand = lazy.Regexp(`\b[1-9]\d{0,2}(?:,\d{3})+\b(?:\.\d+)?|\b\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+`)
+	plainOperand   = lazy.Regexp(`\b\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+`)
+	functionCall   = lazy.Regexp(`[a-z]\w*\s*\(`)
 )
 
 // operandsOf returns the numbers in an expression or a statement, dates aside.

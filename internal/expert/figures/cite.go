@@ -9,6 +9,7 @@ import (
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/expert/calc"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // unresolved is printed, with the mark, for a citation that names nothing.
@@ -16,9 +17,9 @@ const unresolved = "…"
 
 var (
 	// citation matches "{{…}}", and at the end of a draft, as much of one as has arrived.
-	citation = lazy(`\{\{([^{}\n]{0,400})\}\}|\{(?:\{[^{}\n]{0,400}\}?)?\z`)
+	citation = lazy.Regexp(`\{\{([^{}\n]{0,400})\}\}|\{(?:\{[^{}\n]{0,400}\}?)?\z`)
 	// reference matches a column, quoted if need be, and its row. With a bracket after it, it is a function.
-	reference = lazy(`("[^"]+"|\b[A-Za-z_][\pL\w]*|\pL[\pL\w]*)(?:\[([^\]]*)\]|(\s*\())?`)
+	reference = lazy.Regexp(`("[^"]+"|\b[A-Za-z_][\pL\w]*|\pL[\pL\w]*)(?:\[([^\]]*)\]|(\s*\())?`)
 )
 
 // Fill prints the value of each citation in an answer, or in a draft of one, and

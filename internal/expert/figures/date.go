@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A date is a period in a text. Its period is zero for a time of day, and for digits whose order is in doubt.
@@ -14,10 +16,10 @@ type date struct {
 }
 
 var (
-	isoDate = lazy(`\b((?:1[89]|20)\d\d)(?:[-/]|\. ?)(\d\d?)(?:(?:[-/]|\. ?)(\d\d?))?` +
+	isoDate = lazy.Regexp(`\b((?:1[89]|20)\d\d)(?:[-/]|\. ?)(\d\d?)(?:(?:[-/]|\. ?)(\d\d?))?` +
 		`(?:[t ]\d\d:\d\d[\d:.]*(?:z|[-+]\d\d:?\d\d)?|\b)`)
 	// otherDate also matches times, decades, versions and telephone numbers.
-	otherDate = lazy(`\b\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)\b|\b\d\d?/\d{4}\b|` +
+	otherDate = lazy.Regexp(`\b\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)\b|\b\d\d?/\d{4}\b|` +
 		`\b\d\d?/\d\d? ?(?:[-–~]|to) ?\d\d?/\d\d?(?:/\d+)?\b|` +
 		`\b(?:on|from|to|since|until) \d\d?/\d\d?\b|\b(?:am|vom|bis|zum|seit|ab) \d\d?\.\d\d?\.|\b0\d\.\d\d\.|` +
 		`\b(?:19|20)\d\d[-–/]\d\d\b|['’]\d\d\b|\b\d\d:\d\d(?::\d\d)?|\b\d:\d\d|\b(?:19|20)\d0s\b|` +

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -16,10 +17,10 @@ type name struct {
 }
 
 var (
-	capitalised = lazy(`\p{Lu}[\p{L}\d'’&-]*(?: (?:& )?\p{Lu}[\p{L}\d'’&-]*)*`)
+	capitalised = lazy.Regexp(`\p{Lu}[\p{L}\d'’&-]*(?: (?:& )?\p{Lu}[\p{L}\d'’&-]*)*`)
 	// itemLabel matches the words that open a list's item or a table's row.
-	itemLabel = lazy(`^[ \x00]*(?:[-•|\x00]|\|[ \d]+\|)? *(\pL[\pL '’&]*?) *(?:[:(|–—]|- |\n|$)`)
-	itemStart = lazy(`^\s*(?:[-*•] |\(?\d+[.)]\** )`)
+	itemLabel = lazy.Regexp(`^[ \x00]*(?:[-•|\x00]|\|[ \d]+\|)? *(\pL[\pL '’&]*?) *(?:[:(|–—]|- |\n|$)`)
+	itemStart = lazy.Regexp(`^\s*(?:[-*•] |\(?\d+[.)]\** )`)
 )
 
 // inventedNames returns the names that stand where a result's would, and come from nowhere.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A reading is one thing that a written number may mean.
@@ -20,10 +22,10 @@ type number struct {
 }
 
 var (
-	numeral = lazy(`^(?:\d{1,3}(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+\b(?:[.,]\d+)?|` +
+	numeral = lazy.Regexp(`^(?:\d{1,3}(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+\b(?:[.,]\d+)?|` +
 		`\d+(?:\.\d+)?e[-+]?\d{1,2}\b|\d*(?:[.,]\d+)+|\d+)`)
-	pointed = lazy(`^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:e[-+]?\d+)?$`)
-	commaed = lazy(`^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$`)
+	pointed = lazy.Regexp(`^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:e[-+]?\d+)?$`)
+	commaed = lazy.Regexp(`^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$`)
 )
 
 // myriads are the Korean, Japanese and Chinese units.
@@ -131,7 +133,7 @@ func read(digits string) (all []reading) {
 	return all
 }
 
-var myriadTerm = lazy(`^ ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)` +
+var myriadTerm = lazy.Regexp(`^ ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)` +
 	`(?: ?([십十백百천千]))?(?: ?([만万萬억億亿조兆]))?`)
 
 // readMyriads reads a number such as 1억 2천만 or 3万5000. It returns at as the

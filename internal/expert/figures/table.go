@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A table is a query's result, read for checking.
@@ -43,9 +44,9 @@ type column struct {
 
 var (
 	// bound matches what a statement compares with: "over 500" may repeat it.
-	bound   = lazy(`(?:[<>]=?|\bbetween\s+[\d.]+\s+and|\bbetween|\binterval)\s*'?-?[\d.]+|'[-+]\d+ \w+'`)
-	limit   = lazy(`\b(?:limit|top|fetch first)\s+(\d+)`)
-	divisor = lazy(`/\s*(100+|1e\d)`)
+	bound   = lazy.Regexp(`(?:[<>]=?|\bbetween\s+[\d.]+\s+and|\bbetween|\binterval)\s*'?-?[\d.]+|'[-+]\d+ \w+'`)
+	limit   = lazy.Regexp(`\b(?:limit|top|fetch first)\s+(\d+)`)
+	divisor = lazy.Regexp(`/\s*(100+|1e\d)`)
 )
 
 func newTable(q agents.Query) *table {

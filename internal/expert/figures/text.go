@@ -2,27 +2,23 @@ package figures
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // hidden overwrites text that states nothing, so that offsets stay as they are.
 const hidden = "\x00"
 
-func lazy(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	fence      = lazy("(?s)```.*?(?:```|\\z)|~~~.*?(?:~~~|\\z)")
-	tableFence = lazy(`^...[ \t\r]*\n`)
-	sqlFence   = lazy(`(?i)^...\s*(?:select|with)\s`)
-	inlineCode = lazy("`[^`\n]+`")
+	fence      = lazy.Regexp("(?s)```.*?(?:```|\\z)|~~~.*?(?:~~~|\\z)")
+	tableFence = lazy.Regexp(`^...[ \t\r]*\n`)
+	sqlFence   = lazy.Regexp(`(?i)^...\s*(?:select|with)\s`)
+	inlineCode = lazy.Regexp("`[^`\n]+`")
 	// markup matches addresses, citations and the numbers of a list.
-	markup = lazy(`(?m)https?://[^\s)]+|\b[\w.+-]+@[\w.-]+|\[\^?\d{1,3}(?: *[,–-] *\d{1,3})*\]|` +
+	markup = lazy.Regexp(`(?m)https?://[^\s)]+|\b[\w.+-]+@[\w.-]+|\[\^?\d{1,3}(?: *[,–-] *\d{1,3})*\]|` +
 		`^[ \t>#*_]*\(?\d{1,3}(?:\.\d)?[.)][*_]* |\(\d\) `)
 )
 

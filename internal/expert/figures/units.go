@@ -4,13 +4,15 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // maxGuessedRows is the longest column whose unit may be guessed from the
 // figure's. Each guess is one more value that an invented figure may hit.
 const maxGuessedRows = 30
 
-var timesHundred = lazy(`\*\s*100\b|\b100(?:\.0*)?\s*\*`)
+var timesHundred = lazy.Regexp(`\*\s*100\b|\b100(?:\.0*)?\s*\*`)
 
 // A matcher tests values of one column against a claim.
 type matcher struct {

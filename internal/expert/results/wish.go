@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -32,10 +32,6 @@ type Wish struct {
 	Alone bool
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + pattern) })
-}
-
 const (
 	opening = `(?:^\W*|\b(?:and|then|please|now|you) )`
 	asAn    = `\b(?:as|in|into|on|with|to)\s+(?:an?\s+)?`
@@ -43,22 +39,23 @@ const (
 )
 
 var (
-	formatPhrase = lazy(asAn + `(?:excel|xlsx|csv|spreadsheet)(?: (?:file|sheet|spreadsheet|workbook|format))?\b|` +
+	formatPhrase = lazy.AnyCase(asAn + `(?:excel|xlsx|csv|spreadsheet)(?: (?:file|sheet|spreadsheet|workbook|format))?\b|` +
 		`(?:엑셀|excel|xlsx|csv)\s*(?:파일)?\s*(?:으로|로|で)`)
-	formatWord = lazy(`\b(?:excel|xlsx|csv)\b|엑셀|エクセル`)
+	formatWord = lazy.AnyCase(`\b(?:excel|xlsx|csv)\b|엑셀|エクセル`)
 	// A verb counts only before its object, since "download counts by month" is a question.
-	exportVerb = lazy(opening + `(?:export|download)(\W*$|\s+(?:this|that|it|them|these|those|all|every\w*|the|r\d+)\b)|` +
+	exportVerb = lazy.AnyCase(opening + `(?:export|download)(\W*$|\s+(?:this|that|it|them|these|those|all|every\w*|the|r\d+)\b)|` +
 		`내보내\S*|다운로드\s*[해하받]\S*`)
-	chartPhrase = lazy(`(?:` + asAn + `|\ban? )?\b(?:(?:` + kinds + ` ?)?(?:chart|graph|plot)|heat ?map)\b(?: of\b)?|` +
+	chartPhrase = lazy.AnyCase(`(?:` + asAn + `|\ban? )?\b(?:(?:` + kinds + ` ?)?(?:chart|graph|plot)|heat ?map)\b(?: of\b)?|` +
 		asAn + kinds + `s?\W*$|` + opening + `(?:draw|visuali[sz]e)\b|` +
 		`(?:(?:누적\s*)?(?:막대|꺾은\s*선|선|원형|파이)?\s*(?:차트|그래프)|히트맵|산점도|시각화|그려)\S*`)
-	pivotPhrase = lazy(`(?:` + asAn + `)?\bpivot(?:ed)?(?: table)?\b|피벗\s*(?:테이블|표)?\S*`)
-	rankPhrase  = lazy(`\b(top|highest|largest|biggest|bottom|lowest|smallest)\s+(\w+)|\b(\w+)\s+(highest|largest|biggest|lowest|smallest)\b|` +
+	pivotPhrase = lazy.AnyCase(`(?:` + asAn + `)?\bpivot(?:ed)?(?: table)?\b|피벗\s*(?:테이블|표)?\S*`)
+	rankPhrase  = lazy.AnyCase(`\b(top|highest|largest|biggest|bottom|lowest|smallest)\s+(\w+)|` +
+		`\b(\w+)\s+(highest|largest|biggest|lowest|smallest)\b|` +
 		`(상위|하위)\s*(\d+|\S+?)\s*(?:개|곳|명|위|가지)\S*|(상위|하위)\s*(\d+)\S*`)
-	resultName = lazy(`\br\d+\b`)
+	resultName = lazy.AnyCase(`\br\d+\b`)
 	// padding matches a word that adds nothing to a wish.
-	padding = lazy(`^(?:now|only|just|please|show|give|make|send|put|turn|get|have|see|keep|do|me|us|i|we|you|can|could|would|want|like|` +
-		`let|d|s|it|that|this|them|these|those|the|an?|of|and|as|for|from|then|also|too|all|same|instead|again|ok|okay|thanks|` +
+	padding = lazy.AnyCase(`^(?:now|only|just|please|show|give|make|send|put|turn|get|have|see|keep|do|me|us|i|we|you|can|could|would|` +
+		`want|like|let|d|s|it|that|this|them|these|those|the|an?|of|and|as|for|from|then|also|too|all|same|instead|again|ok|okay|thanks|` +
 		`results?|table|rows|data|file|[이그](?:거|걸|것|중)?[을를은는도]?|결과\S*|표를?|중\S*|보여\S*|만들어\S*|보내\S*|뽑아\S*|바꿔\S*|` +
 		`해?줘|해?주세요|해?줄래\S*|부탁\S*|좀|다시|그럼|그리고|전체\S*|[을를도만로]|으로|에서)$`)
 )

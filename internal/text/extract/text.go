@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,6 +13,7 @@ import (
 
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/extract/form"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/textfile"
 )
 
@@ -78,7 +77,7 @@ func structured(read func(string) (form.Document, error)) func(string) (Document
 	}
 }
 
-var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })
+var colourCodes = lazy.Regexp("\x1b\\[[0-9;]*[A-Za-z]")
 
 // tidy gives text composed letters, Unix line ends, ordinary spaces and no
 // characters that only steer a printer or a terminal.

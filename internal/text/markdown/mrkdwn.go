@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
@@ -11,12 +10,14 @@ import (
 	"github.com/yuin/goldmark/parser"
 	gmtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 var (
 	// lineStart matches a line's quote marks and indent, and then any heading or bullet.
-	lineStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([> \t]*)(?:(#{1,6} )|([-*+] ))?`) })
-	webLink   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:https?://|mailto:)[^\s<>|]+$`) })
+	lineStart = lazy.Regexp(`^([> \t]*)(?:(#{1,6} )|([-*+] ))?`)
+	webLink   = lazy.Regexp(`^(?:https?://|mailto:)[^\s<>|]+$`)
 	// inline parses one line, whatever block it would begin.
 	inline = sync.OnceValue(func() parser.Parser {
 		return parser.NewParser(

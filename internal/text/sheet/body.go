@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
@@ -12,10 +13,10 @@ const knownUnit = `(?:(?:in )?(?:1[,. ]?000|thousands?|millions?|%|‰|°[CF]?|\
 	`[kcmµ]?[gmls][²³]?|k?Wh?|t|ha|h|min|lbs?|pcs|units?|count|days|years|(?:천|만|백만|억)? ?[명원개건톤]))`
 
 var (
-	unit      = pattern(`^[(\[]?` + knownUnit + `(?:[ /]` + knownUnit + `)?[)\]]?$`)
-	unitLabel = pattern(`(?i)^\(?(units?|einheit|단위)\)?:?$`)
-	bracketed = pattern(`^(\(.*\)|\[.*\])$`)
-	rule      = pattern(`^[-=+]{3,}$`)
+	unit      = lazy.Regexp(`^[(\[]?` + knownUnit + `(?:[ /]` + knownUnit + `)?[)\]]?$`)
+	unitLabel = lazy.Regexp(`(?i)^\(?(units?|einheit|단위)\)?:?$`)
+	bracketed = lazy.Regexp(`^(\(.*\)|\[.*\])$`)
+	rule      = lazy.Regexp(`^[-=+]{3,}$`)
 
 	totalWords = []string{"total", "totals", "subtotal", "subtotals", "grandtotal", "sum",
 		"summe", "gesamt", "gesamtsumme", "insgesamt", "합계", "소계", "총계", "계", "전체", "合計", "小計", "合计", "总计"}

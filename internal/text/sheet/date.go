@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
@@ -21,15 +22,15 @@ var (
 	orderKeys  = [orders]string{"dmy", "mdy", "ymd"}
 	orderNames = [orders]notice.ID{notice.SheetDayFirst, notice.SheetMonthFirst, notice.SheetYearFirst}
 
-	clock = pattern(`^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$`)
+	clock = lazy.Regexp(`^(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$`)
 	// ordinal and weekday match the parts of "Monday, 1st May" that add nothing.
-	ordinal = pattern(`(\d)(?:st|nd|rd|th)\b`)
-	weekday = pattern(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? `)
+	ordinal = lazy.Regexp(`(\d)(?:st|nd|rd|th)\b`)
+	weekday = lazy.Regexp(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? `)
 	// version matches 1.2.10, which is likelier a version than a date.
-	version    = pattern(`^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$`)
-	dottedDate = pattern(`^\d\d?\. ?\d\d?\. ?\d`)
-	shortYear  = pattern(`^\d\d[-./년年] ?\d\d?[-./월月] ?\d\d?(\D|$)`)
-	yearSign   = pattern(`^\d+[년年]`)
+	version    = lazy.Regexp(`^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$`)
+	dottedDate = lazy.Regexp(`^\d\d?\. ?\d\d?\. ?\d`)
+	shortYear  = lazy.Regexp(`^\d\d[-./년年] ?\d\d?[-./월月] ?\d\d?(\D|$)`)
+	yearSign   = lazy.Regexp(`^\d+[년年]`)
 	dateMarks  = strings.NewReplacer("/", " ", "-", " ", ".", " ", ",", " ", "Sept ", "Sep ",
 		"년", " ", "월", " ", "일", " ", "年", " ", "月", " ", "日", " ")
 

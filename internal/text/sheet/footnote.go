@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
@@ -12,7 +13,7 @@ import (
 const maxFootnotes = 60
 
 // noteMark matches how notes begin, and how keys such as "#1041" do not.
-var noteMark = pattern(`(?i)^([*※©†¹²³\x60]|#( |$)|\(?\d\)( |$)|\[\d\]|\(\d+ rows?\)|` +
+var noteMark = lazy.Regexp(`(?i)^([*※©†¹²³\x60]|#( |$)|\(?\d\)( |$)|\[\d\]|\(\d+ rows?\)|` +
 	`(notes?|sources?|quelle|주|출처|자료) ?\d?[:)])`)
 
 func isMarked(s string) bool { return noteMark().MatchString(s) }

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // headRows is how far down the column names are looked for.
 const headRows = 60
 
-var period = pattern(`^(19|20)\d\d(\.\d\d)?$`)
+var period = lazy.Regexp(`^(19|20)\d\d(\.\d\d)?$`)
 
 // isFigure reports whether s is a number other than a year, which often names a column.
 func isFigure(s string) bool { return isNumber(s) && !period().MatchString(s) }

@@ -3,13 +3,14 @@ package sheet
 import (
 	"strings"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 var (
-	yearMonth = pattern(`^(19|20)\d\d\.(0[1-9]|1[0-2]?)$`)
+	yearMonth = lazy.Regexp(`^(19|20)\d\d\.(0[1-9]|1[0-2]?)$`)
 	// labelName matches the names of columns whose values are no amounts, however they look.
-	labelName = pattern(`(?i)(^|[^a-z])(versions?|ver|release|phone|tel|telephone|mobile|fax)\.?$|버전$|전화(번호)?$`)
+	labelName = lazy.Regexp(`(?i)(^|[^a-z])(versions?|ver|release|phone|tel|telephone|mobile|fax)\.?$|버전$|전화(번호)?$`)
 )
 
 // labels gathers the signs that a column of decimals holds versions, section

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // For [Show], a style's format is followed by lookMark and its look: struckOut, or a unit with # for the number.
@@ -14,7 +16,7 @@ const (
 )
 
 // formatParts matches the pieces of a number format: a currency, a quotation, an escape, what shows nothing, and any other sign.
-var formatParts = pattern(`\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|[_*].|\[[^\]]*\]|(\p{Sc})|.`)
+var formatParts = lazy.Regexp(`\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|[_*].|\[[^\]]*\]|(\p{Sc})|.`)
 
 // looks gathers what a workbook's styles show a person beyond a cell's value. It stays empty unless the part is shown.
 type looks struct {

@@ -3,21 +3,15 @@ package sheet
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
-// pattern compiles a regular expression when it is first used.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var defaultSheet = pattern(`(?i)^(sheet|tabelle|feuil|hoja|시트) ?\d*$`)
+var defaultSheet = lazy.Regexp(`(?i)^(sheet|tabelle|feuil|hoja|시트) ?\d*$`)
 
 // reserved are the words that SQLite refuses as a bare table name.
 const reserved = `add all alter and as autoincrement between case check collate commit constraint create default

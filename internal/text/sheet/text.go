@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/textfile"
 )
@@ -24,8 +25,8 @@ const (
 )
 
 var (
-	separatorHint = pattern(`^"?sep=([,;|\t])"?[,;\t]*\n`)
-	paddedQuote   = pattern(`" +([,;|\t\n]|$)`)
+	separatorHint = lazy.Regexp(`^"?sep=([,;|\t])"?[,;\t]*\n`)
+	paddedQuote   = lazy.Regexp(`" +([,;|\t\n]|$)`)
 )
 
 // compose joins the letters that macOS stores in parts, so that they compare equal.

@@ -6,12 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 var (
-	eastAsian = pattern(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]`)
-	dateName  = pattern(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
+	eastAsian = lazy.Regexp(`[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}]`)
+	dateName  = lazy.Regexp(`(?i)(^|[^a-z])(date|datum|fecha)($|[^a-z])|날짜|일자|日付|日期`)
 )
 
 // A proof says how firmly a column shows its decimal mark.

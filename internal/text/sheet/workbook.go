@@ -15,13 +15,14 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 var (
 	errDamaged = errors.New("it is damaged or not an Excel workbook; save it again as .xlsx or CSV")
 	// escaped matches the characters that a workbook writes as _x000D_.
-	escaped = pattern(`(_x[0-9A-Fa-f]{4}_)+`)
+	escaped = lazy.Regexp(`(_x[0-9A-Fa-f]{4}_)+`)
 )
 
 // A workbook is an XLSX archive, read as a stream. excelize would hold it whole,

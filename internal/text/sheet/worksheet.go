@@ -12,11 +12,12 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // literals matches what a number format prints as it stands, and its colours.
-var literals = pattern(`"[^"]*"|[\\_*].|\[[^\]]{3,}\]|(?i:general)`)
+var literals = lazy.Regexp(`"[^"]*"|[\\_*].|\[[^\]]{3,}\]|(?i:general)`)
 
 // A worksheet is one sheet as it is being read.
 type worksheet struct {

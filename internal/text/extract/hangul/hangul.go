@@ -4,12 +4,11 @@ package hangul
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/switchboard/switchboard/internal/text/extract/form"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 var (
@@ -87,9 +86,7 @@ func (d *document) look(id int) form.Style {
 }
 
 // division matches the parts, chapters, sections and articles of a law or a company's rules, which are seldom styled as headings.
-var division = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^제 ?\d+ ?(?:([편장절])(?:의 ?\d+)? [^.]{1,30}$|조(?:의 ?\d+)? ?[(【][^)】]{1,40}[)】])`)
-})
+var division = lazy.Regexp(`^제 ?\d+ ?(?:([편장절])(?:의 ?\d+)? [^.]{1,30}$|조(?:의 ?\d+)? ?[(【][^)】]{1,40}[)】])`)
 
 // paragraph returns a finished line as blocks.
 func (d *document) paragraph(shapeID int, line *form.Line) []form.Block {
