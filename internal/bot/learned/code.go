@@ -13,14 +13,16 @@ import (
 	"github.com/switchboard/switchboard/internal/database/metrics"
 	"github.com/switchboard/switchboard/internal/database/metrics/asked"
 	"github.com/switchboard/switchboard/internal/expert/lessons"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
-// exclusions are the ways to say that a whole leaves out a part.
+// exclusions are the ways to say that a whole leaves out a part. Their groups hold all the words that they do not spell out.
 var exclusions = sync.OnceValue(func() (all []*regexp.Regexp) {
 	const (
 		whole, part = `(?P<whole>.+?)`, `(?P<part>.+?)`
 		modal       = `(?:(?:should|must|always|here|now|needs to|has to) )*`
-		out         = ` ?(?:제외|빼|뺀|빠|차감|포함(?:하|되|시키)지|포함 ?안|안 ?들어|넣지)\S*(?: (?:해|하|돼|거|것|금액|값|않|말|줘|계산|봐)\S*)*$`
+		out         = ` ?(?:제외|빼|뺀|빠|차감|(?:포함(?:하|되|시키)|넣)지는? ?[않말마]|포함 ?안|안 ?들어)` +
+			`(?P<ending>\S*(?: (?:해|하|돼|거|것|금액|값|말|줘|계산|봐)\S*)*)$`
 	)
 	for _, pattern := range []string{
 		`^` + whole + ` ` + modal + `(?:excludes?|(?:(?:does|do|should|must) ?(?:not|n['’]t)|never) (?:includes?|counts?)|leaves? out|` +
@@ -41,7 +43,7 @@ var exclusions = sync.OnceValue(func() (all []*regexp.Regexp) {
 func (s *subject) exclusion(ctx context.Context, statement string) (c lessons.Change, already bool) {
 	for _, pattern := range exclusions() {
 		m := pattern.FindStringSubmatch(statement)
-		if m == nil {
+		if m == nil || slices.ContainsFunc(m[1:], terms.Negates) {
 			continue
 		}
 		whole := s.only(func(metric *definitions.Metric) bool {

@@ -19,3 +19,16 @@ func TestKeywordsOfNames(t *testing.T) {
 		}
 	}
 }
+
+func TestNegates(t *testing.T) {
+	for want, texts := range map[bool]string{
+		true:  "does NOT|isn’t|doesnt|no longer|all but ios|except Sundays|fails to|하지 않아|하지마|빼지 말아 줘|환불을 안|면안돼|넘지못하면|주말 빼고",
+		false: "notes|nothingness|November|button|failed payments|bus stops|한 달 동안 매출|안내|메시지 마케팅|금액을 말해|주말",
+	} {
+		for text := range strings.SplitSeq(texts, "|") {
+			if terms.Negates(text) != want {
+				t.Errorf("Negates(%q) = %v", text, !want)
+			}
+		}
+	}
+}
