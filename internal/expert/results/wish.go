@@ -24,6 +24,8 @@ type Wish struct {
 	// Export is "xlsx", "csv" or empty.
 	Export string
 	Pivot  bool
+	// Declines reports that the message turns a form down, as "not as a chart" does. Those words stay in Rest.
+	Declines bool
 	// Top asks for just that many of the highest rows or, below zero, the lowest. It is set only if Alone is.
 	Top int
 	// Rest is the message without the words for a chart, an export or a pivot.
@@ -53,6 +55,11 @@ var (
 		`\b(\w+)\s+(highest|largest|biggest|lowest|smallest)\b|` +
 		`(상위|하위)\s*(\d+|\S+?)\s*(?:개|곳|명|위|가지)\S*|(상위|하위)\s*(\d+)\S*`)
 	resultName = lazy.AnyCase(`\br\d+\b`)
+	// refusalBefore and refusalAfter turn down the form beside them. A negation further off belongs to the question.
+	refusalBefore = lazy.AnyCase(`(?:\b(?:not?|never|dont|without|instead of|rather than|(?:skip|drop|remove) the)|n['’]t)` +
+		`(?: (?:need|want|for|to|show|send|make|give|put|draw|export|it|this|that|them|me|us|any|an?|the|more|longer))*` +
+		`(?:(?: \w+){1,4},? n?or)?\s*$`)
+	refusalAfter = lazy.Regexp(`^[은는도]?\s*(?:(?:필요 ?)?없|말고|빼|제외|대신|아니|안 |(?:\S+ )?\S+지 ?[마말])`)
 	// padding matches a word that adds nothing to a wish.
 	padding = lazy.AnyCase(`^(?:now|only|just|please|show|give|make|send|put|turn|get|have|see|keep|do|me|us|i|we|you|can|could|would|` +
 		`want|like|let|d|s|it|that|this|them|these|those|the|an?|of|and|as|for|from|then|also|too|all|same|instead|again|ok|okay|thanks|` +
@@ -76,31 +83,28 @@ func ReadWish(text string) Wish {
 	if len(text) > longestWish {
 		return w
 	}
-	take := func(phrase *regexp.Regexp, keep string) string {
-		found := strings.ToLower(strings.Join(phrase.FindAllString(w.Rest, -1), " "))
-		if found != "" {
-			w.Rest = strings.TrimSpace(phrase.ReplaceAllString(w.Rest, keep))
-		}
-		return found
-	}
-	format := take(formatPhrase(), " ")
+	negated := terms.Negates(text)
+	format := w.take(formatPhrase(), " ")
 	// "Als Excel" and "en CSV" need no dictionary.
-	if format == "" && len(strings.Fields(text)) <= 2 && formatWord().MatchString(text) {
+	if format == "" && !negated && len(strings.Fields(text)) <= 2 && formatWord().MatchString(text) {
 		format, w.Rest = strings.ToLower(text), resultName().FindString(text)
 	}
-	if format += take(exportVerb(), " $1"); strings.Contains(format, "csv") {
+	if format += w.take(exportVerb(), " $1"); strings.Contains(format, "csv") {
 		w.Export = "csv"
 	} else if format != "" {
 		w.Export = "xlsx"
 	}
-	chart := take(chartPhrase(), " ")
-	w.Chart, w.Pivot = chart != "", take(pivotPhrase(), " ") != ""
+	chart := w.take(chartPhrase(), " ")
+	w.Chart, w.Pivot = chart != "", w.take(pivotPhrase(), " ") != ""
 	for _, kind := range kindWords {
 		if w.Kind == "" && slices.ContainsFunc(kind[1:], func(word string) bool { return strings.Contains(chart, word) }) {
 			w.Kind = kind[0]
 		}
 	}
 	w.Result = strings.ToLower(resultName().FindString(w.Rest))
+	if negated {
+		return w
+	}
 	left, top := withoutRank(resultName().ReplaceAllString(w.Rest, " "))
 	for word := range terms.Runs(left) {
 		if !padding().MatchString(word) {
@@ -110,6 +114,24 @@ func ReadWish(text string) Wish {
 	w.Top = top
 	w.Alone = w.Chart || w.Pivot || w.Export != "" || top != 0
 	return w
+}
+
+// take puts keep in the place of each match in Rest that is not turned down, and returns those matches in lower case.
+func (w *Wish) take(phrase *regexp.Regexp, keep string) (found string) {
+	text := w.Rest
+	for _, at := range slices.Backward(phrase.FindAllStringSubmatchIndex(text, -1)) {
+		before, words, after := text[:at[0]], text[at[0]:at[1]], text[at[1]:]
+		if refusalBefore().MatchString(before) || terms.Negates(words) || refusalAfter().MatchString(after) {
+			w.Declines = true
+			continue
+		}
+		found += " " + strings.ToLower(words)
+		w.Rest = before + string(phrase.ExpandString(nil, keep, text, at)) + w.Rest[at[1]:]
+	}
+	if found != "" {
+		w.Rest = strings.TrimSpace(w.Rest)
+	}
+	return found
 }
 
 // withoutRank takes "top five" out of a text, and returns it as a [Wish.Top].

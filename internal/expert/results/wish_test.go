@@ -49,6 +49,31 @@ func TestAQuestionIsMoreThanAWish(t *testing.T) {
 	}
 }
 
+func TestAFormThatIsTurnedDownIsNoWish(t *testing.T) {
+	for text, want := range map[string]Wish{
+		"not as a chart":                        {Declines: true},
+		"revenue by month, no chart":            {Declines: true},
+		"don’t draw a chart":                    {Declines: true},
+		"not as a chart or in Excel":            {Declines: true},
+		"as a bar chart instead of a pie chart": {Declines: true, Chart: true, Kind: "bar"},
+		"in Excel, not as CSV":                  {Declines: true, Export: "xlsx"},
+		"차트말고":                                  {Declines: true},
+		"차트 말고 엑셀로":                             {Declines: true, Export: "xlsx"},
+		"엑셀로 보내지 마":                             {Declines: true},
+		"no CSV":                                {},
+		"all but the top five":                  {},
+		"상위 5개빼고":                               {},
+		"no, as a chart":                        {Chart: true},
+		"orders that were not paid as a chart":  {Chart: true},
+		"엑셀로 취소되지 않은 주문 보내 줘":                   {Export: "xlsx"},
+	} {
+		got := ReadWish(text)
+		if want.Rest = got.Rest; got != want {
+			t.Errorf("%q = %+v, want %+v", text, got, want)
+		}
+	}
+}
+
 func FuzzReadWish(f *testing.F) {
 	for _, seed := range []string{"r3 as stacked bars", "상위 5개만 엑셀로", "top 99999999999999999999", strings.Repeat("chart ", 300)} {
 		f.Add(seed)
