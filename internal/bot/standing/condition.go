@@ -2,17 +2,19 @@ package standing
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/period"
+	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
 const (
 	moves  = `(?:(?:is|are|falls?|drops?|dips?|sinks?|slips?|go(?:es)?|gets?|rises?|climbs?|grows?|jumps?|comes? in|stays?)(?: down| up)? )?`
-	verbKo = `\S*(?: ?(?:떨어|내려|올라|되|될|넘|도달|기록)\S*)?`
+	verbKo = `(\S*(?: ?(?:떨어|내려|올라|되|될|넘|도달|기록)\S*)?)`
 )
 
 // comparisons give the words before an English level, and those after a Korean or an English one. The first that fits counts.
@@ -25,7 +27,7 @@ var comparisons = []struct {
 		lazy.AnyCase(`^\s*(?:or (?:less|fewer|lower|below)\b|이하` + verbKo + `)`)},
 	{">=", lazy.AnyCase(`\b` + moves + `(?:at least|no (?:less|fewer|lower) than|at or (?:above|over))\s*$|` +
 		`(?:\b(?:reach(?:es)?|(?:rises?|climbs?) to)|>=|≥)\s*$`),
-		lazy.AnyCase(`^\s*(?:or (?:more|higher|above)\b|이상` + verbKo + `|에 (?:도달|이르)\S*)`)},
+		lazy.AnyCase(`^\s*(?:or (?:more|higher|above)\b|이상` + verbKo + `|에 (?:도달|이르)(\S*))`)},
 	{"<", lazy.AnyCase(`\b` + moves + `(?:below|under|beneath|(?:less|fewer|lower) than|short of)\s*$|<\s*$`),
 		lazy.AnyCase(`^\s*(?:미만|아래|밑|보다 ?(?:적|낮|작|떨어|아래)|[을를] ?밑돌|[이가]? ?안 ?되|에 ?못 ?미치)` + verbKo)},
 	{">", lazy.AnyCase(`\b` + moves + `(?:above|over|beyond|past|(?:more|greater|higher) than)\s*$|` +
@@ -39,8 +41,8 @@ var (
 		`reach(?:es)?|hits?|falls?|drops?|dips?|rises?|climbs?|grows?|or (?:more|less|fewer))\b|[<>≤≥]|미만|이하|이상|초과|아래|밑|넘|보다|도달|떨어|돌파|안 ?되`)
 	// intricate are the signs of a change, a streak or a second condition, which the model must put as one figure.
 	intricate = lazy.AnyCase(`\b(?:falls?|drops?|dips?|rises?|climbs?|grows?|jumps?|(?:in|de)creases?|changes?|down|up) ` +
-		`(?:by|more than|at least)\b|%.*\b(?:of|from|compared|versus|vs|than|over)\b|\bin a row\b|\bconsecutive|\b(?:not|never|\w+n't)\b|` +
-		`연속|대비|않|이상 ?(?:떨어|감소|줄|하락|증가|늘|오르|상승)`)
+		`(?:by|more than|at least)\b|%.*\b(?:of|from|compared|versus|vs|than|over)\b|\bin a row\b|\bconsecutive|` +
+		`연속|대비|이상 ?(?:떨어|감소|줄|하락|증가|늘|오르|상승)`)
 	copula   = lazy.AnyCase(`\s(?:is|are|hits?)\s*$`)
 	checking = lazy.AnyCase(`[,;.(]?\s*(?:and )?\bcheck(?:ing|ed)?(?: (?:it|this|that))?\b(?: (\w+ly)\b)?|(?:확인|체크)(?:해서|하고|해)`)
 	tailKo   = lazy.AnyCase(`^\s*(?:때|경우에?)?\s*` + tellKo)
@@ -62,17 +64,20 @@ func readAlert(text string, now time.Time) (w wish, ok bool) {
 		return w, false
 	}
 	if m := cut(&text, checking); m != nil {
-		w.When, _ = readCadence(m[1], true)
+		if w.When, _ = readCadence(m[1], true); m[1] != "" && w.When == (cadence{}) {
+			return w, false
+		}
 	}
 	when, text := readCadence(text, false)
 	w.When = when.over(w.When)
+	lead := ""
 	if at := asksAlert().FindStringSubmatchIndex(text); at != nil && at[4] >= 0 {
 		text = text[at[4]:at[5]]
 	} else if at != nil && at[1] < len(text) {
-		text = text[at[1]:]
+		lead, text = text[:at[0]], text[at[1]:]
 	}
 	before, after, found := w.readComparison(text)
-	if found != 1 {
+	if found != 1 || terms.Negates(lead+" "+before+" "+after) {
 		return w, false
 	}
 	w.Subject = before + " " + tailKo().ReplaceAllString(after, "")
@@ -81,11 +86,15 @@ func readAlert(text string, now time.Time) (w wish, ok bool) {
 }
 
 // readComparison counts the comparisons of a text, and sets the last. It returns the words around that one.
+// It finds none if a Korean verb's ending negates one.
 func (w *wish) readComparison(text string) (before, after string, found int) {
 	for _, at := range figures.FindLevels(text) {
 		head, tail := text[:at[0]], text[at[1]:]
 		for _, c := range comparisons {
-			if cut(&tail, c.after) != nil {
+			if endings := cut(&tail, c.after); endings != nil {
+				if slices.ContainsFunc(endings[1:], terms.Negates) {
+					return "", "", 0
+				}
 				head = copula().ReplaceAllString(head, "")
 				for _, other := range comparisons { // "falls to 10 or less"
 					cut(&head, other.before)

@@ -13,17 +13,17 @@ import (
 )
 
 // formOf returns the chart or the file that a request for a pin names, or else the one that the last answer was asked for in.
+// A request that turns a form down inherits none.
 func formOf(request string, history []agents.Turn) schedule.Form {
-	read := func(text string) schedule.Form {
-		w := results.ReadWish(text)
+	form := func(w results.Wish) schedule.Form {
 		return schedule.Form{Chart: w.Chart, Kind: w.Kind, Export: w.Export}
 	}
-	if form := read(request); form != (schedule.Form{}) {
-		return form
+	if w := results.ReadWish(request); w.Declines || form(w) != (schedule.Form{}) {
+		return form(w)
 	}
 	for _, turn := range slices.Backward(history) {
 		if ranSQL(turn) {
-			return read(turn.Question)
+			return form(results.ReadWish(turn.Question))
 		}
 	}
 	return schedule.Form{}

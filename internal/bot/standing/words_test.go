@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 )
 
@@ -20,6 +21,8 @@ func TestAlertsAreReadByCode(t *testing.T) {
 		"Notify me when revenue today goes above €5k for the app channel":     {"revenue today for the app channel", ">", "€5k", ""},
 		"Warn me whenever the balance is less than -200. Check hourly":        {"the balance", "<", "-200", "0 * * * *"},
 		"Tell me when daily orders in 2 stores fall below 2000, at 7:30am":    {"orders in 2 stores yesterday", "<", "2000", "30 7 * * *"},
+		"Alert me when signups are no more than 5":                            {"signups", "<=", "5", ""},
+		"매출이 3천 달러가 안 되면 알려줘":                                                 {"매출", "<", "3천 달러", ""},
 		"Tell me when this drops below 5%":                                    {"", "<", "5%", ""},
 		"일 매출이 3천 달러 아래로 떨어지면 알려 줘":                                           {"어제 매출", "<", "3천 달러", "0 9 * * *"},
 		"하루 매출이 3,000달러 미만이면 알려주세요":                                           {"어제 매출", "<", "3,000달러", "0 9 * * *"},
@@ -46,6 +49,17 @@ func TestWhatCodeCannotReadIsLeftToTheModel(t *testing.T) {
 		"Alert me if any payment fails",
 		"Tell me when revenue is below 3,000 or refunds are above 500",
 		"Alert me when signups stay under 5 for three days in a row",
+		"Alert me when revenue is not below 3,000",
+		"Alert me when revenue isn’t above 3,000",
+		"Alert me when revenue is no longer above 3,000",
+		"Alert me when revenue fails to reach 3,000",
+		"Alert me when revenue falls below 3,000, except on Sundays",
+		"Except on weekends, alert me when revenue falls below 3,000",
+		"Alert me when revenue falls below 3,000, check fortnightly",
+		"If revenue falls below 3,000, don’t alert me",
+		"매출이 3천 달러를 넘지못하면 알려줘",
+		"매출이 3천 달러 이상이 아니면 알려줘",
+		"일요일 빼고 매일 매출이 3천 달러 미만이면 알려줘",
 		"매출이 전일 대비 20% 이상 떨어지면 알려줘",
 		"Sag mir Bescheid, wenn der Tagesumsatz unter 3.000 Dollar fällt",
 		"日次売上が3000ドルを下回ったら知らせて",
@@ -57,6 +71,7 @@ func TestWhatCodeCannotReadIsLeftToTheModel(t *testing.T) {
 	for _, text := range []string{
 		"Send this every other Monday", "Post that every Friday at 9 Pacific time", "Send this every 7 minutes",
 		"Send this on the last Friday of each month", "Schick mir das jeden Montag",
+		"Send this every day except weekends", "Don't send this every Monday", "이걸 매일 차트말고 보내 줘",
 	} {
 		if w, ok := readPin(text); ok || !wantsPin(text) {
 			t.Errorf("%s: claimed %v, and code read %+v", text, wantsPin(text), w)
@@ -72,6 +87,7 @@ func TestOtherMessagesAreNotClaimed(t *testing.T) {
 		"Show this monthly", "Show me that daily", "Do it for each region", "Run that for every country", "Show this for each month",
 		"Send this on Monday", "매출이 3천 달러 아래로 떨어졌을 때 알려줘", "매주 월요일에 가입자 수를 올려 줘", "이거 채널마다 보여줘",
 		"주문이 100건 이상인 고객 알려줘", "시간 되면 알려줘", "What does this alert mean when it says 500?",
+		"Don't tell me when revenue falls below 3,000",
 	} {
 		if wantsAlert(text) || wantsPin(text) {
 			t.Errorf("%q is claimed: as an alert %v, as a pin %v", text, wantsAlert(text), wantsPin(text))
@@ -101,6 +117,15 @@ func TestPinsAreReadByCode(t *testing.T) {
 		w, ok := readPin(text)
 		if got := w.When.cron() + w.When.Zone; !wantsPin(text) || !ok || got != want {
 			t.Errorf("%s: claimed %v, read %v as %q, want %q", text, wantsPin(text), ok, got, want)
+		}
+	}
+}
+
+func TestAPinInheritsNoFormThatItTurnsDown(t *testing.T) {
+	history := []agents.Turn{{Question: "Revenue by region as a chart", Note: "SQL on shop: SELECT 1"}}
+	for request, want := range map[string]bool{"Send this every Monday": true, "Send this every Monday, without the chart": false} {
+		if got := formOf(request, history); got.Chart != want {
+			t.Errorf("%s: %+v, want a chart %v", request, got, want)
 		}
 	}
 }
