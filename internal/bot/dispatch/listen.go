@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -84,15 +83,14 @@ const rootWait = 2 * time.Second
 // askedAbove returns the question back that m answers by being in a thread under it, or nil. Such a
 // question was put in the channel itself, as it is in a DM and for a slash command or a schedule.
 func (in inbox) askedAbove(ctx context.Context, m adapters.Message) (*record.Pause, error) {
-	root, channel := m.Conversation.Thread, m.Conversation
-	channel.Channel, channel.Thread = cmp.Or(m.Parent, channel.Channel), ""
+	root := m.Conversation.Thread
 	if m.Parent != "" { // a thread that is a channel has its first message's id
 		root = m.Conversation.Channel
 	}
 	if root == "" || root == m.ID || m.Kind != "" || m.Text == "" || len(m.Attachments) > 0 {
 		return nil, nil
 	}
-	_, pauses, err := record.Waiting(ctx, in.d.cfg.Store, channel)
+	_, pauses, err := record.Waiting(ctx, in.d.cfg.Store, record.ChannelOf(m))
 	for _, p := range pauses {
 		if mayAnswer(m, p) && p.Prompt != nil && !in.IsCommand(m) && in.isRoot(ctx, m, root, p.Prompt) {
 			return p, nil

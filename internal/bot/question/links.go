@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/switchboard/switchboard/internal/bot/record"
 	"github.com/switchboard/switchboard/internal/chat"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
@@ -59,7 +60,7 @@ func (s *sight) open(ctx context.Context, link string) (e chat.Entry, problem st
 	}
 	turn, err := s.turnIn(ctx, in.Conversation, e.ID, e.PostedAs)
 	if turn == nil && err == nil {
-		turn, err = s.turnIn(ctx, channelOf(in), e.ID, e.PostedAs)
+		turn, err = s.turnIn(ctx, record.ChannelOf(in), e.ID, e.PostedAs)
 	}
 	if turn == nil {
 		return e, notice.LinkToOwnPost.Text(ctx), err

@@ -1,7 +1,6 @@
 package question
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -40,7 +39,7 @@ func (a *asking) bringBack(id string) bool {
 // in the channel's memory, and is looked up again for each question.
 func (a *asking) adopt(ctx context.Context, ids ...string) (bool, error) {
 	asked := a.carried.Asked
-	channel := channelOf(asked)
+	channel := record.ChannelOf(asked)
 	if channel == asked.Conversation {
 		return false, nil
 	}
@@ -78,11 +77,4 @@ func (a *asking) turnIn(ctx context.Context, c adapters.Conversation, ids ...str
 		return &remembered.Stored[i], nil
 	}
 	return nil, err
-}
-
-// channelOf returns the conversation of the channel that m, or its thread, is in.
-func channelOf(m adapters.Message) adapters.Conversation {
-	c := m.Conversation
-	c.Channel, c.Thread = cmp.Or(m.Parent, c.Channel), ""
-	return c
 }

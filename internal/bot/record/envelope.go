@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/bot/schedule"
 	"github.com/switchboard/switchboard/memory"
@@ -41,6 +43,13 @@ const (
 // KeyOf names a conversation in the store.
 func KeyOf(c adapters.Conversation) memory.Key {
 	return memory.Key{Channel: c.Platform + "/" + c.Workspace + "/" + c.Channel, Thread: c.Thread}
+}
+
+// ChannelOf returns the conversation of the channel that m, or its thread, is in.
+func ChannelOf(m adapters.Message) adapters.Conversation {
+	c := m.Conversation
+	c.Channel, c.Thread = cmp.Or(m.Parent, c.Channel), ""
+	return c
 }
 
 // AskerOf names a message's writer in the store. Ids are unique on a platform.
