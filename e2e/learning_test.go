@@ -161,3 +161,10 @@ func TestTryingACorrectionNeedsApproval(t *testing.T) {
 	w.Click(w.sees(approved, "Approval needed"), w.minjun, "Approve")
 	w.sees(approved, "proposed definition", "245,000")
 }
+
+func TestDefinitionsAreDraftedBeforeTheirFileExists(t *testing.T) {
+	w := atTerminal(t)
+	w.companyData()
+	w.configure("[[databases]]\nname = 'company'\nurl = 'company.sqlite'\ndefinitions = 'unwritten.toml'")
+	w.contains("the draft", w.ok("definitions", "draft"), "[tables.orders")
+}

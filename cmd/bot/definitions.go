@@ -17,13 +17,21 @@ func (c *cli) definitions() *cobra.Command {
 			return wrongCall{errors.New("want `bot definitions draft` or `bot definitions export`")}
 		}}
 	cmd.AddCommand(&cobra.Command{Use: "draft [DATABASE]", Short: "Print a first definitions file", Args: cobra.MaximumNArgs(1),
-		RunE: c.withApp(draftDefinitions)})
+		RunE: c.configured(draftDefinitions)})
 	cmd.AddCommand(&cobra.Command{Use: "export [DATABASE]", Short: "Print the definitions that were learned in the chat",
 		Args: cobra.MaximumNArgs(1), RunE: c.withApp(exportDefinitions)})
 	return cmd
 }
 
-func draftDefinitions(s session, a *app.App, args []string) error {
+// draftDefinitions loads no definitions: a draft comes from the database alone, and their file may be yet to be written.
+func draftDefinitions(s session, args []string) error {
+	for i := range s.cfg.Databases {
+		s.cfg.Databases[i].Definitions, s.cfg.Databases[i].DBT = "", ""
+	}
+	return s.withApp(printDraft, args)
+}
+
+func printDraft(s session, a *app.App, args []string) error {
 	i, err := chosenDatabase(a, args)
 	if err != nil {
 		return err

@@ -90,15 +90,17 @@ func (c *cli) configured(fn func(s session, args []string) error) action {
 
 // withApp is configured for a command that needs the experts and their sources.
 func (c *cli) withApp(fn func(s session, a *app.App, args []string) error) action {
-	return c.configured(func(s session, args []string) error {
-		a, err := app.New(s.cfg, s.log, app.Additions{})
-		if err != nil {
-			return wrongCall{err}
-		}
-		defer a.Close()
-		s.ctx = a.Context(s.ctx)
-		return fn(s, a, args)
-	})
+	return c.configured(func(s session, args []string) error { return s.withApp(fn, args) })
+}
+
+func (s session) withApp(fn func(s session, a *app.App, args []string) error, args []string) error {
+	a, err := app.New(s.cfg, s.log, app.Additions{})
+	if err != nil {
+		return wrongCall{err}
+	}
+	defer a.Close()
+	s.ctx = a.Context(s.ctx)
+	return fn(s, a, args)
 }
 
 // withStore is configured for a command that reads an existing memory.
