@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 type format int
@@ -35,6 +37,9 @@ const binary = " zip gz tgz bz2 xz zst 7z rar tar jar exe dll so dylib bin dmg i
 	" sqlite db parquet avro pkl png jpg jpeg gif webp bmp tif tiff heic ico psd ai" +
 	" mp3 mpga m4a wav ogg oga opus flac aac amr mp4 mov avi mkv webm ttf otf woff woff2 pages numbers key "
 
+// rotatedLog matches names such as app.log.1 and app.log-20260301.
+var rotatedLog = lazy.AnyCase(`\.log[._-]\d[\d._-]*$`)
+
 func listed(list, name string) bool {
 	name = strings.ToLower(filepath.Base(name))
 	word := name[strings.LastIndexByte(name, '.')+1:]
@@ -56,7 +61,7 @@ func formatOf(name string) format {
 	case ".csv", ".tsv", ".xlsx", ".xlsm":
 		return sheetFile
 	}
-	if listed(plainText, name) {
+	if listed(plainText, name) || rotatedLog().MatchString(name) {
 		return textFile
 	}
 	return unsupported

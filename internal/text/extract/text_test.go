@@ -7,6 +7,8 @@ import (
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/switchboard/switchboard/internal/text/extract"
 )
 
 func TestAnyPlainText(t *testing.T) {
@@ -17,6 +19,14 @@ func TestAnyPlainText(t *testing.T) {
 		wantText(t, name, encode(t, unicode.UTF16(unicode.BigEndian, unicode.UseBOM), line), line)
 	}
 	wantText(t, "a.json", `{"city": "\uc11c\uc6b8", "path": "c:\\u0041"}`, `{"city": "서울", "path": "c:\\u0041"}`)
+}
+
+func TestRotatedLogsAreKnownByName(t *testing.T) {
+	for name, want := range map[string]bool{"app.log.1": true, "logs/App.LOG-2026-03-01": true, "app.log.2.gz": false, "id.key.1": false} {
+		if extract.Supported(name) != want {
+			t.Errorf("Supported(%q) = %v", name, !want)
+		}
+	}
 }
 
 var htmlCases = map[string]string{
