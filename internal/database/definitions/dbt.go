@@ -100,7 +100,6 @@ func (t *Table) entry(column string) *Column {
 
 // addJoin adds one, unless there is one from the same column to the same table.
 func (s *Set) addJoin(j Join) {
-	j.Declared = true
 	if !slices.ContainsFunc(s.Joins, func(own Join) bool {
 		return own.From == j.From && own.To == j.To && strings.EqualFold(own.FromColumns[0], j.FromColumns[0])
 	}) {

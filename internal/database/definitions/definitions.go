@@ -62,9 +62,7 @@ type Column struct {
 type Join struct {
 	From, To               string // tables
 	FromColumns, ToColumns []string
-	// Declared is false for one of the database's foreign keys.
-	Declared bool
-	Origin   string
+	Origin                 string
 }
 
 // A Metric is an aggregate over one table's rows, or a formula of other metrics.

@@ -88,7 +88,7 @@ func decode(name, text string) (*Set, error) {
 		s.Tables = append(s.Tables, t)
 	}
 	for i, j := range f.Joins {
-		join := Join{Declared: true, Origin: origin("joins", strconv.Itoa(i))}
+		join := Join{Origin: origin("joins", strconv.Itoa(i))}
 		join.From, join.FromColumns = joinEnd(j.From)
 		join.To, join.ToColumns = joinEnd(j.To)
 		s.Joins = append(s.Joins, join)

@@ -35,7 +35,6 @@ type token struct {
 	word   string // in lower case; empty if the token is quoted
 	spelt  string // as the parser reads it
 	offset int    // where it stands in what the parser reads
-	depth  int    // parentheses around it; a pair has the depth of what is outside
 	mate   int    // for a parenthesis, the index of the other
 }
 
@@ -134,7 +133,6 @@ func (s *source) pair() bool {
 			t.mate, open = open[len(open)-1], open[:len(open)-1]
 			s.tokens[t.mate].mate = i
 		}
-		t.depth = len(open)
 		if t.word == "(" {
 			open = append(open, i)
 		}

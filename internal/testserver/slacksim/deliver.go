@@ -22,9 +22,6 @@ const (
 
 const ackWindow = 3 * time.Second
 
-// retryWaits is how long each attempt at an event waits for its acknowledgement.
-var retryWaits = []time.Duration{ackWindow, time.Minute, 5 * time.Minute, ackWindow}
-
 // An envelope is a payload on its way to the bot.
 type envelope struct {
 	kind    string
@@ -72,20 +69,16 @@ func (s *Server) deliver(env *envelope) {
 	case len(s.sockets) > 0:
 		s.sockets[s.turn%len(s.sockets)].send(object{"type": env.kind, "envelope_id": env.id, "payload": env.payload,
 			"retry_attempt": env.attempt, "accepts_response_payload": env.kind != eventsAPI})
-	case !s.lossy:
+	default:
 		s.waiting = append(s.waiting, env)
 		return
 	}
-	wait := ackWindow
-	if s.lossy {
-		wait = retryWaits[env.attempt]
-	}
-	env.timer = time.AfterFunc(s.scaled(wait), func() { s.do(func() { s.retry(env) }) })
+	env.timer = time.AfterFunc(s.scaled(ackWindow), func() { s.do(func() { s.retry(env) }) })
 }
 
 func (s *Server) retry(env *envelope) {
 	env.attempt++
-	if env.kind != eventsAPI || s.lossy && env.attempt == len(retryWaits) {
+	if env.kind != eventsAPI {
 		delete(s.unacked, env.id)
 	}
 	if s.unacked[env.id] != nil {

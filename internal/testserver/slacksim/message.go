@@ -227,8 +227,3 @@ func (s *Server) emit(team string, shared bool, event object) {
 
 // Emit sends any event, such as one of a type that the bot does not know.
 func (s *Server) Emit(event map[string]any) { s.do(func() { s.emit(Team, false, maps.Clone(event)) }) }
-
-// Redeliver sends the events for a message again, as new events.
-func (s *Server) Redeliver(p *testserver.Place, id string) {
-	s.do(func() { s.announce(s.channels[p.Channel].byTS[id]) })
-}

@@ -42,12 +42,6 @@ func RateLimits() Option { return func(s *Server) { s.limited = true } }
 // minute, of 15 messages.
 func Distributed() Option { return func(s *Server) { s.distributed = true } }
 
-// Lossy makes events keep Slack's own schedule: whether or not a socket is
-// connected, they come again after 3 seconds, 1 minute and 5 minutes, and are
-// then lost. Otherwise they wait for a socket, and come every 3 seconds until
-// they are acknowledged.
-func Lossy() Option { return func(s *Server) { s.lossy = true } }
-
 // Speed makes all the server's periods n times shorter.
 func Speed(n int) Option { return func(s *Server) { s.speed = time.Duration(n) } }
 
@@ -67,12 +61,12 @@ func OnWrite(fn func(testserver.Message)) Option { return func(s *Server) { s.on
 
 // A Server is a workspace with the bot installed. It is safe for concurrent use.
 type Server struct {
-	web                                   *httptest.Server
-	client                                *http.Client
-	speed                                 time.Duration
-	limited, distributed, lossy, overHTTP bool
-	oldManifest, agent                    bool
-	onWrite                               func(testserver.Message)
+	web                            *httptest.Server
+	client                         *http.Client
+	speed                          time.Duration
+	limited, distributed, overHTTP bool
+	oldManifest, agent             bool
+	onWrite                        func(testserver.Message)
 
 	mu         sync.Mutex
 	serial     int

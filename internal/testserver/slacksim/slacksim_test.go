@@ -53,12 +53,3 @@ func TestRulesAreEnforced(t *testing.T) {
 		t.Errorf("Violations = %q, want %q", got, want)
 	}
 }
-
-func TestLossyEventsAreGivenUp(t *testing.T) {
-	s, _, _ := start(t, slacksim.Lossy(), slacksim.Speed(10000))
-	for deadline := time.Now().Add(time.Minute); s.Pending() > 0; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the event is still waiting for a socket")
-		}
-	}
-}
