@@ -45,13 +45,18 @@ func (e *expert) callFor(ctx context.Context, s *source, c *metrics.Catalog, w a
 	}
 	q := read(w.Question.Text)
 	r, fit := q.Suggest()
-	switch {
-	case fit == asked.None, q.listed && e.listFor(ctx, s, c, r) == nil:
+	if fit == asked.None {
 		return nil, false
-	case !q.listed && (fit != asked.Exact || w.Question.Context != "" || len(w.Question.Uploads) > 0):
+	}
+	call := metricsCall{addressed: addressed{s.name}, Metrics: r.Metrics, By: r.By, Where: filtersOf(r)}
+	if q.listed {
+		if call.OnAList = e.listFor(ctx, s, c, r); call.OnAList == nil {
+			return nil, false
+		}
+	} else if fit != asked.Exact || w.Question.Context != "" || len(w.Question.Uploads) > 0 {
 		return nil, true
 	}
-	return dictated(metricsTool, metricsCall{addressed: addressed{s.name}, Metrics: r.Metrics, By: r.By, Where: filtersOf(r)}), true
+	return dictated(metricsTool, call), true
 }
 
 func filtersOf(r metrics.Request) (filters []metricFilter) {

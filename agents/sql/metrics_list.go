@@ -18,6 +18,8 @@ import (
 type onAList struct {
 	Column string `json:"column"`
 	List   string `json:"list"`
+	// outside keeps it to the other rows instead. Only the question's words set it.
+	outside bool
 }
 
 // standIn is a list for the compiler, which knows only the database's own tables.
@@ -38,14 +40,18 @@ func (s *source) compileFor(ctx context.Context, c *metrics.Catalog, r metrics.R
 	if isAddress(column) { // an address is the same in any case
 		operand, selected = "lower("+operand+")", "lower(trim("+selected+")) AS "+selected
 	}
+	kept := operand + " IN (" + standIn + ")"
+	if on.outside { // NOT IN alone would lose the rows that have no value
+		kept = "(" + operand + " NOT IN (" + standIn + ") OR " + operand + " IS NULL)"
+	}
 	narrowed := *c.Set
 	narrowed.Metrics = nil
 	for _, m := range c.Set.Metrics {
 		own := *m
 		if m.Formula == "" && m.Filter == "" {
-			own.Filter = operand + " IN (" + standIn + ")"
+			own.Filter = kept
 		} else if m.Formula == "" {
-			own.Filter = "(" + m.Filter + ") AND " + operand + " IN (" + standIn + ")"
+			own.Filter = "(" + m.Filter + ") AND " + kept
 		}
 		narrowed.Metrics = append(narrowed.Metrics, &own)
 	}
@@ -60,13 +66,51 @@ func (s *source) compileFor(ctx context.Context, c *metrics.Catalog, r metrics.R
 	return query, err
 }
 
-// listPhrase matches the words that point at an uploaded list of people or things.
-var listPhrase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:\b(?:from|for|of|by|among|to) )?(?:(?:\b(?:the|these|those|all) )?\w+ (?:on|in) ` +
-		`(?:this|that|my|the(?: attached| uploaded)?) (?:list|file|sheet|spreadsheet|csv)|\b(?:this|the attached) list(?: of \w+)?|` +
-		`\b(?:these|those) (?:people|customers|users|accounts|e-?mails|addresses|ids))\b|` +
-		`(?:이|첨부한?|첨부된)\s*(?:목록|명단|리스트|파일)\S*(?:\s*있는)?\s*(?:사람|고객|회원|사용자)\S*|(?:이|첨부한?|첨부된)\s*(?:목록|명단|리스트)\S*`)
-})
+const (
+	denial = `\b(?:not|never|except|excluding|without|outside|off|besides|missing|absent|other than|a(?:part|side) from|` +
+		`(?:are|is|were)n['’]t)`
+	koreanDenial = `(?:없는|(?:있|포함되|속하)지\s*않[은는]|아닌|제외|빼고|뺀|말고|이?외|밖)(?:하고|하면|한|의|에)?`
+	koreanList   = `(?:이|첨부한?|첨부된)\s*(?:목록|명단|리스트`
+	listedThings = `people|customers|users|accounts|e-?mails|addresses|ids`
+	particles    = `[들에서의은는이가을를만중]*`
+)
+
+var (
+	denials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + denial + `\b|` + koreanDenial) })
+	// listPhrase matches the words that point at an uploaded list, with any that deny it.
+	// Its one group is the words up to an English noun for what the list holds.
+	listPhrase = sync.OnceValue(func() *regexp.Regexp {
+		const lead, denied = `(?:` + denial + ` )?(?:\b(?:from|for|of|by|among|to) )?`, `(?:\s*` + koreanDenial + `)?`
+		return regexp.MustCompile(`(?i)(` + lead + `(?:\b(?:the|these|those|all) )?\b\w+) (?:(?:who|that) (?:are |is |were )?)?` +
+			`(?:` + denial + ` )?(?:on|in) (?:this|that|my|the(?: attached| uploaded)?) (?:list|file|sheet|spreadsheet|csv)\b|` +
+			lead + `\b(?:(?:this|the attached) list(?: of \w+)?|(?:these|those) (?:` + listedThings + `))\b|` +
+			koreanList + `|파일)` + particles + `(?:\s*있는)?` + denied + `\s*(?:사람|고객|회원|사용자)` + particles + denied + `(?:\PL|$)|` +
+			koreanList + `)` + particles + denied)
+	})
+	listNoun = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:` + listedThings + `|person|clients|members|contacts|names|(?:every|any)(?:one|body)|those|ones)$`)
+	})
+)
+
+// withoutList takes the words for an uploaded list out of a text, and reports whether they ask for what is outside it.
+// Words that may say more, as in "VIPs on this list", stay to be read or doubted. So does a text that asks for both sides.
+func withoutList(c *metrics.Catalog, text string) (rest string, outside bool) {
+	sides := map[bool]bool{}
+	rest = listPhrase().ReplaceAllStringFunc(text, func(phrase string) string {
+		kept := listPhrase().FindStringSubmatch(phrase)[1]
+		noun := strings.ToLower(kept[strings.LastIndex(kept, " ")+1:])
+		if listNoun().MatchString(noun) || denials().MatchString(noun) || c.Table(noun) != nil && c.Metric(noun) == nil {
+			kept = ""
+		}
+		outside = len(denials().FindAllString(phrase[len(kept):], -1))%2 == 1
+		sides[outside] = true
+		return " " + kept + " "
+	})
+	if len(sides) > 1 {
+		return text, false
+	}
+	return rest, outside
+}
 
 // listFor finds a column of the newest upload that is also the database's, and that the request can be kept to.
 func (e *expert) listFor(ctx context.Context, s *source, c *metrics.Catalog, r metrics.Request) *onAList {
@@ -78,7 +122,7 @@ func (e *expert) listFor(ctx context.Context, s *source, c *metrics.Catalog, r m
 	for _, lent := range uploads[0].Columns {
 		for _, table := range c.Tables {
 			for _, column := range c.Stored(table.Name).Columns {
-				on := onAList{table.Name + "." + column.Name, uploads[0].name + "." + lent.Name}
+				on := onAList{Column: table.Name + "." + column.Name, List: uploads[0].name + "." + lent.Name}
 				if table.Instead != "" || !sameThing(lent, table, column.Name) {
 					continue
 				}

@@ -131,6 +131,8 @@ type reading struct {
 	*asked.Question
 	// listed says that it, or a question that it follows on from, is about the things on an uploaded list.
 	listed bool
+	// outside says that it is about those that are not on the list.
+	outside bool
 }
 
 // read reads the question, and the conversation that it follows on from, in a catalog's words.
@@ -149,14 +151,15 @@ func (s *source) read(ctx context.Context, c *metrics.Catalog, w agents.Work) re
 	}
 	own := strings.Join(append([]string{results.ReadWish(w.Question.Text).Rest}, w.Heard...), "\n")
 	texts := slices.Concat(earlier, []string{own})
-	lastListed := -1
+	lastListed, outside := -1, false
 	for i, text := range texts {
 		if len(spreadsheets(ctx)) > 0 && listPhrase().MatchString(text) {
-			texts[i], lastListed = listPhrase().ReplaceAllString(text, " "), i
+			lastListed = i
+			texts[i], outside = withoutList(c, text)
 		}
 	}
 	q := asked.Read(ctx, c, texts[len(earlier)], texts[:len(earlier)], askedAt(w.Question, s.DB.Zone()))
-	return reading{q, lastListed >= len(earlier)-q.Follows()}
+	return reading{q, lastListed >= len(earlier)-q.Follows(), outside}
 }
 
 // trust says how far the model's request is taken at its word. A capable model
@@ -201,10 +204,14 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	if badPeriod != nil && settled.Periods == nil && trust != asked.Small {
 		return result, badPeriod
 	}
-	if question.listed && call.OnAList == nil && trust != asked.Deliberate {
-		if call.OnAList = e.listFor(ctx, t.source, c, settled.Request); call.OnAList == nil {
+	if question.listed && trust != asked.Deliberate {
+		if call.OnAList == nil {
+			call.OnAList = e.listFor(ctx, t.source, c, settled.Request)
+		}
+		if call.OnAList == nil {
 			return result, errors.New("the question is about an uploaded list, so give on_a_list")
 		}
+		call.OnAList.outside = question.outside
 	}
 	query, err := t.compileFor(ctx, c, settled.Request, call.OnAList)
 	if err == nil && call.OnAList != nil {
@@ -230,6 +237,9 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	t.matches(ctx, &result)
 	if call.OnAList == nil {
 		result.Queries[0].Metric, _ = json.Marshal(settled.Request) // it holds only strings, numbers and times
+	} else if call.OnAList.outside {
+		note := notice.ListLeftOut.Text(ctx, call.OnAList.Column, call.OnAList.List)
+		result.Data, result.Notes = result.Data+"\n\n"+note, append(result.Notes, note)
 	}
 	return result, nil
 }

@@ -29,6 +29,7 @@ const (
 	ListUncounted          ID = "results.list_uncounted"
 	ListInOtherCase        ID = "results.list_case"
 	ListUnchecked          ID = "results.list_unchecked"
+	ListLeftOut            ID = "results.list_left_out"
 	ChangeRose             ID = "results.change_rose"
 	ChangeFell             ID = "results.change_fell"
 	ChangeNone             ID = "results.change_none"
