@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -46,16 +47,22 @@ var (
 	})
 	movement = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(?:(?:go|went|gone) )?(?:drop|dropped|f[ae]ll|fallen|(?:declin|decreas|increas|chang|spik)(?:e|ed|ing)|` +
-			`dip|r[io]se|risen|gr[oe]w|growth|jump|jumped|down|up|lower|higher)\b|\b(?:compared (?:to|with)|than|vs|versus|so much)\b|` +
-			`(?:줄[었어은]|준 |감소|떨어|하락|늘[었어은]|증가|올[라랐]|오른|상승|변[했한화]|대비|보다)\S*`)
+			`dip|r[io]se|risen|gr[oe]w|growth|jump|jumped|down|up|lower|higher|so much)\b|` +
+			`(?:줄[었어은]|준 |감소|떨어|하락|늘[었어은]|증가|올[라랐]|오른|상승|변[했한화])\S*`)
 	})
+	comparing = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:compared (?:to|with)|than|vs|versus)\b|대비|보다`)
+	})
+	onLastYear = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:from|on) (last year)\b`) })
 )
 
 // aboutAChange returns a question without its words for "why did it fall", and whether it has them.
+// The words that compare stay, since they say what a period stands for.
 func aboutAChange(text string) (string, bool) {
-	if !asksWhy().MatchString(text) || !movement().MatchString(text) {
+	if !asksWhy().MatchString(text) || !movement().MatchString(text) && !comparing().MatchString(text) {
 		return text, false
 	}
+	text = onLastYear().ReplaceAllString(text, "vs $1") // "down on last year"
 	return movement().ReplaceAllString(asksWhy().ReplaceAllString(text, " "), " "), true
 }
 
@@ -66,6 +73,32 @@ type breakdown struct {
 	dimensions []string
 	queries    []metrics.Query
 	skipped    []string
+}
+
+// periods adds the call's periods to those that its question has settled. A baseline that is alone is compared with the present.
+func (call changeCall) periods(periods []metrics.Period, question string, now time.Time) ([]metrics.Period, error) {
+	for _, words := range []string{call.Period, call.Against} {
+		spans := period.Find("in "+words, now)
+		switch {
+		case words == "":
+			continue
+		case len(spans) != 1:
+			return nil, fmt.Errorf("the period %q is not understood; write it as 2026-01-01 to 2026-01-31", words)
+		case len(periods) == 1:
+			spans[0] = spans[0].Beside(periods[0].First, periods[0].Last)
+		}
+		periods = append(periods, metrics.Period{First: spans[0].First, Last: spans[0].Last})
+	}
+	if len(periods) != 1 {
+		return periods, nil
+	}
+	isBaseline := func(s period.Span) bool { return s.Baseline && s.First.Equal(periods[0].First) }
+	if call.Against != "" || slices.ContainsFunc(period.Find(question, now), isBaseline) {
+		if present, ok := change.Present(periods[0], now); ok {
+			periods = append(periods, present)
+		}
+	}
+	return periods, nil
 }
 
 func (e *expert) planChange(ctx context.Context, t target, c *metrics.Catalog, w agents.Work, call changeCall) (b breakdown, err error) {
@@ -80,12 +113,8 @@ func (e *expert) planChange(ctx context.Context, t target, c *metrics.Catalog, w
 		return b, errors.New("a change cannot be broken down for an uploaded list; use query_metrics with on_a_list")
 	}
 	b.settled = question.Settle(written, trust)
-	for _, words := range []string{call.Period, call.Against} {
-		if spans := period.Find("in "+words, now); len(spans) == 1 {
-			b.settled.Periods = append(b.settled.Periods, metrics.Period{First: spans[0].First, Last: spans[0].Last})
-		} else if words != "" {
-			return b, fmt.Errorf("the period %q is not understood; write it as 2026-01-01 to 2026-01-31", words)
-		}
+	if b.settled.Periods, err = call.periods(b.settled.Periods, w.Question.Text, now); err != nil {
+		return b, err
 	}
 	if b.Comparison, err = change.Compare(b.settled.Periods, now); err != nil {
 		return b, err

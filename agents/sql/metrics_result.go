@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/database/change"
 	"github.com/switchboard/switchboard/internal/database/metrics"
 	"github.com/switchboard/switchboard/internal/database/metrics/asked"
 	"github.com/switchboard/switchboard/internal/text/clip"
@@ -95,6 +96,10 @@ func metricWarnings(ctx context.Context, s asked.Settled, q metrics.Query) (warn
 		if quoted != nil {
 			warnings = append(warnings, agents.Warning{Kind: "question", Text: text.Text(ctx, strings.Join(quoted, ", "))})
 		}
+	}
+	if p := s.Periods; len(p) == 2 && change.Unequal(p[0], p[1]) {
+		text := notice.ChangePeriodsUnequal.Text(ctx, notice.Span(p[0].Label()), notice.Span(p[1].Label()))
+		warnings = append(warnings, agents.Warning{Kind: "question", Text: text})
 	}
 	for _, u := range q.Unmatched {
 		text := notice.MetricNoValue.Text(ctx, u.Dimension, clip.Line(u.Value, mostRunes))

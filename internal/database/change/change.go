@@ -28,16 +28,18 @@ func Compare(periods []metrics.Period, now time.Time) (c Comparison, err error) 
 		first := today.AddDate(0, 0, 1-today.Day())
 		periods = []metrics.Period{{First: first.AddDate(0, -1, 0), Last: first.AddDate(0, 0, -1)}}
 	}
-	if len(periods) > 2 || slices.ContainsFunc(periods, func(p metrics.Period) bool { return p.First.IsZero() || p.Last.IsZero() }) {
+	if len(periods) > 2 || slices.ContainsFunc(periods, func(p metrics.Period) bool { return !closed(p) }) {
 		return c, errors.New("name one or two periods, each with a first and a last day")
 	}
 	periods = slices.SortedFunc(slices.Values(periods), func(a, b metrics.Period) int { return a.First.Compare(b.First) })
 	c.Before, c.After = periods[0], periods[len(periods)-1]
 	if len(periods) == 1 {
-		c.Before = previous(c.After)
+		c.Before = shift(c.After, -1)
 	}
 	// A part of a month is always less than a whole one. Today alone has no earlier day to stop at.
-	if c.Unfinished = !c.After.Last.Before(today) && c.After.First.Before(today); c.Unfinished {
+	// Nor are the first days of some long period, far back, any match for it.
+	matched := !Unequal(c.Before, c.After) || days(metrics.Period{First: c.Before.Last, Last: c.After.First}) == 2
+	if c.Unfinished = matched && !c.After.Last.Before(today) && c.After.First.Before(today); c.Unfinished {
 		c.After.Last = today.AddDate(0, 0, -1)
 		if last := c.Before.First.AddDate(0, 0, days(c.After)-1); last.Before(c.Before.Last) {
 			c.Before.Last = last
@@ -50,14 +52,39 @@ func days(p metrics.Period) int {
 	return int(p.Last.Sub(p.First).Round(24*time.Hour)/(24*time.Hour)) + 1
 }
 
-// previous returns as many whole months, or else days, as p has, just before it.
-func previous(p metrics.Period) metrics.Period {
-	last := p.First.AddDate(0, 0, -1)
-	if next := p.Last.AddDate(0, 0, 1); p.First.Day() == 1 && next.Day() == 1 {
-		months := 12*(next.Year()-p.First.Year()) + int(next.Month()-p.First.Month())
-		return metrics.Period{First: p.First.AddDate(0, -months, 0), Last: last}
+// Unequal reports whether one of two periods is more than a quarter longer than the other, which no two months are.
+func Unequal(a, b metrics.Period) bool {
+	return closed(a) && closed(b) && 4*max(days(a), days(b)) > 5*min(days(a), days(b))
+}
+
+func closed(p metrics.Period) bool { return !p.First.IsZero() && !p.Last.IsZero() }
+
+// Present returns what a past period is compared with when nothing else is named: its days in the latest
+// later year in which they have begun, or else the period of its length that holds today.
+func Present(past metrics.Period, now time.Time) (_ metrics.Period, ok bool) {
+	if !closed(past) {
+		return past, false
 	}
-	return metrics.Period{First: p.First.AddDate(0, 0, -days(p)), Last: last}
+	for years := now.Year() - past.First.Year(); years > 0; years-- {
+		p := metrics.Period{First: past.First.AddDate(years, 0, 0), Last: past.Last.AddDate(0, 0, 1).AddDate(years, 0, -1)}
+		if p.First.Before(now) && p.First.After(past.Last) {
+			return p, true
+		}
+	}
+	p := past
+	for !now.Before(p.Last.AddDate(0, 0, 1)) {
+		p, ok = shift(p, 1), true
+	}
+	return p, ok
+}
+
+// shift moves p by n times as many whole months, or else days, as it has.
+func shift(p metrics.Period, n int) metrics.Period {
+	if next := p.Last.AddDate(0, 0, 1); p.First.Day() == 1 && next.Day() == 1 {
+		months := n * (12*(next.Year()-p.First.Year()) + int(next.Month()-p.First.Month()))
+		return metrics.Period{First: p.First.AddDate(0, months, 0), Last: next.AddDate(0, months, -1)}
+	}
+	return metrics.Period{First: p.First.AddDate(0, 0, n*days(p)), Last: p.Last.AddDate(0, 0, n*days(p))}
 }
 
 // A Part is the metric for one value of a dimension, or for everything. A period with no rows is nil.

@@ -41,6 +41,7 @@ const (
 	ChangeSkipped          ID = "results.change_skipped"
 	ChangePeriodAssumed    ID = "results.change_assumed"
 	ChangePeriodUnfinished ID = "results.change_unfinished"
+	ChangePeriodsUnequal   ID = "results.change_unequal"
 	AboutResults           ID = "results.about"
 	ResultsArgument        ID = "results.argument"
 	NoResultsKept          ID = "results.none"

@@ -29,6 +29,7 @@ var (
 		`)?|_초?_(?:부터|에서)_)$`)
 	andGap   = newCue(`^ and (?:` + edge + `)?$`)
 	yearGap  = newCue(`^(?: \pL+){1,2} (?:in|for|of) $`)
+	inGap    = newCue(`^ in $`)
 	between  = newCue(`\bbetween (?:` + edge + `)?$`)
 	opening  = newCue(`^(?:in|for|during) $`)
 	from     = newCue(`\bfrom (?:` + edge + `)?$`)
@@ -60,6 +61,11 @@ var (
 	partBefore = newCue(`\b(?:the )?(?P<end>first|last|final) (?:{count} )?{unit}s? (?:of|in) $`)
 	sameBefore = newCue(`\b(?:the )?same \pL+ (?:of |in |as )?$`)
 	sameAfter  = newCue(`^_(?:동기|동월|같은_\p{Hangul}+)`)
+
+	comparedBefore = newCue(`\b(?:vs\.?|versus|against|than|compar\w+ (?:\S+ ){0,4}(?:to|with)|relative to) (?:it was )?(?:in )?$`)
+	comparedAfter  = newCue(`^_(?:대비|보다|에_비[해하]|(?:[과와]|이?랑)_비교)`)
+	ownedAfter     = newCue(`^(?:['’]s)? (?:total|average|whole|full|entire|as a whole)\b|^_전체`)
+	lastYear       = newCue(`^(?:(?:the )?(?:last|previous|prior) year|(?:a|one) year ago|작년|전년|지난_해)도?$`)
 )
 
 // reach is how far from a match its cues are looked for, in bytes.
@@ -107,7 +113,7 @@ func (r reader) lendYears(found []match) []match {
 		a, b := &found[i], found[i+1]
 		switch {
 		case !a.assumed || b.assumed:
-		case b.wholeYear() && r.parted(*a, b, yearGap) && r.stands(*a): // "Q3 revenue in 2025"
+		case b.wholeYear() && r.parted(*a, b, yearGap) && r.stands(*a) && !r.isBaseline(b): // "Q3 revenue in 2025"
 			a.settle(b.first.Year(), false)
 			found = slices.Delete(found, i+1, i+2)
 		case b.wholeYear() || b.inYear == nil && !r.namesYear(b):
@@ -130,6 +136,10 @@ func (r reader) lendYears(found []match) []match {
 		case len(found) == 2 && a.wholeYear() && opening().MatchString(r.text[:a.start]) && r.stands(*b): // "In 2025, … March"
 			b.settle(a.first.Year(), false)
 			return found[1:]
+		case a.wholeYear() && r.parted(a, *b, inGap) && r.stands(a) && !r.isBaseline(a): // "last year in March"
+			b.settle(a.first.Year(), false)
+			b.start, b.doubt = a.start, certain
+			return slices.Delete(found, i-1, i)
 		case !a.assumed && !a.wholeYear() && r.namesYear(a) && r.parted(a, *b, listGap):
 			b.settle(a.first.Year(), false)
 		}
@@ -225,6 +235,9 @@ func (r reader) narrow(found []match) []match {
 		}
 		f := fields{"count": groups[2], "unit": groups[3]}
 		u, n := f.unit(), cmp.Or(f.number("count"), 1)
+		if u.add(m.first, n).After(m.last.AddDate(0, 0, 1)) && u.months == 12 { // "last year in March" is no part of March
+			continue
+		}
 		if strings.EqualFold(groups[1], "first") {
 			m.last = u.add(m.first, n).AddDate(0, 0, -1)
 		} else {
@@ -250,10 +263,13 @@ func (r reader) yearBefore(found []match) []match {
 		return slices.DeleteFunc(found, same)
 	}
 	m, other := &found[i], found[1-i]
-	years := unit{months: 12}
-	n := min(-1, m.first.Year()-other.first.Year())
-	m.days = days{years.add(other.first, n), years.add(other.last.AddDate(0, 0, 1), n).AddDate(0, 0, -1)}
+	m.days = other.yearsOn(min(-1, m.first.Year()-other.first.Year()))
 	return found
+}
+
+// isBaseline reports whether something is compared with m itself, and not with "last year's total".
+func (r reader) isBaseline(m match) bool {
+	return r.follows(m, comparedBefore) && !r.precedes(m, ownedAfter) || r.precedes(m, comparedAfter)
 }
 
 // An openEnd is a wording that leaves one end of a period open.

@@ -23,6 +23,20 @@ type Span struct {
 	// YearAssumed says that the text gave no year, so the latest one in which
 	// the period has begun was taken.
 	YearAssumed bool
+	// Baseline says that something is compared with it, as in "lower than last month".
+	Baseline bool
+}
+
+// Beside returns what s stands for when the days from first to last are compared with it.
+// "Last year" is then those days a year before, if they are less than a year. Any other period is itself.
+func (s Span) Beside(first, last time.Time) Span {
+	of := days{date(first.Year(), int(first.Month()), first.Day()), date(last.Year(), int(last.Month()), last.Day())}
+	if !lastYear().MatchString(s.Text) || first.IsZero() || last.IsZero() || !of.last.Before(of.first.AddDate(1, 0, -1)) {
+		return s
+	}
+	of = of.yearsOn(-1)
+	s.First, s.Last = inZone(of.first, first.Location()), inZone(of.last, first.Location())
+	return s
 }
 
 // String gives the days, as in "2026-07-01 to 2026-09-30" or "up to 2026-06-30".
@@ -49,8 +63,15 @@ func Find(text string, now time.Time) []Span {
 	}
 	var spans []Span
 	for _, m := range found {
-		spans = append(spans, Span{Text: text[m.start:m.end], Start: m.start, YearAssumed: m.assumed,
+		spans = append(spans, Span{Text: text[m.start:m.end], Start: m.start, YearAssumed: m.assumed, Baseline: r.isBaseline(m),
 			First: inZone(m.first, now.Location()), Last: inZone(m.last, now.Location())})
+	}
+	if len(spans) == 2 {
+		for i, s := range spans {
+			if s.Baseline {
+				spans[i] = s.Beside(spans[1-i].First, spans[1-i].Last)
+			}
+		}
 	}
 	return spans
 }
@@ -62,6 +83,12 @@ type reader struct {
 }
 
 type days struct{ first, last time.Time }
+
+// yearsOn moves the days by n years. The end of February stays its end.
+func (d days) yearsOn(n int) days {
+	years := unit{months: 12}
+	return days{years.add(d.first, n), years.add(d.last.AddDate(0, 0, 1), n).AddDate(0, 0, -1)}
+}
 
 // A match is text[start:end] read as a period.
 type match struct {

@@ -66,6 +66,18 @@ our 2025 orders | 2025-01-01 to 2025-12-31
 2024 vs 2025 | 2024-01-01 to 2024-12-31; 2025-01-01 to 2025-12-31
 from 2005 to 2020 | 2005-01-01 to 2020-12-31
 July 2026 against the same month last year | 2026-07-01 to 2026-07-31; 2025-07-01 to 2025-07-31
+last month compared with last year | 2026-07-01 to 2026-07-31; 2025-07-01 to 2025-07-31
+Q2 vs last year | 2026-04-01 to 2026-06-30; 2025-04-01 to 2025-06-30
+was July lower than in last year | 2026-07-01 to 2026-07-31; 2025-07-01 to 2025-07-31
+compare February 2025 with the previous year | 2025-02-01 to 2025-02-28; 2024-02-01 to 2024-02-29
+since May vs last year | 2026-05-01 to 2026-08-12; 2025-05-01 to 2025-08-12
+sales last year in March | 2025-03-01 to 2025-03-31
+lower than last year in March | 2025-03-01 to 2025-03-31; 2026-03-01 to 2026-03-31
+this year vs last year | 2026-01-01 to 2026-12-31; 2025-01-01 to 2025-12-31
+July vs last year's total | 2026-07-01 to 2026-07-31; 2025-01-01 to 2025-12-31
+July orders of those who joined last year | 2026-07-01 to 2026-07-31; 2025-01-01 to 2025-12-31
+작년 대비 7월 매출 | 2025-07-01 to 2025-07-31; 2026-07-01 to 2026-07-31
+7월 매출이 작년보다 | 2026-07-01 to 2026-07-31; 2025-07-01 to 2025-07-31
 상반기 매출 | 2026-01-01 to 2026-06-30
 작년 하반기에 | 2025-07-01 to 2025-12-31
 지난달은? | 2026-07-01 to 2026-07-31

@@ -33,6 +33,13 @@ func (s *settler) settlePeriod() {
 				continue
 			}
 			s.use(r, m.from, m.to)
+			if span.Baseline && len(named) == 1 && r.periods() == 1 { // "And compared with last year?"
+				beside := span.Beside(named[0].First, named[0].Last)
+				if !span.YearAssumed {
+					p = metrics.Period{First: beside.First, Last: beside.Last}
+				}
+				own = append(own, named[0])
+			}
 			if !slices.ContainsFunc(own, func(other metrics.Period) bool { return same(other, p) }) {
 				own = append(own, p)
 			}
@@ -82,6 +89,15 @@ func (s *settler) stepFrom(earlier []metrics.Period, r *reading) (p metrics.Peri
 	}
 	s.use(r, from, to)
 	return p, true
+}
+
+func (r *reading) periods() (n int) {
+	for _, m := range r.mentions {
+		if m.senses[0].period != nil {
+			n++
+		}
+	}
+	return n
 }
 
 func (r *reading) saysAllTime() bool {

@@ -132,7 +132,7 @@ var (
 	articles    = lex(`a an the our their`)
 	restricting = lex(`from in with via through for on at among to using who that which whose were`)
 	together    = lex(`together combined altogether 합쳐* 합친 합치* 합산* 합해* 합한 통틀어`)
-	compares    = lex(`compar* vs versus against 비교* 대비`)
+	compares    = lex(`compar* vs versus against 비교* 대비 비해*`)
 	// derives are what is made of several results.
 	derives = lex(`grow* grew change* increase* decrease* drop dropped rise rose fell differen* share percent*
 		proportion fraction ratio yoy mom 증가* 감소* 성장* 증감* 변화* 차이* 비율* 비중* 퍼센트* 늘었* 줄었*`)

@@ -1,0 +1,49 @@
+package sql_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/switchboard/switchboard/agents"
+)
+
+func TestLikeIsComparedWithLike(t *testing.T) {
+	cfg := kiosk(t)
+	cfg.Databases[0].Definitions.Metric("takings").Synonyms = []string{"수입"}
+	r := start(t, cfg)
+	const februaries = "2025-02; 2026-02"
+	for text, want := range map[string]string{
+		"Why did takings drop in February compared with last year?": februaries,
+		"Why did takings drop last month compared with last year?":  februaries,
+		"Why were takings in February lower than last year?":        februaries,
+		"Why were takings down on last year in February?":           februaries,
+		"작년 대비 2월 수입이 왜 줄었어?":                                       februaries,
+		"2월 수입이 작년에 비해 왜 줄었어?":                                      februaries,
+		"Why were takings lower than February last year?":           februaries,
+		"Takings in February vs last year":                          februaries,
+		"Why are takings lower than last year?":                     "2025-01-01 to 2025-03-08; 2026-01-01 to 2026-03-08",
+		"Why did takings drop last year?":                           "2024; 2025",
+		"Why did takings drop in February compared with January?":   "2026-01; 2026-02",
+	} {
+		a := r.askHeld(t, text)
+		notes := strings.Join(a.Notes, "\n")
+		before, after, _ := strings.Cut(want, "; ")
+		if !strings.Contains(notes, want) && !strings.Contains(notes, after+"; "+before) || len(a.Warnings) > 0 {
+			t.Errorf("%s: %s, warned %v; want %s", text, notes, a.Warnings, want)
+		}
+	}
+	for _, text := range []string{"Why did takings drop this month vs 2025?", "Takings in February 2026 vs 2025"} {
+		has(t, fmt.Sprint(r.askHeld(t, text).Warnings), "differ much in length")
+	}
+	earlier := agents.Turn{Question: "Takings in February", Note: "SQL on kiosk: SELECT 1"}
+	has(t, fmt.Sprint(r.askHeld(t, "And compared with last year?", earlier).Queries[0].SQL), "2025-02-01", "2026-02-01")
+}
+
+func TestAModelsLastYearIsTheSameDays(t *testing.T) {
+	r := start(t, kiosk(t), call("explain_change", "metric", "takings", "period", "February", "against", "last year"), say("Done."))
+	a, err := r.Ask(t.Context(), agents.Question{Text: "What happened?", Time: time.Date(2026, 3, 9, 12, 0, 0, 0, time.UTC)})
+	must(t, err)
+	has(t, fmt.Sprint(a.Notes), "2025-02; 2026-02")
+}
