@@ -191,7 +191,7 @@ func (b breakdown) report(ctx context.Context, runs []run, result *agents.Result
 	)
 	for i, r := range runs[1:] {
 		dimension := b.dimensions[i+1]
-		result.Queries[0].ScannedBytes += r.Scanned // not every split is kept
+		total.ScannedBytes += r.Scanned // not every split is kept
 		if r.err != nil || r.Truncated {
 			b.skipped = append(b.skipped, dimension)
 			continue
