@@ -236,14 +236,20 @@ const (
 	rankedShare
 )
 
+const (
+	shareColumn = "share_of_change_pct"
+	// wholeDimension marks the row of a ranking that holds the whole change.
+	wholeDimension = "*"
+)
+
 func (b breakdown) ranking(ctx context.Context, total agents.Query, whole change.Part, ranked []change.Part) agents.Query {
 	const decimals = 6
 	metric, amount, percent := total.Columns[1], total.Meanings[1], agents.Meaning{Unit: "%", Scale: 1}
 	q := agents.Query{Database: total.Database, Derived: true, Title: notice.ChangeTitle.Text(ctx, metric),
 		SQL:      "-- " + parts(b.settled.Request),
-		Columns:  []string{"dimension", "value", b.Before.Label(), b.After.Label(), "change", "change_pct", "share_of_change_pct"},
+		Columns:  []string{"dimension", "value", b.Before.Label(), b.After.Label(), "change", "change_pct", shareColumn},
 		Meanings: []agents.Meaning{{}, {}, amount, amount, amount, percent, percent}}
-	whole.Dimension, whole.Value, whole.Adds = "*", metric, true
+	whole.Dimension, whole.Value, whole.Adds = wholeDimension, metric, true
 	for _, p := range slices.Insert(ranked, 0, whole) {
 		var share any
 		if p.Adds {
@@ -253,6 +259,24 @@ func (b breakdown) ranking(ctx context.Context, total agents.Query, whole change
 			change.Number(p.Change(), decimals), change.Percent(p.Change(), new(big.Rat).Abs(cmp.Or(p.Before, new(big.Rat)))), share})
 	}
 	return q
+}
+
+// changesOf returns what a chart of a ranking shows: the change of each part, without the whole. It is false for any other result.
+func changesOf(q agents.Query) (_ agents.Query, isRanking bool) {
+	if len(q.Columns) != rankedShare+1 || q.Columns[rankedShare] != shareColumn || len(q.Meanings) != len(q.Columns) {
+		return q, false
+	}
+	changes := q
+	changes.Title += " (" + q.Columns[rankedBefore] + " → " + q.Columns[rankedAfter] + ")"
+	changes.Columns = []string{q.Columns[rankedValue], q.Columns[rankedChange]}
+	changes.Meanings, changes.Rows = []agents.Meaning{{}, q.Meanings[rankedChange]}, nil
+	for _, row := range q.Rows {
+		if row[rankedDimension] != wholeDimension {
+			part := fmt.Sprintf("%v: %v", row[rankedDimension], cmp.Or(row[rankedValue], any("NULL")))
+			changes.Rows = append(changes.Rows, []any{part, row[rankedChange]})
+		}
+	}
+	return changes, true
 }
 
 // inWords is the answer for a model that is not asked to write one.

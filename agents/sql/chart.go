@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -65,6 +66,9 @@ func (e *expert) drawChart(ctx context.Context, w agents.Work, args drawing) (ag
 
 // draw has code choose whatever the drawing leaves open.
 func (e *expert) draw(ctx context.Context, d drawing, q agents.Query) (drawn agents.Evidence, err error) {
+	if changes, isRanking := changesOf(q); isRanking {
+		q, d = changes, drawing{Kind: d.Kind, Title: cmp.Or(d.Title, changes.Title)}
+	}
 	rows := figures.InUnits(q)
 	spec := chart.Spec{Kind: d.Kind, X: d.X, Y: d.Y, Series: d.Series}
 	if d.Kind == "" || d.X == "" || len(d.Y) == 0 {

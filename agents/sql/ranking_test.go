@@ -2,6 +2,7 @@ package sql
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -34,5 +35,16 @@ func TestABreakdownCountsEveryScan(t *testing.T) {
 	}
 	if scanned != 120 {
 		t.Errorf("scanned %d bytes, want 120", scanned)
+	}
+}
+
+func TestARankingIsDrawnAsItsChanges(t *testing.T) {
+	queries := explained(t)
+	ranking := queries[len(queries)-1]
+	if changes, _ := changesOf(ranking); fmt.Sprint(changes.Rows) != "[[desk: north -5] [desk: NULL -1]]" {
+		t.Errorf("the chart's rows are %v", changes.Rows)
+	}
+	if drawn, err := new(expert).draw(t.Context(), drawing{}, ranking); err != nil || len(drawn.Notes) > 0 {
+		t.Errorf("drawn with the notes %v and the error %v", drawn.Notes, err)
 	}
 }
