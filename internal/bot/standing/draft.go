@@ -16,6 +16,7 @@ import (
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
+	"github.com/switchboard/switchboard/internal/text/period"
 )
 
 // A draft is a pin that waits to be confirmed.
@@ -44,6 +45,9 @@ func (e *expert) draft(ctx context.Context, s state) (state, error) {
 	zone := e.Databases.Zone(r.Database)
 	if zone == nil || r.Inputs != "" {
 		return s.saying(notice.WatchNeedsDatabase.Text(ctx)), nil
+	}
+	if onlyComments().MatchString(r.SQL) { // as for the ranking of a change
+		return s.saying(notice.WatchWorkedOut.Text(ctx)), nil
 	}
 	b, lost := bind(r.SQL, r.Question, earlier(ctx, r), cmp.Or(r.AsOf, r.Time).In(zone))
 	if lost != "" {
@@ -118,14 +122,28 @@ func earlier(ctx context.Context, r results.Result) []string {
 	return append(texts, strings.ReplaceAll(request.Period, "_", " "))
 }
 
-// titleOf prefers the person's own words, unless they only follow on from others, as "and by channel?" does.
+var (
+	onlyComments = lazy(`^(?:--.*(?:\n|$))+$`)
+	followsOn    = lazy(`^(?:and|but|now|only|just|same|(?:what|how) about)\b|\b(?:that|it|those|them|instead)\b|^(?:그럼|그러면|그리고|그중)`)
+)
+
+// titleOf prefers the person's own words, unless they only follow on from others, as "and by channel?" and "as a pivot table" do.
 func titleOf(r results.Result, b binding) string {
 	const fewWords, mostRunes = 3, 200
 	dated := slices.ContainsFunc(b.periods, func(words string) bool { return strings.Contains(r.Question, words) })
-	if dated || len(b.periods) == 0 && len(strings.Fields(r.Question)) > fewWords || len(r.Columns) == 0 {
+	whole := dated || len(b.periods) == 0 && len(strings.Fields(r.Question)) > fewWords
+	if whole && !followsOn().MatchString(r.Question) && !results.ReadWish(r.Question).Alone || len(r.Columns) == 0 {
 		return clip.Line(r.Question, mostRunes)
 	}
-	return clip.Line(strings.Join(slices.Concat(r.Columns, b.periods), ", "), mostRunes)
+	title := r.Title
+	if len(b.periods) > 0 { // a title's dates would not move with the period
+		title, _, _ = strings.Cut(title, " (")
+		if len(period.Find(title, r.Time)) > 0 {
+			title = ""
+		}
+	}
+	title = cmp.Or(title, strings.Join(r.Columns, ", "))
+	return clip.Line(strings.Join(append([]string{title}, b.periods...), ", "), mostRunes)
 }
 
 // notes say which dates of a statement move, and which do not.

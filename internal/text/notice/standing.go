@@ -22,6 +22,7 @@ const (
 	WatchNothing        ID = "watch.nothing"
 	WatchNoQuery        ID = "watch.no_query"
 	WatchNeedsDatabase  ID = "watch.needs_database"
+	WatchWorkedOut      ID = "watch.worked_out"
 	WatchPeriodLost     ID = "watch.period_lost"
 	WatchQueryFails     ID = "watch.query_fails"
 	WatchRuns           ID = "watch.runs"
