@@ -29,17 +29,61 @@ func fromRows(ctx context.Context, q agents.Query) string {
 		}
 		return strings.Join(items, " · ")
 	}
-	for row := range min(len(q.Rows), mostItems) {
-		item := "**" + cellText(q, row, 0) + "**"
-		if len(q.Columns) == 2 {
-			item += " (" + cellText(q, row, 1) + ")"
+	keys, amounts := leadColumns(q)
+	if keys == nil {
+		return notice.ResultRowsOf.Text(ctx, notice.Grouped(len(q.Rows)), markdown.Escape(clip.Line(strings.Join(q.Columns, ", "), 120)))
+	}
+	shown := min(len(q.Rows), mostItems/max(1, len(amounts)))
+	for row := range shown {
+		var names, values []string
+		for _, i := range keys {
+			names = append(names, cellText(q, row, i))
+		}
+		for _, i := range amounts {
+			value := cellText(q, row, i)
+			if len(amounts) > 1 {
+				value = markdown.Escape(q.Columns[i]) + ": " + value
+			}
+			values = append(values, value)
+		}
+		item := "**" + strings.Join(names, " · ") + "**"
+		if values != nil {
+			item += " (" + strings.Join(values, " · ") + ")"
 		}
 		items = append(items, item)
 	}
-	if len(q.Rows) > mostItems {
+	if len(q.Rows) > shown {
 		items = append(items, "…")
 	}
 	return strings.Join(items, ", ")
+}
+
+// leadColumns returns the columns that name a row in the answer, and those that follow in brackets.
+// It returns none if a few words cannot tell the rows apart.
+func leadColumns(q agents.Query) (keys, amounts []int) {
+	const mostKeys, mostAmounts = 3, 3
+	if len(q.Columns) <= 2 {
+		return []int{0}, []int{1}[:len(q.Columns)-1]
+	}
+	for i := range q.Columns {
+		if isAmount(q, i) {
+			amounts = append(amounts, i)
+		} else {
+			keys = append(keys, i)
+		}
+	}
+	if len(keys) <= mostKeys && len(amounts) <= mostAmounts {
+		return keys, amounts
+	}
+	seen := map[string]bool{}
+	for _, row := range q.Rows {
+		name, isText := row[0].(string)
+		if !isText || seen[name] {
+			return nil, nil
+		}
+		seen[name] = true
+	}
+	return []int{0}, nil
 }
 
 func cellText(q agents.Query, row, column int) string {

@@ -45,6 +45,10 @@ func TestRowsThatAreTheAnswerTakeOneCall(t *testing.T) {
 		"```sql\nSELECT min(amount) AS low, 30 - min(amount) AS gap FROM sales\n```": "low: **5** · gap: **25**",
 		"SELECT title, id FROM products":                                             `**Matcha** (1), **Earl \*Grey\*** (2)`,
 		"SELECT title FROM products WHERE id > 2":                                    "Nothing matched.",
+		// Each row is led by all its names, and followed by its figures.
+		"SELECT 'May' AS month, title, id * 5 AS sold FROM products": `**May · Matcha** (5), **May · Earl \*Grey\*** (10)`,
+		"SELECT title, id AS a, id * 7 AS b FROM products":           `**Matcha** (a: 1 · b: 7), **Earl \*Grey\*** (a: 2 · b: 14)`,
+		"SELECT id, title, title AS a, title AS b FROM products":     "Here are 2 rows of id, title, a, b.",
 		// Code adds the join that the keys call for.
 		"SELECT title FROM sales WHERE amount = 5": "**Matcha**",
 	} {

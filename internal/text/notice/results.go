@@ -16,6 +16,7 @@ const (
 	ResultTop              ID = "results.top"
 	ResultBottom           ID = "results.bottom"
 	ResultTitledBy         ID = "results.titled_by"
+	ResultRowsOf           ID = "results.rows_of"
 	FileNotMade            ID = "results.file_not_made"
 	Exported               ID = "results.exported"
 	ExportedAfresh         ID = "results.exported_afresh"
