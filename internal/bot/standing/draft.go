@@ -15,6 +15,7 @@ import (
 	"github.com/switchboard/switchboard/internal/expert/results"
 	"github.com/switchboard/switchboard/internal/text/clip"
 	"github.com/switchboard/switchboard/internal/text/markdown"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/period"
 )
@@ -123,8 +124,8 @@ func earlier(ctx context.Context, r results.Result) []string {
 }
 
 var (
-	onlyComments = lazy(`^(?:--.*(?:\n|$))+$`)
-	followsOn    = lazy(`^(?:and|but|now|only|just|same|(?:what|how) about)\b|\b(?:that|it|those|them|instead)\b|^(?:그럼|그러면|그리고|그중)`)
+	onlyComments = lazy.AnyCase(`^(?:--.*(?:\n|$))+$`)
+	followsOn    = lazy.AnyCase(`^(?:and|but|now|only|just|same|(?:what|how) about)\b|\b(?:that|it|those|them|instead)\b|^(?:그럼|그러면|그리고|그중)`)
 )
 
 // titleOf prefers the person's own words, unless they only follow on from others, as "and by channel?" and "as a pivot table" do.
