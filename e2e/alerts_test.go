@@ -380,15 +380,24 @@ func TestTheRulesForSchedules(t *testing.T) {
 func TestAlertsAndPinsAtTheTerminal(t *testing.T) {
 	w := atTerminal(t)
 	w.company("")
+	w.setAlertAndPin()
+	w.makeDue()
+	w.seeAlertAndPin()
+}
+
+func (w *world) setAlertAndPin() {
 	say := func(text string) string { return w.ok("ask", "--thread", "chat", text) }
 	w.contains("the question back", say(tellMe), "3,500 USD", "Set the alert")
 	w.contains("the answer", say("1"), "an alert:")
 	say("Revenue last week")
 	w.contains("the question back", say("Send this every Monday"), "Pin it")
 	w.contains("the answer", say("1"), "a pinned report:")
+}
 
+// seeAlertAndPin lowers the revenue, and waits in `bot chat` for what setAlertAndPin set, which must be due.
+func (w *world) seeAlertAndPin() {
 	w.alterCompany(dropApp)
-	w.makeDue()
+	w.writeConfig()
 	screen, err := os.Create(filepath.Join(w.dir, "screen"))
 	w.must(err)
 	defer screen.Close()

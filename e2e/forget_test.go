@@ -145,7 +145,7 @@ func TestAnAnswerUnderWayIsNotKeptOnceItsAskerIsForgotten(t *testing.T) {
 }
 
 func TestAPersonIsFoundInWhatTheFirstReleaseStored(t *testing.T) {
-	onEachMemory(t, "testdata/release1/memory.db", func(w *world) {
+	onEachMemory(t, "testdata/release1/memory.db", releaseWorld, func(w *world) {
 		out := w.exported("local", "message", "turn", "summary", "upload", "schedule", "pause", "example", "candidate", "vote")
 		w.contains("the export", out, "Re topic0", "In short, they talked.")
 		w.contains("an old trace", w.ok("trace", "2"), "Answer:", "Re topic0")
@@ -164,7 +164,7 @@ func TestAPersonIsFoundInWhatTheFirstReleaseStored(t *testing.T) {
 
 func TestOldTurnsWithNoAskerAreOwnedUpToAndTakenByName(t *testing.T) {
 	w := releaseWorld(t)
-	copyInto(w, "testdata/release1/memory.db")
+	w.adopt("testdata/release1/memory.db")
 	db := w.openMemory()
 	defer db.Close()
 	var speaker string

@@ -19,7 +19,7 @@ var record = flag.String("record", "", "write a new release's memory to this fol
 // Each folder under testdata holds a memory that a release made. They are never changed.
 func TestWhatAReleaseStoredStillWorks(t *testing.T) {
 	if *record != "" {
-		recordRelease(releaseWorld(t), filepath.Join("testdata", *record))
+		recordRelease(releaseWorld(t))
 		return
 	}
 	memories, _ := filepath.Glob("testdata/*/memory.db")
@@ -27,7 +27,7 @@ func TestWhatAReleaseStoredStillWorks(t *testing.T) {
 		t.Fatal("there is no recorded memory")
 	}
 	for _, file := range memories {
-		onEachMemory(t, file, func(w *world) {
+		onEachMemory(t, file, releaseWorld, func(w *world) {
 			w.contains("the paused run", w.ok("ask", "--thread", "paused", "South"), "Re shops", "answered: South", sumQuery)
 			w.ok("ask", "--thread", "long", "Tell me about before")
 			w.contains("the summary and the turns", w.sent("before"), "In short, they talked.", "Re topic5")
@@ -40,17 +40,49 @@ func TestWhatAReleaseStoredStillWorks(t *testing.T) {
 	}
 }
 
+// Since the second release, a memory also holds an analyst's work.
+func TestAnAnalysisThatAReleaseStoredStillWorks(t *testing.T) {
+	begin := func(t *testing.T) *world {
+		w := atTerminal(t)
+		w.company("reviewers = ['U1']")
+		return w
+	}
+	if *record != "" {
+		w := begin(t)
+		w.setAlertAndPin()
+		w.ok("ask", "--thread", "kept", "Revenue by channel last week")
+		w.ok("ask", "--thread", "kept", "/feedback too few Quarzlampen")
+		w.ok("ask", "--thread", "taught", correction)
+		w.contains("the review", w.ok("ask", "--thread", "taught", "1"), "accepted it")
+		w.makeDue()
+		w.saveAs("analysis.db")
+		return
+	}
+	memories, _ := filepath.Glob("testdata/*/analysis.db")
+	if len(memories) == 0 {
+		t.Fatal("there is no recorded memory")
+	}
+	for _, file := range memories {
+		onEachMemory(t, file, begin, func(w *world) {
+			w.seeAlertAndPin()
+			w.contains("the result", w.ok("ask", "--thread", "kept", "only the top 1"), "web", "17500")
+			w.contains("the feedback", w.ok("export", "--user", "local"), "too few Quarzlampen")
+			w.contains("the learned definition", w.ok("ask", "Revenue yesterday"), "2,400")
+		})
+	}
+}
+
 // onEachMemory runs a test on a recorded memory, and on the same rows in PostgreSQL, as that release would have stored them.
-func onEachMemory(t *testing.T, file string, test func(*world)) {
+func onEachMemory(t *testing.T, file string, begin func(*testing.T) *world, test func(*world)) {
 	name := filepath.Base(filepath.Dir(file))
 	t.Run(name+"/sqlite", func(t *testing.T) {
-		w := releaseWorld(t)
-		copyInto(w, file)
+		w := begin(t)
+		w.adopt(file)
 		test(w)
 	})
 	t.Run(name+"/postgres", func(t *testing.T) {
-		w := releaseWorld(t)
-		copyInto(w, file)
+		w := begin(t)
+		w.adopt(file)
 		w.memory = w.unmigratedPostgres()
 		test(w)
 	})
@@ -104,7 +136,7 @@ func releaseWorld(t *testing.T) *world {
 	return w
 }
 
-func recordRelease(w *world, dir string) {
+func recordRelease(w *world) {
 	w.modelKeys = "context_tokens = 4096"
 	w.ok("ask", "--thread", "paused", "Tell me about shops")
 	for i := range 6 {
@@ -117,8 +149,18 @@ func recordRelease(w *world, dir string) {
 	w.ok("ask", "--thread", "timed", "Tell me about leap")
 	w.write("costs.csv", "item,cost\nQuarzlampe,5\n")
 	w.ok("ask", "--thread", "file", "--attach", "costs.csv", "Tell me about this")
-	w.must(os.MkdirAll(dir, 0o755))
-	path, err := filepath.Abs(filepath.Join(dir, "memory.db"))
+	w.saveAs("memory.db")
+}
+
+func (w *world) adopt(file string) {
+	data, err := os.ReadFile(file)
 	w.must(err)
+	w.write("memory.db", string(data))
+}
+
+func (w *world) saveAs(name string) {
+	path, err := filepath.Abs(filepath.Join("testdata", *record, name))
+	w.must(err)
+	w.must(os.MkdirAll(filepath.Dir(path), 0o755))
 	w.ok("backup", path)
 }

@@ -48,7 +48,7 @@ func keys(t reflect.Type, found map[string]bool) map[string]bool {
 	return found
 }
 
-// Each file in testdata uses every key of a release. They are never changed.
+// Each file in testdata uses the keys that a release added. They are never changed.
 func TestReleasedConfigsLoadAndEveryKeyIsExplained(t *testing.T) {
 	t.Setenv("SECRET", "s3cret")
 	files, _ := filepath.Glob("testdata/*.toml")
