@@ -1,11 +1,15 @@
 package definitions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/switchboard/switchboard/internal/text/clip"
 )
 
 // check reports the mistakes that show without the database.
@@ -29,6 +33,53 @@ func (s *Set) check() error {
 	}
 	for _, d := range s.Dimensions {
 		report(d.Origin, "dimension "+d.Name, s.checkDimension(d))
+	}
+	return errors.Join(all...)
+}
+
+// checkRepeats reports the tables and columns that a file describes twice, since one entry would
+// replace the other. It is for a file that s has yet to take in.
+func (s *Set) checkRepeats(file *Set) error {
+	var all []error
+	tables := map[string]*Table{}
+	for _, t := range file.Tables {
+		name := strings.ToLower(cmp.Or(s.Table(t.Name), t).Name)
+		if other := tables[name]; other != nil {
+			all = append(all, fmt.Errorf("%s: table %s: %w", t.Origin, t.Name, describedAt(other.Origin)))
+		}
+		tables[name] = t
+		columns := map[string]string{}
+		for _, column := range slices.Sorted(maps.Keys(t.Columns)) {
+			if other := columns[strings.ToLower(column)]; other != "" {
+				all = append(all, fmt.Errorf("%s: table %s: %s and %s are the same column; keep one entry", t.Origin, t.Name, other, column))
+			}
+			columns[strings.ToLower(column)] = column
+		}
+	}
+	return errors.Join(all...)
+}
+
+func describedAt(origin string) error {
+	return fmt.Errorf("%s describes the same table; keep one entry", origin)
+}
+
+// checkSynonyms reports those of a file's synonyms that also name another metric of s.
+func (s *Set) checkSynonyms(file *Set) error {
+	wording := func(name string) string { return clip.OneLine(strings.ToLower(strings.ReplaceAll(name, "_", " "))) }
+	named := map[string][]*Metric{}
+	for _, m := range s.Metrics {
+		for _, name := range append([]string{m.Name}, m.Synonyms...) {
+			named[wording(name)] = append(named[wording(name)], m)
+		}
+	}
+	var all []error
+	for _, m := range file.Metrics {
+		for _, synonym := range m.Synonyms {
+			other := first(named[wording(synonym)], func(other *Metric) bool { return other != m && !other.Helper })
+			if other != nil && !m.Helper {
+				all = append(all, fmt.Errorf("%s: metric %s: synonyms: %q also names the metric %s", m.Origin, m.Name, synonym, other.Name))
+			}
+		}
 	}
 	return errors.Join(all...)
 }

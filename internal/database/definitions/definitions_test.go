@@ -29,6 +29,11 @@ var mistakes = map[string]string{
 	"[metrics.'net sales']":                                   "put other wordings in synonyms",
 	"[dimensions.month]\nsql = 't.m'":                         "that name is taken",
 	"[dimensions.d]\nsql = 'x'":                               "want a column with its table",
+
+	"[tables.orders]\n[tables.Orders]":                         "f.toml:2: table Orders: f.toml:1 describes the same table",
+	"[tables.t.columns]\nc.scale = 0.01\nC.unit = 'USD'":       "table t: C and c are the same column",
+	metric + "synonyms = ['x']\n[metrics.b]\nsynonyms = ['X']": `f.toml:4: metric b: synonyms: "X" also names the metric a`,
+	metric + "synonyms = ['net sales']\n[metrics.net_sales]":   `"net sales" also names the metric net_sales`,
 }
 
 func TestMistakesNameTheirLine(t *testing.T) {
@@ -73,6 +78,20 @@ func TestForSaysWhatDoesNotFit(t *testing.T) {
 	}
 	if len(fitted.Metrics) != 1 || fitted.Metrics[0].Table != "rides" || fitted.Table("rides").Time != "began_ms" {
 		t.Errorf("fitted = %+v", fitted.Metrics)
+	}
+}
+
+func TestATableUnderTwoNamesGivesNoFigure(t *testing.T) {
+	_, schema, _ := bikeshare.Open(t, bikeshare.Create(t, "sqlite"))
+	set, err := definitions.Parse("f.toml", `tables.rides.columns.fare.scale = 0.01
+		tables."main.rides".key = "id"
+		metrics.a = { table = "rides", sql = "SUM(fare)" }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fitted, err := set.For(schema)
+	if err == nil || !strings.Contains(err.Error(), "f.toml:1 describes the same table") || len(fitted.Metrics) > 0 {
+		t.Errorf("got %v, %v", fitted.Metrics, err)
 	}
 }
 

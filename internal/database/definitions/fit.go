@@ -166,6 +166,11 @@ func (f *fitter) fitTable(t *Table) {
 	if out.Origin != "" && t.Origin == "" { // dbt has a table of this name in another schema too
 		return
 	}
+	if sameFile(out.Origin, t.Origin) { // once with its schema and once without
+		report("", describedAt(out.Origin))
+		out.Always, out.Withheld = "", true
+		return
+	}
 	out.Description, out.Origin, out.Columns = t.Description, t.Origin, map[string]*Column{}
 	for name, c := range t.Columns {
 		if _, name, err := f.column(out.Name, name); report("", err) {
@@ -188,6 +193,12 @@ func (f *fitter) fitTable(t *Table) {
 	if !out.Withheld {
 		out.Always = t.Always
 	}
+}
+
+// sameFile reports whether two origins are lines of one file.
+func sameFile(a, b string) bool {
+	file, _, hasLine := strings.Cut(a, ":")
+	return hasLine && strings.HasPrefix(b, file+":")
 }
 
 func (f *fitter) fitJoin(j Join) (err error) {

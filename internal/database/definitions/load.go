@@ -67,8 +67,9 @@ func (s *Set) add(name, text string) error {
 	if err != nil {
 		return err
 	}
+	repeated := s.checkRepeats(file)
 	s.overlay(file)
-	return s.check()
+	return errors.Join(repeated, s.check(), s.checkSynonyms(file))
 }
 
 func decode(name, text string) (*Set, error) {
