@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/testserver/bikeshare"
 )
@@ -41,6 +43,13 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		if _, err := definitions.Parse("f.toml", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestDecomposedLettersAreComposed(t *testing.T) {
+	set, err := definitions.Parse("f.toml", norm.NFD.String(`tables.t.always = "status <> '취소'"`))
+	if err != nil || set.Table("t").Always != "status <> '취소'" {
+		t.Errorf("got %+q, %v", set.Table("t").Always, err)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/switchboard/switchboard/internal/text/textfile"
 )
@@ -73,6 +74,7 @@ func (s *Set) add(name, text string) error {
 }
 
 func decode(name, text string) (*Set, error) {
+	text = norm.NFC.String(text) // a value with decomposed letters would match no row
 	var f file
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
 		return nil, explain(name, text, err)
