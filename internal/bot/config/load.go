@@ -15,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/switchboard/switchboard/internal/text/textfile"
+	"github.com/switchboard/switchboard/internal/text/tomlfile"
 )
 
 // DefaultFile is read when no other is named.
@@ -68,38 +69,13 @@ func decode(text string, c *Config) error {
 		return errors.Join(all...)
 	}
 	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
-		n, _ := wrong.Position()
-		lines := strings.Split(text, "\n")
-		return fmt.Errorf("line %d: %s", n, explain(lines[min(n, len(lines))-1], wrong))
+		n, line, fix := tomlfile.Explain(text, wrong, "config.example.toml")
+		if key, _, ok := strings.Cut(line, "="); ok { // the value may be secret
+			fix = strings.TrimSpace(key) + ": " + fix
+		}
+		return fmt.Errorf("line %d: %s", n, fix)
 	}
 	return err
-}
-
-var wantedType = regexp.MustCompile(`cannot decode TOML (\w+) into .*?(\S+)$`)
-
-// explain names the key and the fix, and never quotes a value, which may be secret.
-func explain(line string, err error) string {
-	problem := strings.TrimPrefix(err.Error(), "toml: ")
-	switch m := wantedType.FindStringSubmatch(problem); {
-	case strings.ContainsAny(line, "“”‘’"):
-		problem = `use straight quotes ("), not curly ones`
-	case m == nil && strings.Contains(line, "\u00a0"):
-		problem = "this line has a no-break space, as text copied from a web page does; type its spaces again"
-	case strings.Contains(problem, "escape"):
-		problem = `a backslash in "…" starts an escape; write a Windows path in single quotes or with /`
-	case m != nil:
-		wanted := map[string]string{
-			"string": `text in quotes`, "int": "a whole number without quotes", "float64": "a number without quotes",
-			"bool": "true or false without quotes", "[]string": `a list of text, such as ["a", "b"]`,
-			"config.Duration":   `a duration such as "90s"`,
-			"map[string]string": `names and texts, such as { "A" = "b" }`,
-		}
-		problem = "want " + cmp.Or(wanted[m[2]], "a section as in config.example.toml") + ", not this " + m[1]
-	}
-	if key, _, ok := strings.Cut(line, "="); ok {
-		return strings.TrimSpace(key) + ": " + problem
-	}
-	return problem
 }
 
 var variable = regexp.MustCompile(`\$?\$\{(\w+)\}`)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,6 +56,9 @@ func (n node) table() string {
 
 // loadDBT reads the artifacts in dbt's target folder. One of the two is enough.
 func loadDBT(dir string) (*Set, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file; name dbt's target folder, which holds manifest.json", dir)
+	}
 	var m manifest
 	var sm semanticManifest
 	missing := 0

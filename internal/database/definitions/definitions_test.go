@@ -36,6 +36,17 @@ var mistakes = map[string]string{
 	"[tables.t.columns]\nc.scale = 0.01\nC.unit = 'USD'":       "table t: C and c are the same column",
 	metric + "synonyms = ['x']\n[metrics.b]\nsynonyms = ['X']": `f.toml:4: metric b: synonyms: "X" also names the metric a`,
 	metric + "synonyms = ['net sales']\n[metrics.net_sales]":   `"net sales" also names the metric net_sales`,
+
+	"[metrics.매출]":               "f.toml:1: [metrics.매출]: put a name or a text in quotes",
+	"[metrics.net매출]":            "put a name or a text in quotes",
+	metric + "description = 매출":  "put a name or a text in quotes",
+	metric + "unit = '\xbf\xf8'": "save the file as UTF-8",
+	"[metrics.\xb8\xc5\xc3\xe2]": "save the file as UTF-8",
+	"[[metrics]]":                "want single brackets",
+	"[[metrics.a]]":              "want single brackets",
+	"[metrics.a.sql]":            "want double brackets or a key = value",
+	"metrics.a = 'SUM(x)'":       "want a section as in docs/definitions.md, not this string",
+	metric + "helper = 'no'":     "want true or false without quotes",
 }
 
 func TestMistakesNameTheirLine(t *testing.T) {
@@ -43,6 +54,13 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		if _, err := definitions.Parse("f.toml", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestAFileInPlaceOfTheTargetFolder(t *testing.T) {
+	_, err := definitions.LoadAll("", "../metrics/testdata/dbt/target/manifest.json")
+	if err == nil || !strings.Contains(err.Error(), "name dbt's target folder") {
+		t.Errorf("got %v", err)
 	}
 }
 

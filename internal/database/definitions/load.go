@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/switchboard/switchboard/internal/text/textfile"
+	"github.com/switchboard/switchboard/internal/text/tomlfile"
 )
 
 type file struct {
@@ -171,21 +172,6 @@ func explain(name, text string, err error) error {
 	if !ok {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	n, _ := wrong.Position()
-	lines := strings.Split(text, "\n")
-	line := strings.TrimSpace(lines[max(1, min(n, len(lines)))-1])
-	problem := strings.TrimPrefix(err.Error(), "toml: ")
-	switch {
-	case strings.ContainsAny(line, "“”‘’"):
-		problem = `use straight quotes ("), not curly ones`
-	case strings.Contains(line, "\u00a0"):
-		problem = "this line has a no-break space; type its spaces again"
-	case strings.HasSuffix(problem, "[]string"):
-		problem = `want a list, such as ["a", "b"]`
-	case strings.HasSuffix(problem, "float64"):
-		problem = "want a number without quotes, such as 0.01"
-	case strings.HasSuffix(problem, " string") && strings.Contains(problem, "cannot decode"):
-		problem = "want text in quotes"
-	}
-	return fmt.Errorf("%s:%d: %s: %s", name, n, line, problem)
+	n, line, fix := tomlfile.Explain(text, wrong, "docs/definitions.md")
+	return fmt.Errorf("%s:%d: %s: %s", name, n, line, fix)
 }
