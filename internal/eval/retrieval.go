@@ -122,7 +122,7 @@ func (e *Evaluation) wanted(l *line) (string, error) {
 }
 
 func (l *line) answerIsIn(text string) bool {
-	return strings.Contains(clip.OneLine(text), clip.OneLine(l.Answer))
+	return strings.Contains(clip.OneLine(text), clip.OneLine(extract.Tidy(l.Answer)))
 }
 
 func (e *Evaluation) retrieve(ctx context.Context, q question, o *outcome) (err error) {

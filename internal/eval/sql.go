@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/switchboard/switchboard/internal/bot/history"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/text/textfile"
@@ -75,7 +77,7 @@ func (e *Evaluation) readPredictions() error {
 		if p.Line == 0 {
 			return errors.New(`want "line", the number of the question's line`)
 		}
-		p.Turn = cmp.Or(p.Turn, 1)
+		p.Turn, p.Question, p.SQL = cmp.Or(p.Turn, 1), norm.NFC.String(p.Question), norm.NFC.String(p.SQL)
 		e.predictions[p.place], e.model = p, cmp.Or(e.model, p.Model)
 		return nil
 	})

@@ -10,8 +10,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/text/extract"
 	"github.com/switchboard/switchboard/internal/text/textfile"
 )
 
@@ -104,6 +108,9 @@ func eachLine[T any](text string, fn func(number int, value T) error) error {
 		if blank(raw) {
 			continue
 		}
+		if !utf8.ValidString(raw) {
+			return fmt.Errorf("line %d: this line is not UTF-8; save the file as UTF-8", i+1)
+		}
 		var value T
 		err := json.Unmarshal([]byte(raw), &value)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
@@ -136,11 +143,12 @@ func (l *line) check() (task Task, err error) {
 	if task != Conversations {
 		l.Turns = []turn{l.turn}
 	}
-	for _, t := range l.Turns {
+	for i, t := range l.Turns {
+		l.Turns[i] = turn{Question: norm.NFC.String(t.Question), Gold: norm.NFC.String(t.Gold), Evidence: norm.NFC.String(t.Evidence)}
 		switch {
 		case blank(t.Question):
 			return "", errors.New(`"question" is missing`)
-		case task == Retrieval && blank(l.Answer):
+		case task == Retrieval && extract.Tidy(l.Answer) == "":
 			return "", errors.New(`"answer" is missing`)
 		case task.runsSQL() && blank(t.Gold):
 			return "", errors.New(`"gold_sql" is missing`)
