@@ -30,13 +30,16 @@ type Text struct {
 }
 
 // Decode reads data in the named encoding or, if that is empty, in the one that
-// the detector ranks first of those that can be decoded. A byte order mark
-// overrides both.
+// the detector finds: UTF-8 if that is well formed, or else the first in its
+// ranking that can be decoded. A byte order mark overrides both.
 func Decode(data []byte, encoding string) (Text, error) {
 	const sure = 100
 	ranked := []chardet.Result{{Charset: encoding, Confidence: sure}}
 	if encoding == "" {
 		ranked, _ = chardet.NewTextDetector().DetectAll(data) // it fails only by finding none
+	}
+	if i := slices.IndexFunc(ranked, wellFormed); i > 0 {
+		ranked = ranked[i:]
 	}
 	for _, found := range ranked {
 		known, err := htmlindex.Get(aliases.Replace(strings.ToLower(found.Charset)))
@@ -55,6 +58,10 @@ func Decode(data []byte, encoding string) (Text, error) {
 	}
 	return Text{}, ErrNotText
 }
+
+// wellFormed reports the detector's verdict on faultless UTF-8. With under four letters
+// outside ASCII it scores only 80, which English prose can beat as ISO-8859-1.
+func wellFormed(found chardet.Result) bool { return found.Charset == "UTF-8" && found.Confidence >= 80 }
 
 // lineEnds writes CR, CR LF and the CR CR LF of a file converted twice as LF.
 type lineEnds struct{ transform.NopResetter }

@@ -32,6 +32,7 @@ func TestDetectedEncodings(t *testing.T) {
 		{"", "", unicode.UTF8},
 		{"0,1\n", "", unicode.UTF8},
 		{"서울,1\n", "", unicode.UTF8},
+		{strings.Repeat("The meal allowance is paid monthly to all staff in the office.\n", 10) + "Ask 김철수.", "", unicode.UTF8},
 		{"Zoë", "", unicode.UTF8BOM},
 		{"서울 Zürich", "", unicode.UTF16(unicode.BigEndian, unicode.UseBOM)},
 		{"이름,부서,금액\n김철수,영업,100\n이영희,개발,200\n박민수,인사,300\n", "", korean.EUCKR},
