@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"path"
 	"slices"
@@ -35,6 +36,15 @@ type Problem struct {
 }
 
 func (p Problem) String() string { return p.Set + ": " + p.File + ": " + p.Reason }
+
+// Log warns of the problem, and says whether any of the file was read.
+func (p Problem) Log(logger *slog.Logger) {
+	message := "could not read a document"
+	if p.Partial {
+		message = "a document is read in part"
+	}
+	logger.Warn(message, "set", p.Set, "file", p.File, "reason", p.Reason)
+}
 
 // Unread counts the Problems of which nothing was read.
 func (r *Report) Unread() (n int) {

@@ -107,7 +107,7 @@ func (e *Evaluation) index(ctx context.Context) error {
 		return fmt.Errorf("index %s: %w", e.folder, err)
 	}
 	for _, problem := range report.Problems {
-		e.Logger.Warn("could not read a document", "file", problem.File, "reason", problem.Reason)
+		problem.Log(e.Logger)
 	}
 	return nil
 }

@@ -58,11 +58,11 @@ func (a *App) WatchIndex(ctx context.Context) (stop func()) {
 	}
 }
 
-// logUpdate names each unread file once.
+// logUpdate names once each file that is unread, or read in part.
 func (a *App) logUpdate(r documents.Report, err error) {
 	for _, problem := range r.Problems {
 		if !slices.Contains(a.unread, problem) {
-			a.Logger.Warn("could not read a document", "set", problem.Set, "file", problem.File, "reason", problem.Reason)
+			problem.Log(a.Logger)
 		}
 	}
 	if a.unread = r.Problems; err != nil {
@@ -100,7 +100,7 @@ func (a *App) checkDocuments(ctx context.Context, set documents.Set) error {
 	var unread []error
 	for _, p := range r.Problems {
 		if p.Partial {
-			a.Logger.Warn("a document is read in part", "set", p.Set, "file", p.File, "reason", p.Reason)
+			p.Log(a.Logger)
 		} else {
 			unread = append(unread, fmt.Errorf("%s: %s", p.File, p.Reason))
 		}
