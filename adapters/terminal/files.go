@@ -13,12 +13,11 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/notice"
+	"github.com/switchboard/switchboard/internal/text/typedpath"
 )
 
 func attachment(path string) (adapters.Attachment, error) {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[2:])
-	}
+	path = typedpath.Expand(path)
 	info, err := os.Stat(path)
 	if err != nil {
 		return adapters.Attachment{}, err

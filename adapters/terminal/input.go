@@ -15,6 +15,7 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/notice"
+	"github.com/switchboard/switchboard/internal/text/typedpath"
 )
 
 // parse says what a line means. The error is io.EOF if that is to leave.
@@ -28,7 +29,7 @@ func (a *Adapter) parse(ctx context.Context, line string, paths []string) (m ada
 		return m, io.EOF
 	case word == "/attach":
 		var path string
-		if path, m.Text = cutPath(rest); path == "" {
+		if path, m.Text = typedpath.Cut(rest); path == "" {
 			return m, notice.AttachWhat.Err(ctx)
 		}
 		paths = append(slices.Clip(paths), path)
@@ -50,23 +51,6 @@ func cutWord(text string) (word, rest string) {
 		return text[:i], strings.TrimSpace(text[i:])
 	}
 	return text, ""
-}
-
-// cutPath also takes the quotes and backslashes that a terminal adds to the
-// spaces in the name of a file dropped on it.
-func cutPath(text string) (path, rest string) {
-	for _, quote := range []string{`"`, `'`} {
-		if inner, quoted := strings.CutPrefix(text, quote); quoted {
-			path, rest, _ = strings.Cut(inner, quote)
-			return path, strings.TrimSpace(rest)
-		}
-	}
-	for path, rest = cutWord(text); strings.HasSuffix(path, `\`) && rest != ""; {
-		var more string
-		more, rest = cutWord(rest)
-		path = strings.TrimSuffix(path, `\`) + " " + more
-	}
-	return path, rest
 }
 
 func lineReader(in io.Reader) func() (string, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/switchboard/switchboard/adapters/slack"
 	"github.com/switchboard/switchboard/internal/bot/command"
 	"github.com/switchboard/switchboard/internal/bot/config"
+	"github.com/switchboard/switchboard/internal/text/typedpath"
 )
 
 func (c *cli) initialize() *cobra.Command {
@@ -117,9 +118,10 @@ func (w *interview) sources() {
 
 // absolute keeps a path meaning what it does here, wherever the config goes.
 func absolute(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = home + path[1:]
+	if dragged, rest := typedpath.Cut(path); rest == "" { // or else its spaces are typed as they are
+		path = dragged
 	}
+	path = typedpath.Expand(path)
 	full, _ := filepath.Abs(path) // empty on failure
 	return cmp.Or(full, path)
 }
