@@ -45,7 +45,7 @@ var (
 		`연속|대비|이상 ?(?:떨어|감소|줄|하락|증가|늘|오르|상승)`)
 	copula   = lazy.AnyCase(`\s(?:is|are|hits?)\s*$`)
 	checking = lazy.AnyCase(`[,;.(]?\s*(?:and )?\bcheck(?:ing|ed)?(?: (?:it|this|that))?\b(?: (\w+ly)\b)?|(?:확인|체크)(?:해서|하고|해)`)
-	tailKo   = lazy.AnyCase(`^\s*(?:때|경우에?)?\s*` + tellKo)
+	tailKo   = lazy.AnyCase(`^\s*(?:때|경우에?)?\s*` + tellKo + noWords + `$`)
 	// grains turn "daily revenue" into that of the last whole day.
 	grains = []struct {
 		words           func() *regexp.Regexp
@@ -58,7 +58,7 @@ var (
 	}
 )
 
-// readAlert reads a request for an alert that compares one figure with one level.
+// readAlert reads a request for an alert that compares one figure with one level, if code can account for all of its words.
 func readAlert(text string, now time.Time) (w wish, ok bool) {
 	if intricate().MatchString(text) {
 		return w, false
@@ -70,14 +70,16 @@ func readAlert(text string, now time.Time) (w wish, ok bool) {
 	}
 	when, text := readCadence(text, false)
 	w.When = when.over(w.When)
-	lead := ""
-	if at := asksAlert().FindStringSubmatchIndex(text); at != nil && at[4] >= 0 {
+	switch at := onlyAsksAlert().FindStringSubmatchIndex(text); {
+	case at == nil:
+		return w, false
+	case at[4] >= 0:
 		text = text[at[4]:at[5]]
-	} else if at != nil && at[1] < len(text) {
-		lead, text = text[:at[0]], text[at[1]:]
+	case at[1] < len(text):
+		text = text[at[1]:]
 	}
 	before, after, found := w.readComparison(text)
-	if found != 1 || terms.Negates(lead+" "+before+" "+after) {
+	if found != 1 || terms.Negates(before+" "+after) {
 		return w, false
 	}
 	w.Subject = before + " " + tailKo().ReplaceAllString(after, "")

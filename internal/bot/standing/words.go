@@ -1,6 +1,7 @@
 package standing
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/switchboard/switchboard/internal/expert/figures"
@@ -29,12 +30,22 @@ const (
 	alerts = `(?:(?:alert|notify|warn|ping|page) ` + people + `|(?:(?:set(?: up)?|create|add|make|send(?: me| us)?) )?an alert(?: for)?|alert)`
 	tells  = `(?:(?:tell|message|dm|inform) ` + people + `|let ` + people + ` know|post(?: here)?|shout|give ` + people + ` a heads.up)`
 	tellKo = `(?:(?:나|저|우리)(?:한테|에게) )?(?:바로 )?(?:알려|말해|알림(?:을)? ?(?:보내|설정해|해)?|경고해|알람(?:을)? ?(?:보내|설정해)?)` +
-		` ?(?:줘요?|주세요|줄래요?|주라|주십시오)?\W*$`
+		` ?(?:줘요?|주세요|줄래요?|주라|주십시오)?`
+	// noWords is stricter than \W*, which takes in all letters outside ASCII.
+	noWords = `[^\pL\pN]*`
 )
 
+// alertForms matches the words that ask for an alert. Margin is what may stand between them and an end of the text.
+func alertForms(opening, margin string) func() *regexp.Regexp {
+	return lazy.AnyCase(opening + `(?:` + alerts + `|(` + tells + `))(?: here| right away)?,? ` + onceThat + `|` +
+		`^` + margin + onceThat + `(.*?),? (?:then )?` + polite + `(?:` + alerts + `|(` + tells + `))` + margin + `$|` +
+		`(?:면|때|경우에?) ?` + tellKo + margin + `$`)
+}
+
 var (
-	asksAlert = lazy.AnyCase(opening + `(?:` + alerts + `|(` + tells + `))(?: here| right away)?,? ` + onceThat + `|` +
-		`^\W*` + onceThat + `(.*?),? (?:then )?` + polite + `(?:` + alerts + `|(` + tells + `))\W*$|` + `(?:면|때|경우에?) ?` + tellKo)
+	asksAlert = alertForms(opening, `\W*`)
+	// onlyAsksAlert leaves no word outside the request and its condition.
+	onlyAsksAlert   = alertForms(`^`+noWords+polite, noWords)
 	asksAlertAbroad = lazy.AnyCase(`(?:benachrichtige|warne|alarmiere) (?:mich|uns),? (?:wenn|sobald|falls)|` +
 		`sag \w+ bescheid,? (?:wenn|sobald|falls)|` +
 		`(?:préviens|prévenez|avertis|avertissez|alerte|alertez)-(?:moi|nous) (?:quand|si|lorsque|dès)|` +
