@@ -18,14 +18,13 @@ import (
 //	[TOOL_CALLS]run_sql[ARGS]{"query": "…"}                     Mistral, DeepSeek, Llama
 //	<function=run_sql><parameter=query>…</parameter></function> Qwen Coder, GLM
 
-var lazyRegexp = lazy.Regexp
-
 var (
-	toolName    = lazyRegexp(`[A-Za-z][\w-]*`)
-	callEnd     = lazyRegexp(`</(?:function|invoke|tool_call)>`)
-	taggedValue = lazyRegexp(`(?s)<(?:parameter=|parameter name="|arg_key>)([\w-]+)(?:"?>|</arg_key>\s*<arg_value>)(.*?)</(?:parameter|arg_value)>`)
+	toolName    = lazy.Regexp(`[A-Za-z][\w-]*`)
+	callEnd     = lazy.Regexp(`</(?:function|invoke|tool_call)>`)
+	taggedValue = lazy.Regexp(`(?s)<(?:parameter=|parameter name="|arg_key>)([\w-]+)(?:"?>|</arg_key>\s*<arg_value>)` +
+		`(.*?)</(?:parameter|arg_value)>`)
 	// markup is what may stand between two calls.
-	markup = lazyRegexp("^(?:[\\s,;\\]]|```\\w*|</[^<>]*>|<[|｜][^<>]*end[^<>]*>)*")
+	markup = lazy.Regexp("^(?:[\\s,;\\]]|```\\w*|</[^<>]*>|<[|｜][^<>]*end[^<>]*>)*")
 )
 
 // readCalls reads the calls that text begins with.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A held step is one JSON object, in one of two forms:
@@ -100,7 +102,7 @@ func quote(text string) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-var answerOpening = lazyRegexp(`^\s*\{\s*"answer"\s*:\s*"`)
+var answerOpening = lazy.Regexp(`^\s*\{\s*"answer"\s*:\s*"`)
 
 // answerText passes on the answer of a held step as it is written, and nothing of a call.
 type answerText struct {

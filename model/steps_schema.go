@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // stepSchema allows the steps that req does: a call of one of its tools, or the answer.
@@ -47,7 +49,7 @@ func stepSchema(req Request) json.RawMessage {
 	return json.RawMessage(schema)
 }
 
-var references = lazyRegexp(`"\$ref"\s*:\s*"#`)
+var references = lazy.Regexp(`"\$ref"\s*:\s*"#`)
 
 // stepGuide tells the model the forms of a step, since a server does not show it the schema.
 // It does not depend on the choice of tools, so that the prompt stays cached from step to step.

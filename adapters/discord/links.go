@@ -3,22 +3,19 @@ package discord
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/chat"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // messageLink matches what "Copy Message Link" gives, and captures the channel and the message.
-var messageLink = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`https://(?:(?:ptb|canary|www)\.)?discord(?:app)?\.com/channels/(?:\d+|@me)/(\d+)/(\d+)`)
-})
+var messageLink = lazy.Regexp(`https://(?:(?:ptb|canary|www)\.)?discord(?:app)?\.com/channels/(?:\d+|@me)/(\d+)/(\d+)`)
 
 func linkTo(guild, channel, id string) string {
 	return strings.TrimSuffix("https://discord.com/channels/"+cmp.Or(guild, "@me")+"/"+channel+"/"+id, "/")

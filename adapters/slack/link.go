@@ -4,21 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/chat"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // permalink captures a message's channel, the two halves of its id, and its thread.
-var permalink = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`https://(?:[\w-]+\.)*slack(?:-gov)?\.com/archives/([CDG][A-Z0-9]+)/p(\d{10})(\d{6})` +
-		`(?:[?&](?:thread_ts=(\d+\.\d+)|\w+=\w*))*`)
-})
+var permalink = lazy.Regexp(`https://(?:[\w-]+\.)*slack(?:-gov)?\.com/archives/([CDG][A-Z0-9]+)/p(\d{10})(\d{6})` +
+	`(?:[?&](?:thread_ts=(\d+\.\d+)|\w+=\w*))*`)
 
 // link returns the address that chat.getPermalink would, or the channel's if ts is empty.
 func (id *identity) link(channel, thread, ts string) string {

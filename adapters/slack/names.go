@@ -3,18 +3,17 @@ package slack
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // bareID is a mention that came with no name.
-var bareID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(@[UW]|#[CG])[A-Z0-9]+`) })
+var bareID = lazy.Regexp(`(@[UW]|#[CG])[A-Z0-9]+`)
 
 // Complete adds to m what takes a call to find out, for which its acknowledgement
 // could not wait: names in place of ids, and whether a writer of no stated team

@@ -12,7 +12,7 @@ import (
 
 func TestEveryMetricRuns(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "shop.sqlite")
-	set, loading := definitions.Load("definitions.toml")
+	set, loading := definitions.LoadAll("definitions.toml", "")
 	db, opening := database.Open(database.Config{URL: path})
 	if err := errors.Join(create(path), loading, opening); err != nil {
 		t.Fatal(err)

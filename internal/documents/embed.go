@@ -79,7 +79,6 @@ func (u *update) embedChunks(ctx context.Context, ids []int64) error {
 				return err
 			}
 		}
-		u.report.Embedded += len(ids)
 		_, err := tx.ExecContext(ctx, `UPDATE sets SET revision = revision + 1 WHERE id = ?`, u.setID)
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/switchboard/switchboard/internal/documents"
 	"github.com/switchboard/switchboard/internal/testserver"
 	"github.com/switchboard/switchboard/internal/testserver/modelsim"
 	"github.com/switchboard/switchboard/model"
@@ -36,6 +37,20 @@ func embedder(t testing.TB, name string, fn func(text string) []float32) *model.
 	}))
 	t.Cleanup(server.Close)
 	return model.NewEmbedder(model.EmbedderConfig{BaseURL: server.URL, Name: name})
+}
+
+// embedded updates an index, and counts the passages that got a vector.
+func embedded(t testing.TB, x *documents.Index) (n int) {
+	t.Helper()
+	_, err := x.Update(t.Context(), func(p documents.Progress) {
+		if p.Stage == documents.Embedding {
+			n = p.Done
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return n
 }
 
 // meaning knows that a vacation is a holiday.
@@ -76,7 +91,7 @@ func TestEmbeddings(t *testing.T) {
 	down.Store(false)
 	wantFirst(t, x, "vacation", "")
 	for _, want := range []int{5, 0} {
-		if got := update(t, x).Embedded; got != want {
+		if got := embedded(t, x); got != want {
 			t.Errorf("embedded %d, want %d", got, want)
 		}
 	}
@@ -86,7 +101,7 @@ func TestEmbeddings(t *testing.T) {
 	renamed := open(t, cfg)
 	wantFirst(t, renamed, "vacation", "")
 	cfg.Embedder = embedder(t, "second", noise)
-	if a, b := update(t, renamed).Embedded, update(t, open(t, cfg)).Embedded; a != 5 || b != 5 {
+	if a, b := embedded(t, renamed), embedded(t, open(t, cfg)); a != 5 || b != 5 {
 		t.Errorf("embedded %d for a new name and %d for a new width, want 5", a, b)
 	}
 }
@@ -137,7 +152,7 @@ func TestRaptor(t *testing.T) {
 	}
 	cfg.Sets[0].Raptor = true
 	x := open(t, cfg)
-	if got := update(t, x); got.Summaries != len(server.Requests()) || got.Passages != 31+got.Summaries {
+	if got := update(t, x); got.Passages != 31+len(server.Requests()) {
 		t.Errorf("report = %+v after %d calls", got, len(server.Requests()))
 	}
 	for _, r := range server.Requests() {
@@ -146,8 +161,9 @@ func TestRaptor(t *testing.T) {
 		}
 	}
 	wantFirst(t, x, "overview of the whole book", "book.md › summary of the whole document")
-	if got := update(t, x).Summaries; got != 0 {
-		t.Errorf("a second update wrote %d summaries", got)
+	calls := len(server.Requests())
+	if update(t, x); len(server.Requests()) != calls {
+		t.Errorf("a second update made %d calls", len(server.Requests())-calls)
 	}
 
 	cfg.Sets[0].Raptor = false

@@ -102,7 +102,6 @@ func (u *update) summarizeFile(ctx context.Context, id int64, path, title string
 		if err := u.insert(ctx, tx, id, tree); err != nil {
 			return err
 		}
-		u.report.Summaries += len(tree)
 		_, err := tx.ExecContext(ctx, `UPDATE files SET summarized = 1 WHERE id = ?`, id)
 		return err
 	})

@@ -17,8 +17,6 @@ import (
 type Report struct {
 	// These count the files that have, or had, passages.
 	Added, Changed, Removed, Unchanged int
-	// Embedded and Summaries count the vectors and summaries that were made.
-	Embedded, Summaries int
 	// Passages is the size of the whole index afterwards.
 	Passages int
 	// Problems are the files that are missing from the index, in whole or in

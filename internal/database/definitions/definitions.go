@@ -2,8 +2,8 @@
 // rows of a table count, the units of its columns, how tables join, and the
 // metrics and dimensions that people ask for by name.
 //
-// [Load] reads a [Set] from a TOML file, and [LoadAll] also from dbt's artifacts.
-// They know nothing of the database.
+// [LoadAll] reads a [Set] from a TOML file and from dbt's artifacts.
+// It knows nothing of the database.
 // [Set.For] then fits it to a schema. Only a fitted Set may reach a model or a
 // chat, since only that one leaves out what is hidden.
 package definitions

@@ -28,12 +28,9 @@ type file struct {
 	Dimensions map[string]*Dimension `toml:"dimensions"`
 }
 
-// Load reads a definitions file. Its error lists every mistake that shows
-// without the database, each with its line.
-func Load(path string) (*Set, error) { return LoadAll(path, "") }
-
 // LoadAll reads dbt's target folder, and then a definitions file, which adds to
-// it and wins over it. Either path may be empty.
+// it and wins over it. Either path may be empty. The error lists every mistake
+// that shows without the database, each with its line.
 func LoadAll(path, dbt string) (set *Set, err error) {
 	set = &Set{}
 	if dbt != "" {
@@ -55,7 +52,7 @@ func LoadAll(path, dbt string) (set *Set, err error) {
 	return set, nil
 }
 
-// Parse is [Load] for the text of a file with the given name.
+// Parse is [LoadAll] for the text of a file with the given name.
 func Parse(name, text string) (*Set, error) {
 	set := &Set{}
 	if err := set.add(name, text); err != nil {
