@@ -42,7 +42,7 @@ type Table struct {
 	Columns map[string]*Column `toml:"columns"`
 
 	// Withheld says that Always was dropped because it reads something that
-	// is hidden or missing, so the rows that count cannot be told.
+	// is hidden or missing, or the table has two entries, so the rows that count cannot be told.
 	Withheld bool   `toml:"-"`
 	Origin   string `toml:"-"` // the file and line, for messages; without one, a misfit is not reported
 }
