@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +19,7 @@ import (
 	"github.com/switchboard/switchboard/internal/database/metrics/asked"
 	"github.com/switchboard/switchboard/internal/expert/figures"
 	"github.com/switchboard/switchboard/internal/text/clip"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/period"
@@ -41,19 +40,13 @@ type changeCall struct {
 }
 
 var (
-	asksWhy = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\bwhy\b|\bwhat(?:'s| is| was)? (?:drove|drives|driving|caused|causing|explains|behind)\b|\bexplain\b|` +
-			`(?:왜|이유|원인)\S*(?:\s*(?:뭐|무엇|알려|설명)\S*)*`)
-	})
-	movement = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:(?:go|went|gone) )?(?:drop|dropped|f[ae]ll|fallen|(?:declin|decreas|increas|chang|spik)(?:e|ed|ing)|` +
-			`dip|r[io]se|risen|gr[oe]w|growth|jump|jumped|down|up|lower|higher|so much)\b|` +
-			`(?:줄[었어은]|준 |감소|떨어|하락|늘[었어은]|증가|올[라랐]|오른|상승|변[했한화])\S*`)
-	})
-	comparing = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:compared (?:to|with)|than|vs|versus)\b|대비|보다`)
-	})
-	onLastYear = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:from|on) (last year)\b`) })
+	asksWhy = lazy.AnyCase(`\bwhy\b|\bwhat(?:'s| is| was)? (?:drove|drives|driving|caused|causing|explains|behind)\b|\bexplain\b|` +
+		`(?:왜|이유|원인)\S*(?:\s*(?:뭐|무엇|알려|설명)\S*)*`)
+	movement = lazy.AnyCase(`\b(?:(?:go|went|gone) )?(?:drop|dropped|f[ae]ll|fallen|(?:declin|decreas|increas|chang|spik)(?:e|ed|ing)|` +
+		`dip|r[io]se|risen|gr[oe]w|growth|jump|jumped|down|up|lower|higher|so much)\b|` +
+		`(?:줄[었어은]|준 |감소|떨어|하락|늘[었어은]|증가|올[라랐]|오른|상승|변[했한화])\S*`)
+	comparing  = lazy.AnyCase(`\b(?:compared (?:to|with)|than|vs|versus)\b|대비|보다`)
+	onLastYear = lazy.AnyCase(`\b(?:from|on) (last year)\b`)
 )
 
 // aboutAChange returns a question without its words for "why did it fall", and whether it has them.

@@ -3,15 +3,14 @@ package sql
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/metrics"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // onAList keeps a request for metrics to the rows whose Column is among those of a List. Each is "table.column".
@@ -73,23 +72,20 @@ const (
 	koreanList   = `(?:이|첨부한?|첨부된)\s*(?:목록|명단|리스트`
 	listedThings = `people|customers|users|accounts|e-?mails|addresses|ids`
 	particles    = `[들에서의은는이가을를만중]*`
+	listLead     = `(?:` + denial + ` )?(?:\b(?:from|for|of|by|among|to) )?`
+	deniedAfter  = `(?:\s*` + koreanDenial + `)?`
 )
 
 var (
-	denials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + denial + `\b|` + koreanDenial) })
+	denials = lazy.AnyCase(denial + `\b|` + koreanDenial)
 	// listPhrase matches the words that point at an uploaded list, with any that deny it.
 	// Its one group is the words up to an English noun for what the list holds.
-	listPhrase = sync.OnceValue(func() *regexp.Regexp {
-		const lead, denied = `(?:` + denial + ` )?(?:\b(?:from|for|of|by|among|to) )?`, `(?:\s*` + koreanDenial + `)?`
-		return regexp.MustCompile(`(?i)(` + lead + `(?:\b(?:the|these|those|all) )?\b\w+) (?:(?:who|that) (?:are |is |were )?)?` +
-			`(?:` + denial + ` )?(?:on|in) (?:this|that|my|the(?: attached| uploaded)?) (?:list|file|sheet|spreadsheet|csv)\b|` +
-			lead + `\b(?:(?:this|the attached) list(?: of \w+)?|(?:these|those) (?:` + listedThings + `))\b|` +
-			koreanList + `|파일)` + particles + `(?:\s*있는)?` + denied + `\s*(?:사람|고객|회원|사용자)` + particles + denied + `(?:\PL|$)|` +
-			koreanList + `)` + particles + denied)
-	})
-	listNoun = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:` + listedThings + `|person|clients|members|contacts|names|(?:every|any)(?:one|body)|those|ones)$`)
-	})
+	listPhrase = lazy.AnyCase(`(` + listLead + `(?:\b(?:the|these|those|all) )?\b\w+) (?:(?:who|that) (?:are |is |were )?)?` +
+		`(?:` + denial + ` )?(?:on|in) (?:this|that|my|the(?: attached| uploaded)?) (?:list|file|sheet|spreadsheet|csv)\b|` +
+		listLead + `\b(?:(?:this|the attached) list(?: of \w+)?|(?:these|those) (?:` + listedThings + `))\b|` +
+		koreanList + `|파일)` + particles + `(?:\s*있는)?` + deniedAfter + `\s*(?:사람|고객|회원|사용자)` + particles + deniedAfter + `(?:\PL|$)|` +
+		koreanList + `)` + particles + deniedAfter)
+	listNoun = lazy.Regexp(`^(?:` + listedThings + `|person|clients|members|contacts|names|(?:every|any)(?:one|body)|those|ones)$`)
 )
 
 // withoutList takes the words for an uploaded list out of a text, and reports whether they ask for what is outside it.

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/internal/text/period"
 )
@@ -35,17 +34,13 @@ func periodsFor(q agents.Question, schema *database.Schema, zone *time.Location)
 }
 
 var (
-	writtenYear = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d{4}`) })
+	writtenYear = lazy.Regexp(`\d{4}`)
 	// timeInSQL matches any way to name a time: a year, Unix time, or the clock.
-	timeInSQL = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\d{4}|now|current_|curdate|today|yesterday|interval|\b(max|month|quarter|extract|strftime)\s*\(`)
-	})
+	timeInSQL = lazy.AnyCase(`\d{4}|now|current_|curdate|today|yesterday|interval|\b(max|month|quarter|extract|strftime)\s*\(`)
 	// dayInSQL matches a literal that is a day, with or without its time.
-	dayInSQL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'(\d{4}-\d\d-\d\d)[^']*'`) })
+	dayInSQL = lazy.Regexp(`'(\d{4}-\d\d-\d\d)[^']*'`)
 	// dateArithmetic matches the ways to reach one day from another.
-	dateArithmetic = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)'\s*[-+]?\d+ [a-z]|start ?of|trunc|last_?day|julianday|diff\s*\(|add\w*\s*\(|[-+]\s*\d`)
-	})
+	dateArithmetic = lazy.AnyCase(`'\s*[-+]?\d+ [a-z]|start ?of|trunc|last_?day|julianday|diff\s*\(|add\w*\s*\(|[-+]\s*\d`)
 )
 
 func hasDates(schema *database.Schema) bool {

@@ -5,15 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/expert/results"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/markdown"
 	"github.com/switchboard/switchboard/internal/text/notice"
 	"github.com/switchboard/switchboard/model"
@@ -102,7 +101,7 @@ func noteUngranted(ctx context.Context, w agents.Work, a *agents.Answer) {
 	}
 }
 
-var ownLimit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:limit|fetch (?:first|next))\s+(\d+)`) })
+var ownLimit = lazy.AnyCase(`\b(?:limit|fetch (?:first|next))\s+(\d+)`)
 
 // ranking returns the call that keeps a result's top rows or, for a negative n, its
 // lowest. It is nil unless the rows at hand are sure to hold those, by one plain measure.

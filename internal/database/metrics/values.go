@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/switchboard/switchboard/internal/database/definitions"
+	"github.com/switchboard/switchboard/internal/text/lazy"
 	"github.com/switchboard/switchboard/internal/text/terms"
 )
 
@@ -170,7 +170,7 @@ func (c *Catalog) test(ctx context.Context, d *definitions.Dimension, f Filter) 
 	return t, unmatched, err
 }
 
-var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d+(\.\d+)?$`) })
+var number = lazy.Regexp(`^-?\d+(\.\d+)?$`)
 
 func (c *Catalog) holdsText(ctx context.Context, d *definitions.Dimension) bool {
 	return len(c.Values(ctx, d)) > len(c.spelt(d))

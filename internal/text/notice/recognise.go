@@ -2,14 +2,14 @@ package notice
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 const headSection = "language"
@@ -52,9 +52,7 @@ func (t *tongue) weigh(word string) int {
 }
 
 // material matches what a text quotes and does not say: code, quotations and links.
-var material = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?s:```.*?```)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?m:^>.*)|https?://[!-~]+")
-})
+var material = lazy.Regexp("(?s:```.*?```)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?m:^>.*)|https?://[!-~]+")
 
 // Detect returns the language that a message is written in, or false if it
 // does not say: it is a figure, a name or a word such as "ok", which people use

@@ -5,18 +5,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/switchboard/switchboard/internal/text/lazy"
 )
 
 // A cue is a pattern for the words before, after or between matches.
 type cue func() *regexp.Regexp
 
-func newCue(pattern string) cue {
-	return sync.OnceValue(func() *regexp.Regexp { return compile(pattern) })
-}
+func newCue(pattern string) cue { return lazy.AnyCase(expand(pattern)) }
 
 const (
 	edge     = `(?:the )?(?:start|beginning|end) of `

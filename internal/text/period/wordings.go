@@ -22,10 +22,12 @@ const (
 	dash = `[-–—~∼～]`
 )
 
-// compile expands the shorthands that the patterns share. A space stands for
+// expand writes out the shorthands that the patterns share. A space stands for
 // any space, and _ for one that may be missing.
-func compile(pattern string) *regexp.Regexp {
-	pattern = strings.NewReplacer(
+func expand(pattern string) string { return spaces.Replace(shorthands.Replace(pattern)) }
+
+var (
+	shorthands = strings.NewReplacer(
 		"{,year}", `(?:,?_(?:of |in )?(?P<year>(?:19|20)\d\d|['’]\d\d|(?:this|last|next) year)\b)`,
 		"{year}", `(?P<year>(?:19|20)\d\d)`,
 		"{년}", `(?:(?:(?P<year>\b(?:19|20)\d\d|\b\d\d_년|올해|금년|재작년|작년|지난_해|전년|내년)_년?도?의?|(?P<past>지난)|올)_)`,
@@ -38,14 +40,14 @@ func compile(pattern string) *regexp.Regexp {
 		"{수}", `(?P<count>\d{1,4}|한|두|세|석|네|넉|다섯|여섯|일|이|삼)`,
 		"{unit}", `(?P<unit>day|week|month|quarter|year)`,
 		"{단위}", `(?P<unit>개월|달|주일|주|일|분기|년)`,
-	).Replace(pattern)
-	return regexp.MustCompile("(?i)" + strings.NewReplacer(" ", `(?:[\s\pZ]+)`, "_", `[\s\pZ]*`).Replace(pattern))
-}
+	)
+	spaces = strings.NewReplacer(" ", `(?:[\s\pZ]+)`, "_", `[\s\pZ]*`)
+)
 
 var wordings = sync.OnceValue(func() (all []wording) {
 	add := func(read func(reader, fields) match, doubt doubt, patterns ...string) {
 		for _, pattern := range patterns {
-			all = append(all, wording{compile(pattern), read, doubt})
+			all = append(all, wording{regexp.MustCompile("(?i)" + expand(pattern)), read, doubt})
 		}
 	}
 	add(reader.calendar, certain,

@@ -23,14 +23,13 @@ import (
 type Question struct {
 	catalog *metrics.Catalog
 	entries []entry
-	now     time.Time
 	// thread is the messages that it follows on from, oldest first, and then itself.
 	thread []*reading
 }
 
 // Read reads a message. Earlier are those before it in the conversation, oldest first.
 func Read(ctx context.Context, c *metrics.Catalog, text string, earlier []string, now time.Time) *Question {
-	q := &Question{catalog: c, entries: glossary(ctx, c), now: now}
+	q := &Question{catalog: c, entries: glossary(ctx, c)}
 	q.thread = []*reading{read(text, q.entries, now)}
 	for _, text := range slices.Backward(earlier) {
 		if !q.followsOn(q.thread[0]) {
