@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/agents/sql"
 	"github.com/switchboard/switchboard/graph"
+	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/testserver/modelsim"
 )
@@ -127,4 +130,29 @@ func TestCompiledSQLIsApproved(t *testing.T) {
 	has(t, pause.Text, done.State.Queries[0].SQL)
 	has(t, lastRows(done.State), "12.75")
 	lacks(t, r.last(), "south")
+}
+
+// defined opens a database with definitions.
+func defined(t *testing.T, cfg database.Config, text string) sql.Config {
+	db, err := database.Open(cfg)
+	must(t, err)
+	t.Cleanup(func() { db.Close() })
+	set, err := definitions.Parse("test.toml", text)
+	must(t, err)
+	return sql.Config{Databases: []sql.Database{{DB: db, Definitions: set}}}
+}
+
+func csvFile(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "slips.csv")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestAMetricSaysHowItsSpreadsheetWasRead(t *testing.T) {
+	path := csvFile(t, "desk,day,cents\nnorth,2026-01-05,10\nsouth,2026-02-05,20\nSubtotal,,30\nnorth,2026-02-06,7\n")
+	r := start(t, defined(t, database.Config{Name: "kiosk", URL: path},
+		`metrics.takings = { table = "slips", sql = "SUM(cents)", time = "day" }`))
+	for _, text := range []string{"Takings?", "Why did takings rise in February?"} {
+		has(t, fmt.Sprint(r.askHeld(t, text).Warnings), "spreadsheet", "Subtotal")
+	}
 }
