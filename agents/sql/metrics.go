@@ -1,11 +1,14 @@
 package sql
 
 import (
+	"context"
 	"sync"
 
+	"github.com/switchboard/switchboard/agents"
 	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/database/definitions"
 	"github.com/switchboard/switchboard/internal/database/metrics"
+	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
 // fitted is a source's definitions as they hold in its latest schema.
@@ -13,6 +16,8 @@ type fitted struct {
 	mu      sync.Mutex
 	schema  *database.Schema
 	catalog *metrics.Catalog
+	// mistaken says that the catalog lacks a definition through a fault of its own.
+	mistaken bool
 
 	describedFrom, described *database.Schema
 }
@@ -23,10 +28,25 @@ func (s *source) catalog(schema *database.Schema) *metrics.Catalog {
 	s.fitted.mu.Lock()
 	defer s.fitted.mu.Unlock()
 	if s.fitted.schema != schema {
-		s.fitted.schema = schema
-		s.fitted.catalog, _ = metrics.New(s.DB, schema, s.Definitions) // `bot doctor` says what was left out
+		catalog, misfits := metrics.New(s.DB, schema, s.Definitions)
+		s.fitted.schema, s.fitted.catalog, s.fitted.mistaken = schema, catalog, metrics.Mistaken(s.DB, s.Definitions, misfits)
 	}
 	return s.fitted.catalog
+}
+
+// misfitWarnings says that definitions were left out. Only `bot doctor` says which, since they may name what is hidden.
+func (s *source) misfitWarnings(ctx context.Context) []agents.Warning {
+	schema := s.cached()
+	if schema == nil || s.Definitions == nil {
+		return nil
+	}
+	s.catalog(schema)
+	s.fitted.mu.Lock()
+	defer s.fitted.mu.Unlock()
+	if !s.fitted.mistaken {
+		return nil
+	}
+	return []agents.Warning{{Kind: "definition", Text: notice.MetricMisfits.Text(ctx)}}
 }
 
 // defined is the catalog's definitions. It is never nil.

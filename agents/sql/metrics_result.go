@@ -51,7 +51,7 @@ func (t target) metricsResult(ctx context.Context, c *metrics.Catalog, s asked.S
 	}
 	result.Evidence = agents.Evidence{Queries: []agents.Query{query}, Warnings: warnings, Facts: notes}
 	result.Notes = slices.Concat(notes, r.Notes)
-	result.Add(t.howReadFor(ctx, r.sql))
+	result.Add(t.caveats(ctx, r.sql))
 	return result
 }
 

@@ -28,7 +28,6 @@ func kiosk(t *testing.T) sql.Config {
 		tables.slips = { time = "day", always = "void = 0", columns.cents = { unit = "EUR", scale = 0.01 } }
 		tables.slips_old.instead = "slips"
 		metrics.takings = { description = "Money in the desk", table = "slips", sql = "SUM(cents)" }
-		metrics.tips = { description = "Gratuities", table = "slips", sql = "SUM(tip_cents)" }
 		dimensions.desk.sql = "slips.desk"`)
 	must(t, err)
 	return sql.Config{Databases: []sql.Database{db}}
@@ -65,7 +64,7 @@ func TestSmallModelOnlyPicksTheMetric(t *testing.T) {
 		t.Errorf("after %d calls: %+v", len(r.Requests()), a)
 	}
 	has(t, strings.Join(a.Notes, "\n"), "2026-02; desk = north", "Added from the question: desk = north")
-	lacks(t, r.last(), "Run one read-only", "Gratuities", "tips", "slips_old")
+	lacks(t, r.last(), "Run one read-only", "slips_old")
 }
 
 func TestDefinitionsReachFreeSQL(t *testing.T) {
@@ -154,5 +153,23 @@ func TestAMetricSaysHowItsSpreadsheetWasRead(t *testing.T) {
 		`metrics.takings = { table = "slips", sql = "SUM(cents)", time = "day" }`))
 	for _, text := range []string{"Takings?", "Why did takings rise in February?"} {
 		has(t, fmt.Sprint(r.askHeld(t, text).Warnings), "spreadsheet", "Subtotal")
+	}
+}
+
+func TestOnlyAMistakenDefinitionIsWarnedOf(t *testing.T) {
+	cfg := database.Config{Name: "kiosk", URL: csvFile(t, "cents,tip_cents\n10,1\n"), Hide: []string{"slips.tip_cents"}}
+	const sound = `
+		metrics.takings = { table = "slips", sql = "SUM(cents)" }
+		metrics.tips = { description = "Gratuities", table = "slips", sql = "SUM(tip_cents)" }
+		`
+	for more, want := range map[string]int{"": 0, "tables.slip.always = 'cents > 0'": 1, "tables.slips.columns.cent.scale = 0.01": 1} {
+		for _, reply := range []modelsim.Response{takings(), query("SELECT SUM(cents) FROM slips")} {
+			r := start(t, defined(t, cfg, sound+more), reply, say("Done."))
+			a := r.ask(t, agents.Scope{}, "Takings?")
+			if got := strings.Count(fmt.Sprint(a.Warnings), "do not fit"); got != want {
+				t.Errorf("with %q: warnings = %v", more, a.Warnings)
+			}
+			lacks(t, r.last()+fmt.Sprint(a.Warnings, a.Notes), "Gratuities", "tips", "tip_cents")
+		}
 	}
 }

@@ -44,6 +44,13 @@ func (t target) query(r run) agents.Query {
 		Truncated: r.Truncated, Limited: r.Limited, Inputs: t.inputs(), ScannedBytes: r.Scanned}
 }
 
+// caveats are what goes with any query of the source, whoever wrote it.
+func (t target) caveats(ctx context.Context, sql string) agents.Evidence {
+	e := t.howReadFor(ctx, sql)
+	e.Warnings = append(e.Warnings, t.misfitWarnings(ctx)...)
+	return e
+}
+
 // statement returns sql as the database is given it, and the lists that go beside it.
 func (t target) statement(sql string) (string, map[string][]any) {
 	if t.bound == nil {
@@ -110,7 +117,7 @@ func (e *expert) runSQL(ctx context.Context, t target, w agents.Work, args state
 	result.Queries[0].Title, result.Queries[0].Meanings = args.Title, t.meanings(ctx, r)
 	attach(&result, report, w)
 	t.matches(ctx, &result)
-	result.Add(t.howReadFor(ctx, r.sql))
+	result.Add(t.caveats(ctx, r.sql))
 	result.Notes = append(result.Notes, r.Notes...)
 	return result, nil
 }

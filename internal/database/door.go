@@ -227,3 +227,14 @@ func (db *DB) Report() sheet.Report {
 	}
 	return shown
 }
+
+// Unfiltered returns the tables as last seen, before Hide and Include, or nil. It is for telling
+// a misspelt name from a hidden one: nothing of it may reach a model or a chat.
+// complete is false if there may be tables that have not been read.
+func (db *DB) Unfiltered() (_ *Schema, complete bool) {
+	s := db.door.last.Load()
+	if s == nil {
+		return nil, false
+	}
+	return newSchema(db.dialect, s.all), s.pending == 0 && (!db.Shelved() || len(db.door.include) == 0)
+}

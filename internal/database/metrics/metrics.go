@@ -114,6 +114,38 @@ func New(db *database.DB, schema *database.Schema, set *definitions.Set) (*Catal
 	return c, errors.Join(problems...)
 }
 
+// Mistaken reports whether any of misfits, the error of [New] for set, is a fault of the
+// definitions: one that is not owed to what is hidden, not included or still being read.
+func Mistaken(db *database.DB, set *definitions.Set, misfits error) bool {
+	if misfits == nil {
+		return false
+	}
+	schema, complete := db.Unfiltered()
+	if schema == nil {
+		return false
+	}
+	if !complete {
+		set = columnsOnly(set, schema)
+	}
+	_, remaining := New(db, schema, set)
+	lines := strings.Split(misfits.Error(), "\n")
+	return remaining != nil && slices.ContainsFunc(strings.Split(remaining.Error(), "\n"), func(line string) bool {
+		return slices.Contains(lines, line)
+	})
+}
+
+// columnsOnly keeps what a part of a catalog is enough to judge: the columns of the tables that it has.
+func columnsOnly(set *definitions.Set, schema *database.Schema) *definitions.Set {
+	present, _ := new(definitions.Set).For(schema) // an empty Set always fits
+	kept := &definitions.Set{}
+	for _, t := range set.Tables {
+		if present.Table(t.Name) != nil {
+			kept.Tables = append(kept.Tables, &definitions.Table{Name: t.Name, Key: t.Key, Columns: t.Columns, Origin: t.Origin})
+		}
+	}
+	return kept
+}
+
 // try reports why m cannot be computed, or split by d unless that is nil.
 func (c *Catalog) try(m *definitions.Metric, d *definitions.Dimension) error {
 	for _, base := range c.Bases(m) {

@@ -216,3 +216,21 @@ func TestCheckFindsWhatWouldNotRun(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsKeptOutIsNoMistake(t *testing.T) {
+	hiding, including := small(t, ferries), small(t, ferries)
+	hiding.Hide, including.Include = []string{"ships.secret", "meals"}, []string{"trips"}
+	for _, cfg := range []database.Config{hiding, including} {
+		for more, want := range map[string]bool{
+			`tables.ships.always = "secret = 0"`:                        false,
+			`metrics.helpings.formula = "dishes / fares"`:               false,
+			`tables.trips.columns.fair.scale = 0.01`:                    true,
+			`metrics.odd = { table = "trips", sql = "variance(fare)" }`: true,
+		} {
+			set := parse(ferryDefinitions + more)
+			if w := open(t, cfg, set); w.misfits == nil || metrics.Mistaken(w.db, set, w.misfits) != want {
+				t.Errorf("%s: want mistaken = %v for %v", more, want, w.misfits)
+			}
+		}
+	}
+}

@@ -29,3 +29,14 @@ func TestOnlyTheMetricItselfIsBilled(t *testing.T) {
 		})
 	}
 }
+
+func TestAPartOfACatalogIsJudgedByItsColumns(t *testing.T) {
+	cfg, _ := bikeshare.Warehouse(t, "bigquery")
+	cfg.Include = []string{"rides"}
+	for text, want := range map[string]bool{`tables.riders.key = "id"`: false, `tables.rides.columns.nothing.scale = 0.01`: true} {
+		set := parse(text)
+		if w := open(t, cfg, set); w.misfits == nil || metrics.Mistaken(w.db, set, w.misfits) != want {
+			t.Errorf("%s: want mistaken = %v for %v", text, want, w.misfits)
+		}
+	}
+}

@@ -12,4 +12,5 @@ const (
 	MetricNoValue     ID = "metrics.no_value"
 	MetricOtherValues ID = "metrics.other_values"
 	MetricSplitValue  ID = "metrics.split_value"
+	MetricMisfits     ID = "metrics.misfits"
 )
