@@ -11,9 +11,10 @@ import (
 	"github.com/switchboard/switchboard/internal/database/definitions"
 )
 
-// Check runs every metric and dimension, and tests that no declared join repeats
-// rows. It is for the operator: it needs no approval, and returns no stored value.
-// Where scans are billed, it only has the server validate the statements.
+// Check runs every metric and dimension, and tests that metrics aggregate, that conditions spell
+// their values as the data does, and that no declared join repeats rows. It is for the operator:
+// it needs no approval, and returns only such stored values as a model may be shown.
+// Where scans are billed, it only has the server validate the statements, and reads previews.
 func (c *Catalog) Check(ctx context.Context) error {
 	var problems []error
 	report := func(origin, entry string, err error) {
@@ -32,6 +33,15 @@ func (c *Catalog) Check(ctx context.Context) error {
 		if err == nil {
 			working = append(working, m)
 		}
+	}
+	for _, m := range c.Set.Metrics {
+		if m.Formula == "" {
+			report(m.Origin, "metric "+m.Name, c.checkAggregate(ctx, m))
+			report(m.Origin, "metric "+m.Name+": filter", c.checkLiterals(ctx, m.Table, m.Filter))
+		}
+	}
+	for _, t := range c.Tables {
+		report(t.Origin, "table "+t.Name+": always", c.checkLiterals(ctx, t.Name, t.Always))
 	}
 	for _, d := range c.Dimensions {
 		i := slices.IndexFunc(working, func(m *definitions.Metric) bool { return c.Splits(m, d) })
@@ -67,6 +77,20 @@ func (c *Catalog) attempt(ctx context.Context, r Request) error {
 		_, err = c.db.Query(database.Approved(ctx, q.SQL), q.SQL)
 	}
 	return err
+}
+
+// checkAggregate goes by the one row that an aggregate makes of none.
+func (c *Catalog) checkAggregate(ctx context.Context, m *definitions.Metric) error {
+	p := c.newPart(m)
+	sql := fmt.Sprintf("SELECT %s %s WHERE 1 = 0", p.aggregate(m), p.from())
+	if p.err != nil || c.db.Billed() {
+		return nil
+	}
+	// A statement that fails is reported where the metric is run.
+	if result, err := c.db.Query(database.Approved(ctx, sql), sql); err == nil && len(result.Rows) == 0 {
+		return errors.New("sql is not an aggregate; want one value for all rows, such as SUM(…) or COUNT(*)")
+	}
+	return nil
 }
 
 func (c *Catalog) checkUnique(ctx context.Context, table string, columns []string) error {

@@ -234,3 +234,35 @@ func TestWhatIsKeptOutIsNoMistake(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckFindsWhatWouldRunAndBeWrong(t *testing.T) {
+	cfg := small(t, `CREATE TABLE bills(cents INTEGER, state TEXT, desk TEXT COLLATE NOCASE, secret TEXT);
+		INSERT INTO bills VALUES (1, 'cancelled', 'north', 'classified'), (2, 'verified', 'north', NULL);`)
+	cfg.Hide = []string{"bills.secret"}
+	filter := func(sql string) string {
+		return fmt.Sprintf("metrics.m = { table = 'bills', sql = 'COUNT(*)', filter = %q }\n", sql)
+	}
+	const declared = "tables.bills.columns.state.values = ['cancelled', 'canceled', 'refunded']"
+	for text, want := range map[string]string{
+		`metrics.m = { table = "bills", sql = "ROUND(cents)" }`:      "metric m: sql is not an aggregate",
+		`metrics.m = { table = "bills", sql = "ROUND(SUM(cents))" }`: "<nil>",
+		`tables.bills.always = "state <> 'Cancelled'"`:               "always: no row has 'Cancelled' in state, but there is 'cancelled'",
+		filter("bills.state NOT IN ('lost', 'canceled')"):            "filter: no row has 'canceled'",
+		filter("cents > 0 AND lower(state) = 'Cancelled'"):           "no row has 'Cancelled'",
+		filter("state != 'refundet'") + declared:                     "there is 'refunded'",
+		filter("state != 'canceled'") + declared:                     "<nil>",
+		filter("state NOT IN ('cancelled', 'canceled')"):             "<nil>",
+		filter("state = 'unverified' OR state >= 'canceled'"):        "<nil>",
+		filter("desk = 'North'"):                                     "<nil>",
+		filter("secret = 'clasified'"):                               "<nil>",
+	} {
+		if got := fmt.Sprint(open(t, cfg, parse(text)).Check(t.Context())); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+	guarded := open(t, cfg, parse(filter("state = 'canceled'")))
+	guarded.db.RequireApproval()
+	if err := guarded.Check(t.Context()); err != nil {
+		t.Errorf("a value was read without approval: %v", err)
+	}
+}

@@ -78,7 +78,7 @@ func (c *Catalog) spelt(d *definitions.Dimension) []string {
 	for i, t := range expr {
 		fallback := i == len(expr)-2 && expr[0].Is("coalesce", "ifnull")
 		if t.Kind == definitions.Text && i > 0 && (fallback || expr[i-1].Is("then", "else")) {
-			values = append(values, strings.ReplaceAll(t.Raw[1:len(t.Raw)-1], "''", "'"))
+			values = append(values, unquoted(t))
 		}
 	}
 	if len(expr) == 1 {
