@@ -85,13 +85,38 @@ func (call changeCall) periods(periods []metrics.Period, question string, now ti
 	if len(periods) != 1 {
 		return periods, nil
 	}
-	isBaseline := func(s period.Span) bool { return s.Baseline && s.First.Equal(periods[0].First) }
-	if call.Against != "" || slices.ContainsFunc(period.Find(question, now), isBaseline) {
-		if present, ok := change.Present(periods[0], now); ok {
-			periods = append(periods, present)
-		}
+	p := periods[0]
+	span, named := soleSpan(question, p, now)
+	if named && !span.ToFirst.IsZero() { // a change "from May to June" is one between the two
+		return []metrics.Period{{First: p.First, Last: span.FromLast}, {First: span.ToFirst, Last: p.Last}}, nil
+	}
+	if present, ok := change.Present(p, now); ok && (call.Against != "" || span.Baseline) {
+		periods = append(periods, present)
 	}
 	return periods, nil
+}
+
+// soleSpan returns the question's words for p, if that is the only period that it names.
+func soleSpan(question string, p metrics.Period, now time.Time) (_ period.Span, named bool) {
+	spans := period.Find(question, now)
+	if len(spans) != 1 || !spans[0].First.Equal(p.First) || !spans[0].Last.Equal(p.Last) {
+		return period.Span{}, false
+	}
+	return spans[0], true
+}
+
+// withPresent compares a baseline that is alone, as in "revenue vs last year", with the present.
+func withPresent(periods []metrics.Period, question string, now time.Time) (_ change.Comparison, ok bool) {
+	if len(periods) != 1 {
+		return change.Comparison{}, false
+	}
+	span, _ := soleSpan(question, periods[0], now)
+	present, ok := change.Present(periods[0], now)
+	if !ok || !span.Baseline {
+		return change.Comparison{}, false
+	}
+	c, err := change.Compare([]metrics.Period{periods[0], present}, now)
+	return c, err == nil
 }
 
 func (e *expert) planChange(ctx context.Context, t target, c *metrics.Catalog, w agents.Work, call changeCall) (b breakdown, err error) {

@@ -198,11 +198,16 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	if err != nil {
 		return result, err
 	}
-	written, badPeriod := call.request(askedAt(w.Question, t.DB.Zone()))
+	now := askedAt(w.Question, t.DB.Zone())
+	written, badPeriod := call.request(now)
 	trust, question := e.trust(ctx, w), t.read(ctx, c, w)
 	settled := question.Settle(written, trust)
 	if badPeriod != nil && settled.Periods == nil && trust != asked.Small {
 		return result, badPeriod
+	}
+	compared, lone := withPresent(settled.Periods, w.Question.Text, now)
+	if lone = lone && trust != asked.Deliberate; lone {
+		settled.Periods = []metrics.Period{compared.Before, compared.After}
 	}
 	if question.listed && trust != asked.Deliberate {
 		if call.OnAList == nil {
@@ -233,6 +238,9 @@ func (e *expert) queryMetrics(ctx context.Context, t target, w agents.Work, call
 	}
 	r.Result = asAsked(ctx, w.Question, r.Result)
 	result = t.metricsResult(ctx, c, settled, query, r, doubted(w))
+	if lone && compared.Unfinished {
+		result.Notes = append(result.Notes, notice.ChangePeriodUnfinished.Text(ctx))
+	}
 	attach(&result, checking.report(ctx, r), w)
 	t.matches(ctx, &result)
 	if call.OnAList == nil {

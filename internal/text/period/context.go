@@ -27,6 +27,8 @@ var (
 	rangeGap = newCue(`^(?:_` + dash + `_|_\.\._| (?:up )?(?:to|through|thru|until|till) (?:and including )?(?:` + edge +
 		`)?|_초?_(?:부터|에서)_)$`)
 	andGap   = newCue(`^ and (?:` + edge + `)?$`)
+	endsGap  = newCue(`^(?: to | and |_에서_)$`)
+	upTo     = newCue(`^_말?_까지`)
 	yearGap  = newCue(`^(?: \pL+){1,2} (?:in|for|of) $`)
 	inGap    = newCue(`^ in $`)
 	between  = newCue(`\bbetween (?:` + edge + `)?$`)
@@ -156,6 +158,9 @@ func (r reader) joinRanges(found []match) []match {
 		if !r.ranged(*a, b) || b.last.Before(a.first) {
 			continue
 		}
+		if r.twoEnds(*a, b) {
+			a.from, a.to = a.days, b.days
+		}
 		a.last, a.end, a.doubt = b.last, b.end+max(0, r.after(b, rangeEnd)), min(a.doubt, b.doubt)
 		a.assumed, a.closed = a.assumed && b.assumed, true
 		if a.doubt != bareNumber {
@@ -165,6 +170,13 @@ func (r reader) joinRanges(found []match) []match {
 		found = slices.Delete(found, i+1, i+2)
 	}
 	return found
+}
+
+// twoEnds reports whether a range may also be read as its two ends. "Through" and a dash
+// take in what lies between, and so do two days that are not neighbours.
+func (r reader) twoEnds(a, b match) bool {
+	runOfDays := a.first.Equal(a.last) && b.first.After(a.last.AddDate(0, 0, 1))
+	return r.parted(a, b, endsGap) && !r.precedes(b, upTo) && b.first.After(a.last) && !runOfDays
 }
 
 func (r reader) dropDoubtful(found []match) []match {
@@ -279,7 +291,7 @@ type openEnd struct {
 
 var openEnds = []openEnd{
 	{newCue(`\b(?:(?:on|in) or before|until|till|through|up (?:to|until)(?: and including)?|(?:by|before|up to|until|through) the end of) $`),
-		newCue(`^_말?_까지`), func(of days, _ time.Time) days { return days{last: of.last} }},
+		upTo, func(of days, _ time.Time) days { return days{last: of.last} }},
 	{newCue(`\b(?:(?:on|in) or after|starting(?: from| in| on)?) $`),
 		newCue(`^(?: onwards?\b| (?:and|or) later\b|_초?_(?:부터|이후|이래))`),
 		func(of days, _ time.Time) days { return days{first: of.first} }},

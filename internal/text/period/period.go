@@ -25,6 +25,9 @@ type Span struct {
 	YearAssumed bool
 	// Baseline says that something is compared with it, as in "lower than last month".
 	Baseline bool
+	// FromLast and ToFirst are set if the words may also name two periods, as "from May to July" and
+	// "between May and July" do. Those are First to FromLast, and ToFirst to Last.
+	FromLast, ToFirst time.Time
 }
 
 // Beside returns what s stands for when the days from first to last are compared with it.
@@ -63,8 +66,12 @@ func Find(text string, now time.Time) []Span {
 	}
 	var spans []Span
 	for _, m := range found {
-		spans = append(spans, Span{Text: text[m.start:m.end], Start: m.start, YearAssumed: m.assumed, Baseline: r.isBaseline(m),
-			First: inZone(m.first, now.Location()), Last: inZone(m.last, now.Location())})
+		s := Span{Text: text[m.start:m.end], Start: m.start, YearAssumed: m.assumed, Baseline: r.isBaseline(m),
+			First: inZone(m.first, now.Location()), Last: inZone(m.last, now.Location())}
+		if m.days == (days{m.from.first, m.to.last}) { // unless a later step has changed the range
+			s.FromLast, s.ToFirst = inZone(m.from.last, now.Location()), inZone(m.to.first, now.Location())
+		}
+		spans = append(spans, s)
 	}
 	if len(spans) == 2 {
 		for i, s := range spans {
@@ -99,6 +106,8 @@ type match struct {
 	assumed bool
 	closed  bool // the text gives both ends
 	doubt   doubt
+	// from and to are the ends of a range, if each may be meant by itself.
+	from, to days
 }
 
 // A doubt is a reason why a match needs the words around it to count.
