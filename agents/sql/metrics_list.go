@@ -83,7 +83,8 @@ var (
 	listPhrase = lazy.AnyCase(`(` + listLead + `(?:\b(?:the|these|those|all) )?\b\w+) (?:(?:who|that) (?:are |is |were )?)?` +
 		`(?:` + denial + ` )?(?:on|in) (?:this|that|my|the(?: attached| uploaded)?) (?:list|file|sheet|spreadsheet|csv)\b|` +
 		listLead + `\b(?:(?:this|the attached) list(?: of \w+)?|(?:these|those) (?:` + listedThings + `))\b|` +
-		koreanList + `|파일)` + particles + `(?:\s*있는)?` + deniedAfter + `\s*(?:사람|고객|회원|사용자)` + particles + deniedAfter + `(?:\PL|$)|` +
+		koreanList + `|파일)` + particles + `(?:\s*있는)?` + deniedAfter +
+		`\s*(?:사람|고객|회원|사용자)` + particles + deniedAfter + `(?:\PL|$)|` +
 		koreanList + `)` + particles + deniedAfter)
 	listNoun = lazy.Regexp(`^(?:` + listedThings + `|person|clients|members|contacts|names|(?:every|any)(?:one|body)|those|ones)$`)
 )

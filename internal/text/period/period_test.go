@@ -137,6 +137,7 @@ func TestSpanHasItsWordsAndZone(t *testing.T) {
 	got := period.Find("Visits from March to May, by site", now)
 	want := period.Span{Text: "from March to May", Start: 7, YearAssumed: true,
 		First: time.Date(2026, 3, 1, 0, 0, 0, 0, now.Location()), Last: time.Date(2026, 5, 31, 0, 0, 0, 0, now.Location())}
+	want.FromLast, want.ToFirst = want.First.AddDate(0, 0, 30), want.First.AddDate(0, 2, 0)
 	if len(got) != 1 || got[0] != want {
 		t.Errorf("got %#v, want %#v", got, want)
 	}
