@@ -18,7 +18,7 @@ func (r *Router) speculate(ctx context.Context, q agents.Question) *agents.Exper
 		return nil
 	}
 	open := r.candidates(ctx)
-	if len(open) == 0 {
+	if len(open) == 0 || r.cfg.Model.Info().Held && byWords(ctx, q, open) != "" {
 		return nil
 	}
 	// The weights only order the kinds of hint: a schema's word outweighs the

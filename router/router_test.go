@@ -159,6 +159,20 @@ func TestAWrongGuessIsNeitherShownNorExecutedButCounted(t *testing.T) {
 	}
 }
 
+func TestNothingIsGuessedWhereTheWordsDecide(t *testing.T) {
+	g := newRig(t, func(g *rig, cfg *router.Config) {
+		var err error
+		if cfg.Model, err = model.New(model.Config{BaseURL: g.sim.URL, Name: "sim", Tools: "schema"}); err != nil {
+			t.Fatal(err)
+		}
+		cfg.Speculate = true
+	}, routesTo(""))
+	ctx := agents.WithScope(t.Context(), agents.Scope{History: []agents.Turn{{Route: "sql", Question: "Sales of songs?", Answer: "7"}}})
+	if _, _, calls := g.ask(ctx, "And a poem?"); len(calls) != 1 || calls[0].Purpose != "sql" {
+		t.Errorf("calls %+v", calls)
+	}
+}
+
 func TestTheRouteCountsAsSoonAsItHasStreamed(t *testing.T) {
 	g := newRig(t, nil, func(r modelsim.Request) modelsim.Response {
 		if r.Routes != nil {
