@@ -50,14 +50,16 @@ type edited struct {
 	edits         []edit // in order
 }
 
-// apply makes the edits, which must not overlap.
+// apply makes the edits. One that overlaps an earlier one starts where that ends.
 func (s statement) apply(edits []edit) edited {
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.from-b.from, a.to-b.to) })
 	var b strings.Builder
 	at := 0
-	for _, e := range edits {
-		b.WriteString(s.sql[at:max(at, e.from)] + e.text)
-		at = max(at, e.to)
+	for i := range edits {
+		e := &edits[i]
+		e.from, e.to = max(at, e.from), max(at, e.to)
+		b.WriteString(s.sql[at:e.from] + e.text)
+		at = e.to
 	}
 	return edited{s.sql, b.String() + s.sql[at:], edits}
 }

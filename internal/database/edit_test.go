@@ -13,6 +13,7 @@ func FuzzEdits(f *testing.F) {
 	f.Add("WITH c (a) AS (TABLE t) SELECT CONVERT_TZ(a, 'UTC', 'Europe/Paris'), toDateTime(b), now() FROM s.t FINAL")
 	f.Add("SELECT '''a''', $$b$$ FROM `p.s.t`, my-p.s.t, TABLE('t') WHERE a NOT BETWEEN '2026-01-01' AND '2026-01-02T03:04' // c")
 	f.Add("SELECT date(a) AS d, 1 AS n FROM t WHERE '2026-01-01' <= CAST(a AS date) GROUP BY d, n")
+	f.Add("WITH TABLE t now()")
 	zone := time.FixedZone("Asia/Seoul", 9*3600)
 	tables := []Table{
 		{schema: "s", Name: "t", Columns: []Column{{Name: "a", Type: "timestamp", clock: zoneClock}, {Name: "secret"}}},

@@ -87,6 +87,7 @@ func FuzzOutputs(f *testing.F) {
 	for _, q := range labelledQueries("mysql") {
 		f.Add(q.sql)
 	}
+	f.Add("SELECT 0X0!0 A,0 A FROM(SELECT)A")
 	f.Fuzz(func(t *testing.T, sql string) {
 		for _, o := range probe.Outputs(schema, defs, sql) {
 			if o.Typed && o.Table != "" {

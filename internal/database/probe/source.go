@@ -215,7 +215,7 @@ func (s *source) text(at span, edits ...edit) string {
 			next = e.to
 		}
 	}
-	copyTo(at.to)
+	copyTo(min(at.to, len(s.tokens))) // a subquery that selects nothing has no place of its own
 	return strings.TrimSpace(b.String())
 }
 
