@@ -103,7 +103,9 @@ func TestWhatAHandlerReturnsIsCommitted(t *testing.T) {
 	then := func(r result, err error) handler.Step {
 		return func(context.Context, func(any)) (*result, error) { return &r, err }
 	}
-	answer := result{Put: items("put"), Turn: &handler.Turn{}}.Saying(record.Answered, "Yes")
+	answer := func() result { // each case has its own, since delivery writes to the turn
+		return result{Put: items("put"), Turn: &handler.Turn{}}.Saying(record.Answered, "Yes")
+	}
 	aside := func(channel string, optional bool) result {
 		records := func([]adapters.Post) ([]memory.Item, error) { return items("posted"), nil }
 		post := handler.Post{Reply: adapters.Reply{Text: "Draft"}, Name: "aside", To: in(channel), Optional: optional, Records: records}
@@ -117,20 +119,20 @@ func TestWhatAHandlerReturnsIsCommitted(t *testing.T) {
 		posted, items string
 		turns         int
 	}{
-		"an answer": {answer, record.Answered, "a: Yes", "old put", 1},
+		"an answer": {answer(), record.Answered, "a: Yes", "old put", 1},
 		"silence":   {result{Outcome: record.Handled, Remove: items("old")}, record.Handled, "", "", 0},
 		"parts add up": {
-			result{Remove: items("old"), Next: then(result{Save: items("saved"), Next: then(answer, nil)}, nil)},
+			result{Remove: items("old"), Next: then(result{Save: items("saved"), Next: then(answer(), nil)}, nil)},
 			record.Answered, "a: Yes", "put saved", 1},
 		"a failure keeps what was saved or removed, and nothing else": {
-			result{Save: items("saved"), Remove: items("old"), Put: items("put"), Next: then(answer, errors.New("broken"))},
+			result{Save: items("saved"), Remove: items("old"), Put: items("put"), Next: then(answer(), errors.New("broken"))},
 			record.Failed, apology, "saved", 0},
 		"a panic": {
 			result{Next: func(context.Context, func(any)) (*result, error) { panic("broken") }},
 			record.Failed, apology, "old", 0},
-		"a stop":               {result{Next: then(answer, memory.Cancelled)}, record.Stopped, "a: Stopped.", "old", 0},
-		"a reply elsewhere":    {result{ReplyTo: new(in("b")), Next: then(answer, nil)}, record.Answered, "b: Yes", "old put", 1},
-		"a reply nobody sees":  {result{ReplyTo: new(in("closed")), Next: then(answer, nil)}, record.Undeliverable, "", "old put", 0},
+		"a stop":               {result{Next: then(answer(), memory.Cancelled)}, record.Stopped, "a: Stopped.", "old", 0},
+		"a reply elsewhere":    {result{ReplyTo: new(in("b")), Next: then(answer(), nil)}, record.Answered, "b: Yes", "old put", 1},
+		"a reply nobody sees":  {result{ReplyTo: new(in("closed")), Next: then(answer(), nil)}, record.Undeliverable, "", "old put", 0},
 		"a side post":          {aside("b", false), record.Paused, "b: Draft | a: Wait", "old posted", 0},
 		"a refused side post":  {aside("closed", false), record.Failed, apology, "old", 0},
 		"an optional side one": {aside("closed", true), record.Paused, "a: Wait", "old", 0},
