@@ -275,6 +275,16 @@ func (w *world) get(bot *botproc.Process, path string) (status int, body string)
 
 func (s *soak) gauge(name string) float64 {
 	_, metrics := s.get(s.bots[0], "/metrics")
+	return s.gaugeIn(metrics, name)
+}
+
+// liveHeap is in MB. The collector's goal is that much and its percentage more, which follows the load.
+func (s *soak) liveHeap() float64 {
+	_, metrics := s.get(s.bots[0], "/metrics")
+	return s.gaugeIn(metrics, "go_memstats_next_gc_bytes") / (1 + s.gaugeIn(metrics, "go_gc_gogc_percent")/100) / 1e6
+}
+
+func (s *soak) gaugeIn(metrics, name string) float64 {
 	value, err := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)`).FindStringSubmatch(metrics)[1], 64)
 	s.must(err)
 	return value
@@ -293,10 +303,10 @@ func TestSoak(t *testing.T) {
 		}
 		s.drain()
 		s.until("the queue is empty", func() bool { return s.gauge("switchboard_queue_depth") == 0 })
-		goroutines[batch], heap[batch] = s.gauge("go_goroutines"), s.gauge("go_memstats_next_gc_bytes")/1e6
+		goroutines[batch], heap[batch] = s.gauge("go_goroutines"), s.liveHeap()
 	}
 	s.check("two calm batches")
-	t.Logf("goroutines %v, heap goal in MB %.1f", goroutines, heap)
+	t.Logf("goroutines %v, live heap in MB %.1f", goroutines, heap)
 	// Each idle connection keeps two goroutines, and a busier moment may have opened more.
 	if goroutines[1] > goroutines[0]+2*soakConversations*2 || heap[1] > 2*heap[0]+8 {
 		t.Error("the process grows")
