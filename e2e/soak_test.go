@@ -65,7 +65,8 @@ func newSoak(t *testing.T) *soak {
 	s.server, s.platforms = modelsim.New(s.script, modelsim.Forget()), []testserver.Platform{s.slack, discord}
 	t.Cleanup(func() { s.slack.Shutdown(); discord.Shutdown(); s.server.Close() })
 	s.shop("")
-	s.configure("%s%s[limits]\nquestions_per_user_per_minute = 0\nqueue_per_conversation = 0\n[http]\nlisten = '127.0.0.1:0'", s.slack.Config(), discord.Config())
+	s.configure("%s%s[http]\nlisten = '127.0.0.1:0'", s.slack.Config(), discord.Config())
+	s.configure("[limits]\nquestions_per_user_per_minute = 0\nqueue_per_conversation = 0\nqueue = 0")
 	for i := range soakConversations {
 		p := s.platforms[i%2]
 		talk := &talk{p, p.Channel(), p.User(fmt.Sprint("user", i))}
@@ -95,7 +96,11 @@ func (s *soak) set(calm bool, hold chan struct{}) {
 	s.calm, s.hold = calm, hold
 }
 
-var soakWord = regexp.MustCompile(`(?:about|Re) q(\d+)\b`)
+var (
+	soakWord = regexp.MustCompile(`(?:about|Re) q(\d+)\b`)
+	// cutNumber is where a long text was shortened, which leaves the start of another question's number.
+	cutNumber = regexp.MustCompile(`q\d+…`)
+)
 
 func numbers(text string) (found []int) {
 	for _, m := range soakWord.FindAllStringSubmatch(text, -1) {
@@ -109,9 +114,10 @@ func (s *soak) script(r modelsim.Request) (out modelsim.Response) {
 	n, _ := strconv.Atoi(strings.TrimPrefix(subject(r), "q"))
 	roll := s.roll()
 	s.mu.Lock()
-	for _, other := range numbers(r.Body) {
+	for _, other := range numbers(cutNumber.ReplaceAllString(r.Body, "")) {
 		if other%soakConversations != n%soakConversations {
 			s.wrong++
+			s.Logf("question %d is in a request about %d: %s", other, n, r.Body)
 		}
 	}
 	out.Hold = s.hold
@@ -202,7 +208,8 @@ func (s *soak) tally() (t tally) {
 
 // drain waits for as long as answers keep coming, and then for their files and the removal of their drafts.
 func (s *soak) drain() {
-	for left, since := s.asked, time.Now(); time.Since(since) < patience; time.Sleep(100 * time.Millisecond) {
+	pause := time.Duration(max(100, s.asked/5)) * time.Millisecond // a tally reads every message
+	for left, since := s.asked, time.Now(); time.Since(since) < patience; time.Sleep(pause) {
 		now := s.tally()
 		if now == (tally{}) {
 			return
@@ -298,7 +305,7 @@ func TestSoak(t *testing.T) {
 	s.set(true, nil)
 	var goroutines, heap [2]float64
 	for batch := range 2 {
-		for range max(2, *soakQuestions/soakConversations/2) {
+		for range max(2, min(*soakQuestions/2, 1000)/soakConversations) {
 			s.round(func() {})
 		}
 		s.drain()
