@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,7 +63,9 @@ func upgrade(w *world) {
 	question, approval, review := w.sees(asked, "Which shop?"), w.sees(guarded, "Approval needed"), w.sees(desk, "For review")
 	w.settle(16)
 	w.Say(cut, w.ada, "Tell me about slowness")
-	w.until("the answer has begun", func() bool { return len(w.requests("slowness")) == 2 })
+	w.until("the answer has begun", func() bool {
+		return slices.ContainsFunc(w.requests("slowness"), func(r modelsim.Request) bool { return len(r.ToolResults()) > 0 })
+	})
 	w.kill()
 	close(hold)
 	w.program = ""
