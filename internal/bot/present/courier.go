@@ -3,17 +3,19 @@
 //
 // [Render] lays an answer out, [Live] shows it while it is being written, and a
 // [Courier] makes the posts. The courier waits at length only to create an
-// answer's text, and only for a fault that is known to pass. Everything else
-// gets a few seconds: a draft that cannot be edited is replaced, a file is
-// named as missing, and tidying up goes on in the background.
+// answer's text or to say what is missing, and only for a fault that is known to
+// pass. Everything else gets a few seconds: a draft that cannot be edited is
+// replaced, a file is named as missing, and tidying up goes on in the background.
 package present
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/text/markdown"
@@ -113,7 +115,7 @@ func (c *Courier) Deliver(ctx context.Context, t Target, r adapters.Reply) ([]ad
 	c.withdraw(ctx, c.stale(ctx, t, shown))
 	if err != nil {
 		if t.To.Kind != adapters.Click {
-			_ = c.remark(ctx, t, notice.AnswerRefused.Text(ctx), forExtras) // err is the one to report
+			err = cmp.Or(c.remark(ctx, t, notice.AnswerRefused.Text(ctx)), err)
 		}
 		return nil, err
 	}
@@ -125,11 +127,7 @@ func (c *Courier) Deliver(ctx context.Context, t Target, r adapters.Reply) ([]ad
 	if len(lost) == 0 {
 		c.withdraw(ctx, c.existing(ctx, t, remarkPart, 0)) // from an attempt that fared worse
 	} else {
-		err = c.remark(ctx, t, notice.NotAttached.Text(ctx, strings.Join(lost, ", ")), patienceFor(t))
-	}
-	if errors.Is(err, adapters.ErrUndeliverable) {
-		c.log.ErrorContext(ctx, "could not say that a file is missing", "error", err)
-		err = nil
+		err = c.remark(ctx, t, notice.NotAttached.Text(ctx, strings.Join(lost, ", ")))
 	}
 	return append(texts, files...), err
 }
@@ -165,31 +163,41 @@ func (c *Courier) settleAll(ctx context.Context, posts []adapters.Post, wait pat
 func (c *Courier) deliverFiles(ctx context.Context, files []adapters.Post) (lost []string, err error) {
 	wait, stalled := forExtras, false
 	for i, p := range files {
-		name := markdown.Escape(p.Files[0].Name)
 		if stalled && !c.book.part(p.Key).mayExist() {
-			lost = append(lost, name)
 			continue
 		}
 		err := c.settle(ctx, &files[i], wait)
 		if errors.Is(err, adapters.ErrUndeliverable) {
 			c.log.WarnContext(ctx, "could not attach a file", "error", err)
-			lost = append(lost, name)
 			// Ten files must not make the conversation wait ten times.
 			wait, stalled = once, stalled || errors.Is(err, context.DeadlineExceeded)
 		} else if err != nil {
 			return nil, err
 		}
 	}
+	// An upload whose response was lost may have arrived, and a rate limit may have kept that from being seen.
+	lookBy := time.Now().Add(lookWait)
+	for i, p := range files {
+		if c.exists(ctx, p, patience{limit: time.Until(lookBy), failures: 1}) {
+			files[i].ID = c.book.part(p.Key).id
+		} else {
+			lost = append(lost, markdown.Escape(p.Files[0].Name))
+		}
+	}
 	return lost, nil
 }
 
-// remark posts the courier's own words after a reply.
-func (c *Courier) remark(ctx context.Context, t Target, text string, wait patience) error {
+// remark says what became of a reply, and waits as long as the reply itself may. If the platform refuses that too, it is logged.
+func (c *Courier) remark(ctx context.Context, t Target, text string) error {
 	texts, _ := c.split(t, adapters.Reply{Text: text})
 	for i := range texts {
 		texts[i].Key = t.key(remarkPart, i)
 	}
-	_, err := c.settleAll(ctx, texts, wait)
+	_, err := c.settleAll(ctx, texts, patienceFor(t))
+	if errors.Is(err, adapters.ErrUndeliverable) {
+		c.log.ErrorContext(ctx, "could not say that a reply or its file is missing", "error", err)
+		return nil
+	}
 	return err
 }
 

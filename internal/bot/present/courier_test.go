@@ -10,6 +10,7 @@ import (
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/agents"
+	"github.com/switchboard/switchboard/internal/bot/present"
 )
 
 const refusal = "Sorry, this chat refused my answer"
@@ -28,6 +29,24 @@ func TestARejectionIsFinalAndThePersonIsTold(t *testing.T) {
 		if n := tries.Load(); n > 6 {
 			s.Errorf("%d tries, want at most an edit and a post in each of three forms", n)
 		}
+	})
+}
+
+func TestAnApologyOutlastsWhatPasses(t *testing.T) {
+	each(t, []fault{{RetryAfter: 9 * time.Second}, {Status: 502}}, []fault{{Status: 503}}, func(s *scene, f fault) {
+		rejection := map[string]fault{"slack": {Code: "app_access_restricted"}, "discord": {Code: "200000"}}[s.sim.Name()]
+		var tries atomic.Int32
+		s.sim.SetFault(func(request string) fault {
+			if strings.Contains(request, "answer is") {
+				return rejection
+			}
+			if n := tries.Add(1); n == 1 || n <= 5 && f.RetryAfter == 0 {
+				return f
+			}
+			return fault{}
+		})
+		s.undeliverable("The answer is 42.")
+		s.shows(refusal)
 	})
 }
 
@@ -117,6 +136,33 @@ func TestAFileThatFailsIsNamed(t *testing.T) {
 		s.begin(true)
 		s.answer("Answer", files...)
 		s.shows("Answer", "file chart.png", "file rows.csv", "file more.csv")
+	})
+}
+
+// rationed is an adapter that may not look for a post before a certain time.
+type rationed struct {
+	adapters.Adapter
+	until time.Time
+}
+
+func (r rationed) Find(ctx context.Context, p adapters.Post) (string, error) {
+	if wait := time.Until(r.until); wait > 0 {
+		return "", &adapters.Busy{RetryAfter: wait}
+	}
+	return r.Adapter.Find(ctx, p)
+}
+
+func TestAFileThatArrivedIsNotCalledMissing(t *testing.T) {
+	each(t, []fault{{Lose: true}}, []fault{{Lose: true}}, func(s *scene, f fault) {
+		a, err := s.connect()
+		s.must(err)
+		s.courier = present.NewCourier(rationed{a, time.Now().Add(10 * time.Second)}, s, nil, false, quiet)
+		lost := s.fail(f, holding(map[string]string{"slack": "files.completeUploadExternal", "discord": "1,2,3"}[s.sim.Name()]))
+		posts := s.answer("Answer", rows)
+		s.shows("Answer", "file rows.csv")
+		if lost.Load() != 1 || posts[1].ID == "" {
+			s.Errorf("%d uploads, and the file's ID is %q; want one, and its ID", lost.Load(), posts[1].ID)
+		}
 	})
 }
 

@@ -41,6 +41,9 @@ const (
 	amendWait    = time.Second
 )
 
+// lookWait is how long a reply waits out a rate limit to see whether its files arrived. Slack's limits are by the minute.
+const lookWait = time.Minute
+
 func patienceFor(t Target) patience {
 	if t.To.Kind == adapters.Click { // the reply is only an acknowledgement
 		return forExtras
