@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -42,21 +43,26 @@ type changeCall struct {
 var (
 	asksWhy = lazy.AnyCase(`\bwhy\b|\bwhat(?:'s| is| was)? (?:drove|drives|driving|caused|causing|explains|behind)\b|\bexplain\b|` +
 		`(?:왜|이유|원인)\S*(?:\s*(?:뭐|무엇|알려|설명)\S*)*`)
-	movement = lazy.AnyCase(`\b(?:(?:go|went|gone) )?(?:drop|dropped|f[ae]ll|fallen|(?:declin|decreas|increas|chang|spik)(?:e|ed|ing)|` +
-		`dip|r[io]se|risen|gr[oe]w|growth|jump|jumped|down|up|lower|higher|so much)\b|` +
+	asksHowMuch = lazy.AnyCase(`\b(?:by )?how (?:much|far) (?:did|has|have)\b|얼마나`)
+	movement    = lazy.AnyCase(`\b(?:(?:go|went|gone) )?(?:drop|dropped|f[ae]ll|fallen|(?:declin|decreas|increas|chang|spik)(?:e|ed|ing)|` +
+		`dip|r[io]se|risen|gr[oe]wn?|growth|jump|jumped|down|up|lower|higher|so much)\b|` +
 		`(?:줄[었어은]|준 |감소|떨어|하락|늘[었어은]|증가|올[라랐]|오른|상승|변[했한화])\S*`)
 	comparing  = lazy.AnyCase(`\b(?:compared (?:to|with)|than|vs|versus)\b|대비|보다`)
 	onLastYear = lazy.AnyCase(`\b(?:from|on) (last year)\b`)
 )
 
-// aboutAChange returns a question without its words for "why did it fall", and whether it has them.
+// aboutAChange returns a question without its words for "why did it fall" or "how much did it fall", and whether it has them.
 // The words that compare stay, since they say what a period stands for.
 func aboutAChange(text string) (string, bool) {
-	if !asksWhy().MatchString(text) || !movement().MatchString(text) && !comparing().MatchString(text) {
+	why, moved := asksWhy().MatchString(text), movement().MatchString(text)
+	if about := why && (moved || comparing().MatchString(text)) || moved && asksHowMuch().MatchString(text); !about {
 		return text, false
 	}
 	text = onLastYear().ReplaceAllString(text, "vs $1") // "down on last year"
-	return movement().ReplaceAllString(asksWhy().ReplaceAllString(text, " "), " "), true
+	for _, words := range []*regexp.Regexp{asksWhy(), asksHowMuch(), movement()} {
+		text = words.ReplaceAllString(text, " ")
+	}
+	return text, true
 }
 
 // A breakdown is the statements that explain one change: first the whole, then one for each dimension.
