@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/switchboard/switchboard/agents"
@@ -21,6 +22,8 @@ func fromRows(ctx context.Context, q agents.Query) string {
 	switch {
 	case len(q.Rows) == 0:
 		return notice.NoRows.Text(ctx)
+	case len(q.Rows) == 1 && !slices.ContainsFunc(q.Rows[0], func(cell any) bool { return cell != nil }):
+		return notice.NoValue.Text(ctx)
 	case len(q.Columns) == 1 && len(q.Rows) == 1:
 		return "**" + cellText(q, 0, 0) + "**"
 	case len(q.Rows) == 1:

@@ -44,6 +44,7 @@ func TestRowsThatAreTheAnswerTakeOneCall(t *testing.T) {
 		"SELECT sum(amount) FROM sales":                                              "**47**",
 		"```sql\nSELECT min(amount) AS low, 30 - min(amount) AS gap FROM sales\n```": "low: **5** · gap: **25**",
 		"SELECT title, id FROM products":                                             `**Matcha** (1), **Earl \*Grey\*** (2)`,
+		"SELECT SUM(id) FROM products WHERE id > 2":                                  "There is no value: nothing matched, or what matched has none.",
 		"SELECT title FROM products WHERE id > 2":                                    "Nothing matched.",
 		// Each row is led by all its names, and followed by its figures.
 		"SELECT 'May' AS month, title, id * 5 AS sold FROM products": `**May · Matcha** (5), **May · Earl \*Grey\*** (10)`,

@@ -6,6 +6,7 @@ const (
 	PeriodIgnored         ID = "sql.period_ignored"
 	PeriodEndLost         ID = "sql.period_end_lost"
 	NoRows                ID = "sql.no_rows"
+	NoValue               ID = "sql.no_value"
 	NoQueryWorked         ID = "sql.no_query_worked"
 	NoQueryWritten        ID = "sql.no_query_written"
 	DrawingChart          ID = "sql.drawing_chart"
