@@ -96,11 +96,7 @@ func (s *soak) set(calm bool, hold chan struct{}) {
 	s.calm, s.hold = calm, hold
 }
 
-var (
-	soakWord = regexp.MustCompile(`(?:about|Re) q(\d+)\b`)
-	// cutNumber is where a long text was shortened, which leaves the start of another question's number.
-	cutNumber = regexp.MustCompile(`q\d+…`)
-)
+var soakWord = regexp.MustCompile(`(?:about|Re) q(\d+)\b`)
 
 func numbers(text string) (found []int) {
 	for _, m := range soakWord.FindAllStringSubmatch(text, -1) {
@@ -114,7 +110,7 @@ func (s *soak) script(r modelsim.Request) (out modelsim.Response) {
 	n, _ := strconv.Atoi(strings.TrimPrefix(subject(r), "q"))
 	roll := s.roll()
 	s.mu.Lock()
-	for _, other := range numbers(cutNumber.ReplaceAllString(r.Body, "")) {
+	for _, other := range numbers(r.Body) {
 		if other%soakConversations != n%soakConversations {
 			s.wrong++
 			s.Logf("question %d is in a request about %d: %s", other, n, r.Body)
