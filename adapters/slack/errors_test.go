@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -115,6 +117,29 @@ func TestRefusedMetadataLeavesThePostFindable(t *testing.T) {
 	first, second := w.ask(room), w.ask(room)
 	w.finish(first, "Answer")
 	equal(t, "Find", [2]string{w.find(first), w.find(second)}, [2]string{first.ID, ""})
+}
+
+func TestLongSearchesDoNotStarveEachOther(t *testing.T) {
+	w := started(t, slacksim.RateLimits())
+	room := w.Channel()
+	p, pager := w.ask(room), w.App("pager")
+	for range 1100 { // six pages, of the 50 that a minute allows
+		w.Chat(room, pager, "disk full")
+	}
+	var (
+		searching sync.WaitGroup
+		finished  atomic.Int32
+	)
+	for range 40 {
+		searching.Go(func() {
+			if _, err := w.bot.Find(t.Context(), *p); err == nil {
+				finished.Add(1)
+			}
+		})
+	}
+	if searching.Wait(); finished.Load() < 5 {
+		t.Errorf("%d searches finished within the limit, want at least 5", finished.Load())
+	}
 }
 
 func TestOddFieldsSpoilNoPage(t *testing.T) {

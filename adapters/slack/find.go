@@ -13,6 +13,10 @@ import (
 // clockSkew is how far this machine's clock may be ahead of Slack's.
 const clockSkew = 5 * time.Minute
 
+// searchesAtOnce is so few that all their pages fit in a minute's reads. A search that is
+// rate-limited starts again, so many long ones could use up every minute and none finish.
+const searchesAtOnce = 4
+
 // Find returns the message that bears p.Key or, failing that, the stream that
 // the bot left open after the question: Slack lets a stream bear a key only
 // once it is stopped. So settle a reply's parts in order. A post that only one
@@ -33,6 +37,10 @@ func (a *Adapter) Find(ctx context.Context, p adapters.Post) (string, error) {
 }
 
 func (a *Adapter) find(ctx context.Context, p adapters.Post) (string, error) {
+	if err := a.searches.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer a.searches.Release(1)
 	self, err := a.identify(ctx)
 	if err != nil {
 		return "", err

@@ -15,6 +15,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	slackgo "github.com/slack-go/slack"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/switchboard/switchboard/adapters"
 	"github.com/switchboard/switchboard/internal/chat"
@@ -50,6 +51,7 @@ type Adapter struct {
 	intake   atomic.Pointer[intake] // set while Run takes events over HTTP
 	parser   atomic.Pointer[chat.Parser]
 	budget   *budget
+	searches *semaphore.Weighted
 	profiles *lru.Cache[string, profile]
 	channels *lru.Cache[string, channel]
 	// sessions are the turns whose answer must take a sign down; true if it is known to be up.
@@ -91,7 +93,7 @@ func New(cfg Config) (*Adapter, error) {
 	api := slackgo.New(cfg.BotToken, slackgo.OptionAppLevelToken(cfg.AppToken),
 		slackgo.OptionAPIURL(cfg.APIURL), slackgo.OptionHTTPClient(client))
 	return &Adapter{
-		cfg: cfg, client: client, api: api, silence: 30 * time.Second, budget: newBudget(),
+		cfg: cfg, client: client, api: api, silence: 30 * time.Second, budget: newBudget(), searches: semaphore.NewWeighted(searchesAtOnce),
 		profiles: newCache[string, profile](maxProfiles),
 		channels: newCache[string, channel](1024),
 		sessions: newCache[turn, bool](4096),
