@@ -13,6 +13,7 @@ import (
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 	"github.com/switchboard/switchboard/internal/text/notice"
 )
 
@@ -41,15 +42,13 @@ func (a *Adapter) upload(ctx context.Context, p adapters.Post) (string, error) {
 		URL string `json:"upload_url"`
 	}
 	err = a.invoke(ctx, "files.getUploadURLExternal", args{"filename": f.Name, "length": size}, &slot)
-	if err != nil {
-		return "", err
+	if err == nil {
+		err = a.call(ctx, uploadBytes, func(ctx context.Context) error {
+			return a.api.UploadToURL(ctx, slackgo.UploadToURLParameters{UploadURL: slot.URL, Filename: f.Name, Reader: content})
+		})
 	}
-	err = a.call(ctx, uploadBytes, func(ctx context.Context) error {
-		return a.api.UploadToURL(ctx,
-			slackgo.UploadToURLParameters{UploadURL: slot.URL, Filename: f.Name, Reader: content})
-	})
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w: %w", chat.ErrNotShared, err)
 	}
 	share := args{"files": []slackgo.FileSummary{{ID: slot.ID, Title: f.Name}}, "channel_id": in.Channel, "thread_ts": in.Thread,
 		"blocks": []slackgo.Block{slackgo.NewContextBlock(p.Key, plain(f.Name, maxSection))}}

@@ -5,10 +5,14 @@ package chat
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
 )
+
+// ErrNotShared marks a Put that failed before the step that shows its file, so there is nothing to look for.
+var ErrNotShared = errors.New("the file was not shared")
 
 // An Entry is one message as a reader sees it.
 type Entry struct {

@@ -139,6 +139,17 @@ func TestAFileThatFailsIsNamed(t *testing.T) {
 	})
 }
 
+func TestAFileThatWasNeverSharedIsNotLookedFor(t *testing.T) {
+	t.Parallel()
+	s, sim := onSlack(t)
+	s.fail(fault{Status: 500}, holding("1,2,3"))
+	s.answer("Answer", rows)
+	s.shows("Answer", "I could not attach rows.csv")
+	if n := sim.Calls("conversations.history"); n > 0 {
+		t.Errorf("%d reads, want none", n)
+	}
+}
+
 // rationed is an adapter that may not look for a post before a certain time.
 type rationed struct {
 	adapters.Adapter

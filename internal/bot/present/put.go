@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/switchboard/switchboard/adapters"
+	"github.com/switchboard/switchboard/internal/chat"
 )
 
 const (
@@ -85,7 +86,8 @@ func (c *Courier) write(ctx context.Context, p adapters.Post) error {
 	part.shown = adapters.Post{}
 	id, err := c.adapter.Put(ctx, p)
 	if err != nil {
-		part.unsure = p.ID == "" && retryAfter(err) == 0 && !errors.Is(err, adapters.ErrUndeliverable)
+		part.unsure = p.ID == "" && retryAfter(err) == 0 && !errors.Is(err, adapters.ErrUndeliverable) &&
+			!errors.Is(err, chat.ErrNotShared)
 		return err
 	}
 	p.ID = id
