@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -274,7 +276,11 @@ func (w *world) contains(what, text string, words ...string) {
 func (w *world) lacks(what, text string, words ...string) {
 	w.Helper()
 	for _, word := range words {
-		if strings.Contains(text, word) {
+		holds := strings.Contains(text, word)
+		if _, err := strconv.Atoi(word); err == nil { // an id or a timestamp may have a number's digits by chance
+			holds = regexp.MustCompile(`(^|\D)` + word + `(\D|$)`).MatchString(text)
+		}
+		if holds {
 			w.Errorf("%s holds %q:\n%.2000q", what, word, text)
 		}
 	}
