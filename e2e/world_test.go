@@ -198,8 +198,8 @@ func (w *world) ok(args ...string) string {
 	return out
 }
 
-// patience is only ever used up by a failing test.
-const patience = 90 * time.Second
+// patience is only ever used up by a failing test. Under the race detector, on a busy machine, a first PDF takes minutes.
+const patience = 5 * time.Minute
 
 func (w *world) until(what string, done func() bool) {
 	w.Helper()
