@@ -56,6 +56,19 @@ func TestLikeIsComparedWithLike(t *testing.T) {
 	has(t, fmt.Sprint(r.askHeld(t, "And compared with last year?", earlier).Queries[0].SQL), "2025-02-01", "2026-02-01")
 }
 
+func TestAChangeByADimensionIsABreakdownOnlyWhenWhyIsAsked(t *testing.T) {
+	r := start(t, kiosk(t), takings("by", []string{"desk"}), say("Done."))
+	r.askHeld(t, "Why did takings drop by desk from January to February?")
+	if n := len(r.Requests()); n > 0 {
+		t.Fatalf("why took %d calls", n)
+	}
+	a := r.askHeld(t, "How much did takings drop by desk from January to February?")
+	if len(a.Queries) != 1 {
+		t.Errorf("how much ran %+v", a.Queries)
+	}
+	has(t, lastRows(a), "north", "North", "south")
+}
+
 func TestAModelsLastYearIsTheSameDays(t *testing.T) {
 	r := start(t, kiosk(t), call("explain_change", "metric", "takings", "period", "February", "against", "last year"), say("Done."))
 	a, err := r.Ask(t.Context(), agents.Question{Text: "What happened?", Time: time.Date(2026, 3, 9, 12, 0, 0, 0, time.UTC)})
