@@ -51,18 +51,19 @@ var (
 	onLastYear = lazy.AnyCase(`\b(?:from|on) (last year)\b`)
 )
 
-// aboutAChange returns a question without its words for "why did it fall" or "how much did it fall", and whether it has them.
+// aboutAChange returns a question without its words for "why did it fall" or "how much did it fall", and which of the two it asks.
 // The words that compare stay, since they say what a period stands for.
-func aboutAChange(text string) (string, bool) {
-	why, moved := asksWhy().MatchString(text), movement().MatchString(text)
-	if about := why && (moved || comparing().MatchString(text)) || moved && asksHowMuch().MatchString(text); !about {
-		return text, false
+func aboutAChange(text string) (rest string, why, howMuch bool) {
+	why = asksWhy().MatchString(text) && (movement().MatchString(text) || comparing().MatchString(text))
+	howMuch = asksHowMuch().MatchString(text) && movement().MatchString(text)
+	if !why && !howMuch {
+		return text, false, false
 	}
 	text = onLastYear().ReplaceAllString(text, "vs $1") // "down on last year"
 	for _, words := range []*regexp.Regexp{asksWhy(), asksHowMuch(), movement()} {
 		text = words.ReplaceAllString(text, " ")
 	}
-	return text, true
+	return text, why, howMuch
 }
 
 // A breakdown is the statements that explain one change: first the whole, then one for each dimension.
@@ -131,7 +132,7 @@ func (e *expert) planChange(ctx context.Context, t target, c *metrics.Catalog, w
 		trust = asked.Small
 	}
 	written, _ := metricsCall{Metrics: []string{call.Metric}, Where: call.Where}.request(now) // it has no period to misread
-	w.Question.Text, _ = aboutAChange(w.Question.Text)
+	w.Question.Text, _, _ = aboutAChange(w.Question.Text)
 	question := t.read(ctx, c, w)
 	if question.listed {
 		return b, errors.New("a change cannot be broken down for an uploaded list; use query_metrics with on_a_list")

@@ -33,15 +33,15 @@ func (e *expert) fitsMetrics(ctx context.Context, w agents.Work) (call *model.To
 
 // callFor is fitsMetrics for one source. The call leaves out the period and the ranking, which are taken from the question when it runs.
 func (e *expert) callFor(ctx context.Context, s *source, c *metrics.Catalog, w agents.Work) (_ *model.ToolCall, fits bool) {
-	rest, changed := aboutAChange(w.Question.Text)
+	rest, why, howMuch := aboutAChange(w.Question.Text)
 	read := func(text string) reading {
 		return s.read(ctx, c, agents.Work{Question: agents.Question{Text: text, Time: w.Question.Time}, Evidence: w.Evidence})
 	}
-	if changed {
+	if why || howMuch {
 		q := read(rest)
 		r, fit := q.Suggest()
 		// "How much did it grow by channel?" wants every channel, and a breakdown has only the parts that moved most.
-		if fit == asked.Exact && len(r.Metrics) == 1 && !q.listed && (len(r.By) == 0 || asksWhy().MatchString(w.Question.Text)) {
+		if fit == asked.Exact && len(r.Metrics) == 1 && !q.listed && (len(r.By) == 0 || why) {
 			return dictated(changeTool, changeCall{addressed: addressed{s.name}, Metric: r.Metrics[0], Where: filtersOf(r)}), true
 		}
 	}
