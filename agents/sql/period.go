@@ -35,8 +35,13 @@ func periodsFor(q agents.Question, schema *database.Schema, zone *time.Location)
 
 var (
 	writtenYear = lazy.Regexp(`\d{4}`)
-	// timeInSQL matches any way to name a time: a year, Unix time, or the clock.
-	timeInSQL = lazy.AnyCase(`\d{4}|now|current_|curdate|today|yesterday|interval|\b(max|month|quarter|extract|strftime)\s*\(`)
+	// timeInSQL matches the ways to name a time: a year, a key such as 20250131, Unix time, a day in seconds, or the clock.
+	timeInSQL = lazy.AnyCase(`(^|\D)((19|20)\d\d(\d\d){0,2}|\d{9,}|86400)(\D|$)|interval|` +
+		`\bnow|current_|(cur|get|sys)date|today|yesterday|(unixepoch|unix_timestamp)\(\)`)
+	// partInSQL matches a call that takes a part of a date, by which a query may keep to "May".
+	partInSQL = lazy.AnyCase(`\b(month|quarter|extract|strftime)\s*\(`)
+	// maxInSQL matches the column of a MAX.
+	maxInSQL = lazy.AnyCase(`\bmax\s*\(([^)]*)`)
 	// dayInSQL matches a literal that is a day, with or without its time.
 	dayInSQL = lazy.Regexp(`'(\d{4}-\d\d-\d\d)[^']*'`)
 	// dateArithmetic matches the ways to reach one day from another.
@@ -70,12 +75,26 @@ func bounds(s period.Span) string {
 	return fmt.Sprintf("%q means dates %s.", s.Text, strings.Join(conditions, " and "))
 }
 
-// ignoredPeriod finds a period of the question's that sql has no trace of.
-func ignoredPeriod(spans []period.Span, sql string) (period.Span, bool) {
-	if len(spans) == 0 || timeInSQL().MatchString(sql) {
+// ignoredPeriod finds a period of the question's that sql has no trace of, though the schema has dates.
+func ignoredPeriod(spans []period.Span, schema *database.Schema, sql string) (period.Span, bool) {
+	if len(spans) == 0 || !hasDates(schema) || timeInSQL().MatchString(sql) {
 		return period.Span{}, false
 	}
-	return spans[0], true
+	if i := slices.IndexFunc(spans, func(s period.Span) bool { return writtenYear().MatchString(s.Text) }); i >= 0 {
+		return spans[i], true
+	}
+	return spans[0], !partInSQL().MatchString(sql) && !seeksLatestDate(schema, sql)
+}
+
+// seeksLatestDate reports whether sql takes the MAX of a date, which may stand for the present.
+func seeksLatestDate(schema *database.Schema, sql string) bool {
+	for _, m := range maxInSQL().FindAllStringSubmatch(strings.ToLower(sql), -1) {
+		named := func(c database.Column) bool { return strings.Contains(m[1], strings.ToLower(c.Name)) && holdsDates(c) }
+		if slices.ContainsFunc(schema.Tables, func(t database.Table) bool { return slices.ContainsFunc(t.Columns, named) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // lostEnd finds a period whose first or last day sql does not come within a day
@@ -83,7 +102,8 @@ func ignoredPeriod(spans []period.Span, sql string) (period.Span, bool) {
 // it asks for the outer ends, as a query may group by the rest.
 func lostEnd(spans []period.Span, now time.Time, sql string) (span period.Span, day time.Time, lost bool) {
 	literals, rest := dayInSQL().FindAllStringSubmatch(sql, -1), dayInSQL().ReplaceAllString(sql, "")
-	if len(spans) == 0 || len(literals) == 0 || timeInSQL().MatchString(rest) || dateArithmetic().MatchString(rest) {
+	if len(spans) == 0 || len(literals) == 0 || timeInSQL().MatchString(rest) || partInSQL().MatchString(rest) ||
+		maxInSQL().MatchString(rest) || dateArithmetic().MatchString(rest) {
 		return span, day, false
 	}
 	// A day either way allows for an open end and for a zone; the probes look at those.
@@ -119,11 +139,12 @@ func (e *expert) warnOfIgnoredPeriod(ctx context.Context, q agents.Question, a *
 		return
 	}
 	sql := strings.Join(statements, "\n")
-	if span, ignored := ignoredPeriod(periodsFor(q, schema, zone), sql); ignored {
+	now := askedAt(q, zone)
+	spans := period.Find(q.Text, now)
+	if span, ignored := ignoredPeriod(spans, schema, sql); ignored {
 		a.Warnings = append(a.Warnings, agents.Warning{Kind: "period", Text: notice.PeriodIgnored.Text(ctx, span.Text)})
 	}
-	now := askedAt(q, zone)
-	if span, day, lost := lostEnd(period.Find(q.Text, now), now, sql); lost {
+	if span, day, lost := lostEnd(spans, now, sql); lost {
 		text := notice.PeriodEndLost.Text(ctx, span.Text, day.Format(time.DateOnly))
 		a.Warnings = append(a.Warnings, agents.Warning{Kind: "period", Text: text})
 	}

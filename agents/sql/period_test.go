@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/switchboard/switchboard/internal/database"
 	"github.com/switchboard/switchboard/internal/text/period"
 )
 
@@ -36,5 +37,42 @@ func TestWhichEndOfAPeriodIsLost(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s with %s: lost %q, want %q", c.question, c.condition, got, c.want)
 		}
+	}
+}
+
+func TestWhichQueriesIgnoreThePeriod(t *testing.T) {
+	now := time.Date(2026, 6, 15, 12, 0, 0, 0, time.UTC)
+	schema := &database.Schema{Tables: []database.Table{{Name: "rides", Columns: []database.Column{
+		{Name: "Began", Type: "TIMESTAMP"}, {Name: "fare", Type: "INTEGER"}}}}}
+	for _, c := range []struct {
+		question, sql string
+		ignored       bool
+	}{
+		{"Rides in 2025?", "SELECT count(*) FROM rides", true},
+		{"2025년 대여 건수", "SELECT count(*) FROM rides", true},
+		{"Rides since 2024", "SELECT count(*) FROM rides", true},
+		{"Rides by month in 2025", "SELECT strftime('%m', began), count(*) FROM rides GROUP BY 1", true},
+		{"The dearest ride last month", "SELECT max(fare) FROM rides", true},
+		{"The dearest ride last month", "SELECT * FROM rides WHERE fare = (SELECT MAX(fare) FROM rides)", true},
+		{"Rides over 1,000 last month", "SELECT * FROM rides WHERE fare > 1000 LIMIT 20000", true},
+		{"Rides on unknown bikes last month", "SELECT * FROM rides WHERE bike = 'unknown'", true},
+
+		{"Rides in 2025?", "SELECT count(*) FROM rides WHERE strftime('%Y', began) = '2025'", false},
+		{"Rides in 2025?", "SELECT count(*) FROM rides_2025", false},
+		{"Rides in 2025?", "SELECT count(*) FROM rides WHERE day_key BETWEEN 20250101 AND 20251231", false},
+		{"Rides in 2025?", "SELECT count(*) FROM rides WHERE unix >= 1735689600 AND unix < 1767225600", false},
+		{"Rides in 2026?", "SELECT count(*) FROM rides WHERE began >= date('now', 'start of year')", false},
+		{"Rides in May?", "SELECT count(*) FROM rides WHERE strftime('%m', began) = '05'", false},
+		{"Rides last week?", `SELECT count(*) FROM rides WHERE began > (SELECT date(MAX(r."began"), '-7 day') FROM rides r)`, false},
+		{"Rides last week?", "SELECT count(*) FROM rides WHERE unix > (SELECT max(unix) - 7 * 86400 FROM rides)", false},
+		{"Rides in the last 30 days?", "SELECT count(*) FROM rides WHERE unix > unixepoch() - 2592000", false},
+		{"How many rides?", "SELECT count(*) FROM rides", false},
+	} {
+		if _, ignored := ignoredPeriod(period.Find(c.question, now), schema, c.sql); ignored != c.ignored {
+			t.Errorf("%s %s: ignored = %v", c.question, c.sql, ignored)
+		}
+	}
+	if _, ignored := ignoredPeriod(period.Find("Rides in 2025?", now), &database.Schema{}, "SELECT count(*) FROM rides"); ignored {
+		t.Error("a database without dates has no period to ignore")
 	}
 }

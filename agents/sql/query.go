@@ -179,14 +179,14 @@ func (t target) doubts(q agents.Question, r run, report probe.Report) []string {
 	if t.bound == nil { // or the tables of its lists would be taken for mistakes
 		doubts = slices.Concat(t.diagnose(r).Advice, doubts)
 	}
+	now := askedAt(q, t.db.Zone())
+	spans := period.Find(q.Text, now)
 	if schema := t.db.Cached(); schema != nil {
-		if span, ignored := ignoredPeriod(periodsFor(q, schema, t.db.Zone()), r.sql); ignored {
+		if span, ignored := ignoredPeriod(spans, schema, r.sql); ignored {
 			doubts = append(doubts, "The query has no condition on the period. "+bounds(span))
 		}
 	}
 	// Several periods may each get a query, so only the whole answer is judged on them.
-	now := askedAt(q, t.db.Zone())
-	spans := period.Find(q.Text, now)
 	if span, _, lost := lostEnd(spans, now, r.sql); lost && len(spans) == 1 {
 		doubts = append(doubts, "The query does not keep to both ends of the period. "+bounds(span))
 	}

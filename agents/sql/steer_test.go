@@ -106,9 +106,11 @@ func TestAPeriodIsResolvedAndNotDroppedInSilence(t *testing.T) {
 	}
 	has(t, r.Requests()[0].LastUser(), `"last month" means dates >= '2026-02-01' and < '2026-03-01'`)
 
-	a := start(t, store(t), step(all)).askHeld(t, "지난달 매출은 얼마야?")
-	if len(a.Warnings) != 1 || a.Warnings[0].Kind != "period" {
-		t.Errorf("warnings = %+v", a.Warnings)
+	for _, question := range []string{"지난달 매출은 얼마야?", "What did we sell in 2025?"} {
+		a := start(t, store(t), step(all)).askHeld(t, question)
+		if len(a.Warnings) != 1 || a.Warnings[0].Kind != "period" {
+			t.Errorf("%s: warnings = %+v", question, a.Warnings)
+		}
 	}
 }
 
