@@ -18,7 +18,7 @@ type gutter struct {
 	flanked     float64 // the number of lines that have text on both sides of it
 }
 
-func (g gutter) isLeft(p phrase) bool { return p.midX() < g.left }
+func (g gutter) isLeft(p phrase) bool { return p.midX() <= g.left }
 
 // region reads a part of the page.
 func (r *reader) region(phrases []phrase, cuts int) []form.Block {
@@ -68,7 +68,7 @@ func footOf(left, right []phrase) (column, foot []phrase) {
 func gaps(sorted []phrase, least float64) (found []gutter) {
 	edge := sorted[0].Right
 	for _, p := range sorted {
-		if p.Left-edge >= least {
+		if p.Left > edge && p.Left-edge >= least {
 			found = append(found, gutter{left: edge, right: p.Left})
 		}
 		edge = max(edge, p.Right)

@@ -21,7 +21,11 @@ func checkNoWordIsLost(t *testing.T, data []byte) {
 		case 1:
 			page.Rules = append(page.Rules, layout.Box{Left: x, Top: y, Right: x, Bottom: y + 2*length})
 		default:
-			page.Words = append(page.Words, layout.Word{Box: layout.Box{Left: x, Top: y, Right: x + 4 + length/4, Bottom: y + 0.7*size},
+			width := 4 + length/4
+			if data[1] >= 192 { // a font may give its letters no width
+				width = 0
+			}
+			page.Words = append(page.Words, layout.Word{Box: layout.Box{Left: x, Top: y, Right: x + width, Bottom: y + 0.7*size},
 				Text: fmt.Sprintf("<%d>", len(page.Words)), Size: size, Then: layout.Gap(data[0] % 3)})
 		}
 	}
@@ -40,6 +44,10 @@ func TestNoWordIsLost(t *testing.T) {
 		_, _ = random.Read(data)
 		checkNoWordIsLost(t, data)
 	}
+}
+
+func TestAColumnOfNoWidthIsRead(t *testing.T) {
+	checkNoWordIsLost(t, []byte("\x02\xc1\x01\x20\x02\xc1\x03\x20\x02\xc1\x05\x20\x02\x08\x01\x20\x02\x08\x03\x20\x02\x08\x05\x20"))
 }
 
 func FuzzRead(f *testing.F) {
