@@ -69,3 +69,11 @@ func TestSpreadsheetsAsAPersonSeesThem(t *testing.T) {
 	must(book.Write(&data))
 	wantText(t, "a.xlsx", data.String(), "# Sheet1\n\n| City | Share | Fee |\n|---|---|---|\n| Oslo | 12.5% | €30 |\n| Seoul | | 9000 원 |")
 }
+
+func TestALongHeaderOverSeveralColumnsIsKeptWhole(t *testing.T) {
+	long := strings.Repeat("days of leave, ", 20) + "without holidays"
+	table := "<table><tr><th rowspan=2>Grade<th colspan=2>" + long + "<tr><th>Paid<th>Unpaid<tr><td>1<td>20<td>5</table>"
+	if got := read(t, "a.html", table).Text(); !strings.Contains(got, "| "+long+": Paid |") || !strings.Contains(got, "…: Unpaid |") {
+		t.Errorf("got %s", got)
+	}
+}

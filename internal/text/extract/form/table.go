@@ -102,6 +102,9 @@ func (g *Grid) Blocks() []Block {
 	}
 	for len(table) > 2 && subdivides(spelt(table[0]), table[1]) {
 		for i, above := range spelt(table[0]) {
+			if table[0][i] != sameAsLeft {
+				above = table[0][i] // whole, once
+			}
 			if above != "" && above != table[1][i] {
 				table[1][i] = above + ": " + table[1][i]
 			}
