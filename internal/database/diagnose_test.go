@@ -71,6 +71,8 @@ func TestDiagnose(t *testing.T) {
 func FuzzDiagnose(f *testing.F) {
 	f.Add("SELECT t.title, (SELECT country FROM gigs) FROM tracks t LEFT JOIN artists a ON a.id = t.x, f(1) WHERE", "no such column: country")
 	f.Add("SELECT name FROM (SELECT 1) JOIN tracks ON", "column")
+	f.Add("/* cut off */ SELECT t.title FROM tracks t,", "no such column: t.title")
+	f.Add("SELECT 1) UNION SELECT name FROM artists, (SELECT", "syntax error")
 	schema := musicSchema()
 	f.Fuzz(func(t *testing.T, sql, failure string) {
 		if d := schema.Diagnose(sql, failure); d.Corrected != "" {

@@ -50,7 +50,7 @@ func (s statement) readFrom(b *selectBlock, i int, tables []Table) {
 	for join := 0; ; {
 		item := &fromItem{join: join, start: i}
 		b.sources = append(b.sources, item)
-		i = s.readSource(item, b.depth, tables)
+		i = min(s.readSource(item, b.depth, tables), len(s.tokens)) // the statement may be cut off
 		if s.at(i).is("on") {
 			item.on = i + 1
 		}
@@ -81,10 +81,7 @@ func (s statement) readSource(item *fromItem, depth int, tables []Table) int {
 		i++
 	}
 	if s.at(i).is("(") {
-		i++
-		for s.at(i).depth > depth {
-			i++
-		}
+		i = s.closing(i)
 	} else if !s.definesCTE(name) {
 		item.table = findTable(tables, name)
 	}
