@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -38,6 +39,8 @@ var (
 	// timeInSQL matches the ways to name a time: a year, a key such as 20250131, Unix time, a day in seconds, or the clock.
 	timeInSQL = lazy.AnyCase(`(^|\D)((19|20)\d\d(\d\d){0,2}|\d{9,}|86400)(\D|$)|interval|` +
 		`\bnow|current_|(cur|get|sys)date|today|yesterday|(unixepoch|unix_timestamp)\(\)`)
+	// bareYear matches a number that could be a year or an amount.
+	bareYear = lazy.Regexp(`[\s<>=(,](19|20)\d\d\b`)
 	// partInSQL matches a call that takes a part of a date, by which a query may keep to "May".
 	partInSQL = lazy.AnyCase(`\b(month|quarter|extract|strftime)\s*\(`)
 	// maxInSQL matches the column of a MAX.
@@ -75,9 +78,21 @@ func bounds(s period.Span) string {
 	return fmt.Sprintf("%q means dates %s.", s.Text, strings.Join(conditions, " and "))
 }
 
+// namesTime reports whether sql names a time. A bare number counts only within a year of an end of one of the spans.
+func namesTime(spans []period.Span, sql string) bool {
+	return timeInSQL().MatchString(bareYear().ReplaceAllStringFunc(sql, func(number string) string {
+		year, _ := strconv.Atoi(number[1:]) // four digits
+		near := func(day time.Time) bool { return day.Year()-1 <= year && year <= day.Year()+1 }
+		if slices.ContainsFunc(spans, func(s period.Span) bool { return near(s.First) || near(s.Last) }) {
+			return number
+		}
+		return " "
+	}))
+}
+
 // ignoredPeriod finds a period of the question's that sql has no trace of, though the schema has dates.
 func ignoredPeriod(spans []period.Span, schema *database.Schema, sql string) (period.Span, bool) {
-	if len(spans) == 0 || !hasDates(schema) || timeInSQL().MatchString(sql) {
+	if len(spans) == 0 || !hasDates(schema) || namesTime(spans, sql) {
 		return period.Span{}, false
 	}
 	if i := slices.IndexFunc(spans, func(s period.Span) bool { return writtenYear().MatchString(s.Text) }); i >= 0 {
@@ -100,10 +115,10 @@ func seeksLatestDate(schema *database.Schema, sql string) bool {
 // lostEnd finds a period whose first or last day sql does not come within a day
 // of. It judges only SQL that names its times by whole dates. Of several periods
 // it asks for the outer ends, as a query may group by the rest.
-func lostEnd(spans []period.Span, now time.Time, sql string) (span period.Span, day time.Time, lost bool) {
+func lostEnd(spans []period.Span, schema *database.Schema, now time.Time, sql string) (span period.Span, day time.Time, lost bool) {
 	literals, rest := dayInSQL().FindAllStringSubmatch(sql, -1), dayInSQL().ReplaceAllString(sql, "")
-	if len(spans) == 0 || len(literals) == 0 || timeInSQL().MatchString(rest) || partInSQL().MatchString(rest) ||
-		maxInSQL().MatchString(rest) || dateArithmetic().MatchString(rest) {
+	if len(spans) == 0 || len(literals) == 0 || namesTime(spans, rest) || partInSQL().MatchString(rest) ||
+		seeksLatestDate(schema, rest) || dateArithmetic().MatchString(rest) {
 		return span, day, false
 	}
 	// A day either way allows for an open end and for a zone; the probes look at those.
@@ -144,7 +159,7 @@ func (e *expert) warnOfIgnoredPeriod(ctx context.Context, q agents.Question, a *
 	if span, ignored := ignoredPeriod(spans, schema, sql); ignored {
 		a.Warnings = append(a.Warnings, agents.Warning{Kind: "period", Text: notice.PeriodIgnored.Text(ctx, span.Text)})
 	}
-	if span, day, lost := lostEnd(spans, now, sql); lost {
+	if span, day, lost := lostEnd(spans, schema, now, sql); lost {
 		text := notice.PeriodEndLost.Text(ctx, span.Text, day.Format(time.DateOnly))
 		a.Warnings = append(a.Warnings, agents.Warning{Kind: "period", Text: text})
 	}

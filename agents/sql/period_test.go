@@ -8,6 +8,9 @@ import (
 	"github.com/switchboard/switchboard/internal/text/period"
 )
 
+var ridesSchema = &database.Schema{Tables: []database.Table{{Name: "rides", Columns: []database.Column{
+	{Name: "Began", Type: "TIMESTAMP"}, {Name: "fare", Type: "INTEGER"}}}}}
+
 func TestWhichEndOfAPeriodIsLost(t *testing.T) {
 	now := time.Date(2026, 6, 15, 12, 0, 0, 0, time.UTC)
 	for _, c := range []struct{ question, condition, want string }{
@@ -15,7 +18,10 @@ func TestWhichEndOfAPeriodIsLost(t *testing.T) {
 		{"5월 대여 건수", "at >= '2026-05-01'", "2026-05-31"},
 		{"Rides in 2025?", "at >= '2025-01-01' AND at < '2025-04-01'", "2025-12-31"},
 		{"Rides in March and in May?", "at >= '2026-03-01' AND at < '2026-04-01'", "2026-05-31"},
+		{"The dearest ride in May?", "fare = (SELECT max(fare) FROM rides WHERE at >= '2026-05-01')", "2026-05-31"},
+		{"Dear rides in May?", "fare > 2000 AND at < '2026-06-01'", "2026-05-01"},
 
+		{"Rides in May?", "at >= '2026-05-01' AND at <= (SELECT max(began) FROM rides)", ""},
 		{"Rides in May?", "at BETWEEN '2026-05-01' AND '2026-05-31 23:59:59'", ""},
 		{"Rides in May?", "at >= '2026-04-30T15:00:00Z' AND at < '2026-05-31T15:00:00Z'", ""},
 		{"Rides in May?", "at >= '2026-05-01' AND at < date('2026-05-01', '+1 month')", ""},
@@ -31,7 +37,7 @@ func TestWhichEndOfAPeriodIsLost(t *testing.T) {
 		{"Rides?", "at >= '2026-03-01'", ""},
 	} {
 		got := ""
-		if _, day, lost := lostEnd(period.Find(c.question, now), now, "SELECT count(*) FROM rides WHERE "+c.condition); lost {
+		if _, day, lost := lostEnd(period.Find(c.question, now), ridesSchema, now, "SELECT count(*) FROM rides WHERE "+c.condition); lost {
 			got = day.Format(time.DateOnly)
 		}
 		if got != c.want {
@@ -42,8 +48,6 @@ func TestWhichEndOfAPeriodIsLost(t *testing.T) {
 
 func TestWhichQueriesIgnoreThePeriod(t *testing.T) {
 	now := time.Date(2026, 6, 15, 12, 0, 0, 0, time.UTC)
-	schema := &database.Schema{Tables: []database.Table{{Name: "rides", Columns: []database.Column{
-		{Name: "Began", Type: "TIMESTAMP"}, {Name: "fare", Type: "INTEGER"}}}}}
 	for _, c := range []struct {
 		question, sql string
 		ignored       bool
@@ -56,6 +60,8 @@ func TestWhichQueriesIgnoreThePeriod(t *testing.T) {
 		{"The dearest ride last month", "SELECT * FROM rides WHERE fare = (SELECT MAX(fare) FROM rides)", true},
 		{"Rides over 1,000 last month", "SELECT * FROM rides WHERE fare > 1000 LIMIT 20000", true},
 		{"Rides on unknown bikes last month", "SELECT * FROM rides WHERE bike = 'unknown'", true},
+		{"Dear rides last month", "SELECT * FROM rides WHERE fare > 2000", true},
+		{"Rides last year?", "SELECT count(*) FROM rides WHERE season = 2023", true},
 
 		{"Rides in 2025?", "SELECT count(*) FROM rides WHERE strftime('%Y', began) = '2025'", false},
 		{"Rides in 2025?", "SELECT count(*) FROM rides_2025", false},
@@ -66,9 +72,12 @@ func TestWhichQueriesIgnoreThePeriod(t *testing.T) {
 		{"Rides last week?", `SELECT count(*) FROM rides WHERE began > (SELECT date(MAX(r."began"), '-7 day') FROM rides r)`, false},
 		{"Rides last week?", "SELECT count(*) FROM rides WHERE unix > (SELECT max(unix) - 7 * 86400 FROM rides)", false},
 		{"Rides in the last 30 days?", "SELECT count(*) FROM rides WHERE unix > unixepoch() - 2592000", false},
+		{"Rides last year?", "SELECT count(*) FROM rides WHERE season = 2025", false},
+		{"Rides since 2020", "SELECT count(*) FROM rides WHERE season>2019", false},
+		{"Rides before 2020", "SELECT count(*) FROM rides WHERE season < 2020", false},
 		{"How many rides?", "SELECT count(*) FROM rides", false},
 	} {
-		if _, ignored := ignoredPeriod(period.Find(c.question, now), schema, c.sql); ignored != c.ignored {
+		if _, ignored := ignoredPeriod(period.Find(c.question, now), ridesSchema, c.sql); ignored != c.ignored {
 			t.Errorf("%s %s: ignored = %v", c.question, c.sql, ignored)
 		}
 	}

@@ -185,10 +185,10 @@ func (t target) doubts(q agents.Question, r run, report probe.Report) []string {
 		if span, ignored := ignoredPeriod(spans, schema, r.sql); ignored {
 			doubts = append(doubts, "The query has no condition on the period. "+bounds(span))
 		}
-	}
-	// Several periods may each get a query, so only the whole answer is judged on them.
-	if span, _, lost := lostEnd(spans, now, r.sql); lost && len(spans) == 1 {
-		doubts = append(doubts, "The query does not keep to both ends of the period. "+bounds(span))
+		// Several periods may each get a query, so only the whole answer is judged on them.
+		if span, _, lost := lostEnd(spans, schema, now, r.sql); lost && len(spans) == 1 {
+			doubts = append(doubts, "The query does not keep to both ends of the period. "+bounds(span))
+		}
 	}
 	if len(report.Findings) == 0 && nothing(r.Rows) && strings.ContainsAny(r.sql, `'"`) {
 		doubts = append(doubts, "Nothing matched. A filter may be wrong: check which column holds its value, and how it is spelt.")
